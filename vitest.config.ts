@@ -1,0 +1,16 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'vitest/config';
+
+const libs = fileURLToPath(new URL('libs', import.meta.url));
+
+export default defineConfig({
+  resolve: { alias: [{ find: /^#([a-z-]+)$/, replacement: `${libs}/$1/src/index.ts` }] },
+  test: {
+    include: ['test/**/*.test.ts'],
+    // Every file works in a database of its own, so workers can keep Nest and TypeORM loaded.
+    isolate: false,
+    maxWorkers: 2,
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+  },
+});
