@@ -1,0 +1,2 @@
+export { startLocalDatabase } from './local-database.js';
+export type { LocalDatabase, LocalDatabaseOptions } from './local-database.js';

@@ -1,0 +1,58 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, openSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import type { ServerProgram } from './server-program.js';
+
+// The shell becomes the server and leaves a watcher in its process group. Descriptor 3 closes when
+// we die, even of SIGKILL, and the watcher then kills the group, so no orphan keeps the folder.
+const TIED_TO_PARENT = '(read -r _ <&3; kill -s KILL 0) & exec "$@" 3<&-';
+const LOG_LINES_SHOWN = 12;
+
+/** One run of the server program. */
+export class ServerProcess {
+  private readonly child: ChildProcess;
+  private readonly exited: Promise<unknown>;
+
+  constructor(
+    program: ServerProgram,
+    settings: string[],
+    private readonly logFile: string,
+    input = '',
+  ) {
+    // The server refuses to run as root unless it is told to.
+    const user = process.getuid?.() === 0 ? ['--user=root'] : [];
+    const command = [program.path, '--no-defaults', ...user, ...program.settings, ...settings];
+    const log = openSync(logFile, 'w', 0o600);
+    // Detached, so that Ctrl-C does not take the database from a service that is still draining.
+    this.child = spawn('/bin/sh', ['-c', TIED_TO_PARENT, 'sh', ...command], {
+      detached: true,
+      env: program.environment,
+      stdio: ['pipe', log, log, 'pipe'],
+    });
+    closeSync(log);
+    // A server that exits before reading its input says why in its log.
+    this.child.stdin?.on('error', () => {}).end(input);
+    this.exited = once(this.child, 'exit').finally(() => this.child.stdio[3]?.destroy());
+  }
+
+  get running(): boolean {
+    return this.child.exitCode === null && this.child.signalCode === null;
+  }
+
+  async succeeds(): Promise<boolean> {
+    await this.exited;
+    return this.child.exitCode === 0;
+  }
+
+  async end(signal: 'SIGTERM' | 'SIGKILL'): Promise<void> {
+    this.child.kill(signal);
+    await this.exited;
+  }
+
+  async failure(summary: string): Promise<Error> {
+    const lines = (await readFile(this.logFile, 'utf8')).trimEnd().split('\n');
+    const ending = lines.slice(-LOG_LINES_SHOWN).join('\n');
+    return new Error(`${summary}. The end of ${this.logFile}:\n${ending}`);
+  }
+}
