@@ -7,6 +7,7 @@ export default defineConfig({
   resolve: { alias: [{ find: /^#([a-z-]+)$/, replacement: `${libs}/$1/src/index.ts` }] },
   test: {
     include: ['test/**/*.test.ts'],
+    globalSetup: 'test/support/global-setup.ts',
     // Every file works in a database of its own, so workers can keep Nest and TypeORM loaded.
     isolate: false,
     maxWorkers: 2,

@@ -1,0 +1,19 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { startLocalDatabase } from '#local-database';
+
+/** Test workers, and the processes that they start, inherit the environment as this leaves it. */
+export default async function setUp() {
+  for (const name of Object.keys(process.env)) {
+    if (/^(DATABASE|STRIPE)_/.test(name)) delete process.env[name];
+  }
+  if (process.env.TEST_DATABASE_URL) return undefined;
+
+  const dataDir = mkdtempSync(join(tmpdir(), 'payonce-test-'));
+  // On exit rather than in the teardown, which an interrupted run skips.
+  process.once('exit', () => rmSync(dataDir, { recursive: true, force: true, maxRetries: 3 }));
+  const database = await startLocalDatabase({ dataDir });
+  process.env.TEST_DATABASE_URL = database.url;
+  return () => database.kill();
+}
