@@ -1,0 +1,153 @@
+import type Stripe from 'stripe';
+import { z } from 'zod';
+import { type Confirmation, confirmIntent, createAndConfirm } from '../payments/confirm.actions.js';
+import {
+  cancelIntent,
+  captureIntent,
+  createIntent,
+  draftIntent,
+} from '../payments/intent.actions.js';
+import type { Account } from '../state/account.state.js';
+import { invalidRequest } from '../state/api.error.js';
+import { firstMatch } from '../state/collection.store.js';
+import { type Endpoint, endpoint, listPage } from './endpoint.definition.js';
+import * as form from './form.schemas.js';
+
+const { text } = form;
+
+const addressLine = z.string().nullable().default(null);
+const shipping = z.strictObject({
+  address: z.strictObject({
+    city: addressLine,
+    country: addressLine,
+    line1: addressLine,
+    line2: addressLine,
+    postal_code: addressLine,
+    state: addressLine,
+  }),
+  name: text,
+  carrier: text.optional(),
+  phone: text.optional(),
+  tracking_number: text.optional(),
+});
+
+const confirmFields = z
+  .strictObject({
+    confirmation_token: text,
+    off_session: z.enum(['true', 'false', 'one_off', 'recurring']).transform((v) => v !== 'false'),
+    payment_method: text,
+    receipt_email: z.string().regex(/^[^@\s]+@[^@\s]+$/, 'Invalid email address'),
+    return_url: z.url(),
+    setup_future_usage: z.enum(['off_session', 'on_session']),
+    shipping,
+    use_stripe_sdk: form.boolean,
+  } satisfies Partial<Record<keyof Stripe.PaymentIntentConfirmParams, unknown>>)
+  .partial();
+
+const ONLY_WITH_CONFIRM = ['confirmation_token', 'off_session', 'return_url'] as const;
+
+const createParams = confirmFields
+  .extend({
+    amount: form.amount,
+    currency: form.currency,
+    allowed_payment_method_types: form.listOf(100).optional(),
+    automatic_payment_methods: z
+      .strictObject({
+        enabled: form.boolean,
+        allow_redirects: z.enum(['always', 'never']).optional(),
+      })
+      .optional(),
+    capture_method: z.enum(['automatic', 'automatic_async', 'manual']).optional(),
+    confirm: form.boolean.optional(),
+    customer: text.optional(),
+    description: text.max(1000).optional(),
+    metadata: form.metadata.optional(),
+    statement_descriptor_suffix: text
+      .max(22)
+      .regex(/^[^<>\\'"*]*$/, `Cannot contain any of < > \\ ' " *`)
+      .optional(),
+  } satisfies Partial<Record<keyof Stripe.PaymentIntentCreateParams, unknown>>)
+  .superRefine((params, context) => {
+    const param = ONLY_WITH_CONFIRM.find((name) => params[name] !== undefined);
+    if (params.confirm || !param) return;
+    const message = 'Can only be used when `confirm` is true';
+    context.addIssue({ code: 'custom', path: [param], input: params[param], message });
+  });
+
+const cancelParams = z.strictObject({
+  cancellation_reason: z
+    .enum(['abandoned', 'duplicate', 'fraudulent', 'requested_by_customer'])
+    .optional(),
+});
+
+function confirmation(params: z.infer<typeof confirmFields>): Confirmation {
+  const { receipt_email, setup_future_usage, shipping } = params;
+  const changes = {
+    ...(receipt_email && { receipt_email }),
+    ...(setup_future_usage && { setup_future_usage }),
+    ...(shipping && { shipping }),
+  };
+  return { ...params, changes };
+}
+
+function unlock(account: Account, id: string, clientSecret: string): Stripe.PaymentIntent {
+  const intent = account.intents.get(id);
+  if (intent.client_secret === clientSecret) return intent;
+  throw invalidRequest('The client_secret provided does not match this PaymentIntent.', {
+    code: 'payment_intent_invalid_parameter',
+    param: 'client_secret',
+  });
+}
+
+export const intentEndpoints: Endpoint[] = [
+  endpoint('create', 'POST /v1/payment_intents', createParams, ({ account }, params) =>
+    params.confirm
+      ? createAndConfirm(account, params)
+      : createIntent(account, draftIntent(account, params)),
+  ),
+  endpoint(
+    'confirm',
+    'POST /v1/payment_intents/:id/confirm',
+    confirmFields,
+    ({ account }, params, id) => confirmIntent(account, id, confirmation(params)),
+  ),
+  endpoint(
+    'browser_confirm',
+    'POST /v1/payment_intents/:id/confirm',
+    confirmFields.omit({ off_session: true }).extend({ client_secret: text }),
+    ({ account }, params, id) => {
+      unlock(account, id, params.client_secret);
+      return confirmIntent(account, id, { ...confirmation(params), use_stripe_sdk: true });
+    },
+  ),
+  endpoint(
+    'capture',
+    'POST /v1/payment_intents/:id/capture',
+    z.strictObject({ amount_to_capture: form.amount.optional() }),
+    ({ account }, params, id) => captureIntent(account, id, params.amount_to_capture),
+  ),
+  endpoint(
+    'cancel',
+    'POST /v1/payment_intents/:id/cancel',
+    cancelParams,
+    ({ account }, params, id) => cancelIntent(account, id, params.cancellation_reason),
+  ),
+  endpoint('retrieve', 'GET /v1/payment_intents/:id', form.noParams, ({ account }, _, id) =>
+    account.intents.get(id),
+  ),
+  endpoint(
+    'browser_retrieve',
+    'GET /v1/payment_intents/:id',
+    z.strictObject({ client_secret: text }),
+    ({ account }, params, id) => unlock(account, id, params.client_secret),
+  ),
+  endpoint(
+    'list_intents',
+    'GET /v1/payment_intents',
+    form.listParams.extend({ customer: text.optional() }),
+    ({ account }, params) =>
+      listPage('/v1/payment_intents', account.intents, params, {
+        match: firstMatch({ customer: params.customer }),
+      }),
+  ),
+];

@@ -1,0 +1,55 @@
+import { DEFAULT_ACCOUNT, type Sandbox } from '../api/account.sandbox.js';
+import { type Gate, type HoldSpec, holdSpec } from '../faults/call.barriers.js';
+import { BookControls, PayoutControls } from './books.controls.js';
+import {
+  ChargeControls,
+  DisputeControls,
+  IntentControls,
+  RefundControls,
+} from './payment.controls.js';
+import { CallControls, FaultControls, KeyControls } from './traffic.controls.js';
+import { EventControls, WebhookControls } from './webhook.controls.js';
+
+/** Steers and inspects one account. Nothing here reaches another. */
+export interface AccountControls {
+  /** The `acct_` id that `GET /v1/account` gives. It follows from the account's name. */
+  accountId: string;
+  /** Keys that reach this account. */
+  secretKey: string;
+  publishableKey: string;
+  /** Stops the next matching call until its gate is released. In process only. */
+  hold: (spec: HoldSpec) => Gate;
+  faults: FaultControls;
+  calls: CallControls;
+  keys: KeyControls;
+  intents: IntentControls;
+  charges: ChargeControls;
+  refunds: RefundControls;
+  disputes: DisputeControls;
+  events: EventControls;
+  webhooks: WebhookControls;
+  books: BookControls;
+  payouts: PayoutControls;
+}
+
+export function accountControls(sandbox: Sandbox): AccountControls {
+  const { account } = sandbox;
+  const keyEnd = account.name === DEFAULT_ACCOUNT ? 'simulator' : `acct_${account.name}_simulator`;
+  return {
+    accountId: account.id,
+    secretKey: `sk_test_${keyEnd}`,
+    publishableKey: `pk_test_${keyEnd}`,
+    hold: (spec) => sandbox.barriers.hold(holdSpec.parse(spec)),
+    faults: new FaultControls(sandbox),
+    calls: new CallControls(sandbox),
+    keys: new KeyControls(sandbox),
+    intents: new IntentControls(account),
+    charges: new ChargeControls(account),
+    refunds: new RefundControls(account),
+    disputes: new DisputeControls(account),
+    events: new EventControls(sandbox),
+    webhooks: new WebhookControls(sandbox),
+    books: new BookControls(account),
+    payouts: new PayoutControls(account),
+  };
+}

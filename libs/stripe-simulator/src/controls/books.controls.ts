@@ -1,0 +1,180 @@
+import { IANAZone } from 'luxon';
+import type Stripe from 'stripe';
+import { z } from 'zod';
+import { writeDownload } from '../books/download.writer.js';
+import * as payouts from '../books/payout.actions.js';
+import { asOfNow, balanceOf, book } from '../books/transaction.actions.js';
+import { invalidRequest, noSuch } from '../state/api.error.js';
+import { type Collection, type Dated, firstMatch } from '../state/collection.store.js';
+import { amount, byId, control, currency, nothing, timeMs } from './control.definition.js';
+import { StateControls } from './payment.controls.js';
+
+const at = timeMs.optional();
+const count = z.int().min(0);
+
+const bookSettings = z
+  .strictObject({
+    settlementCurrency: currency,
+    otherSettlementCurrencies: z.array(currency),
+    /** As Stripe's `exchange_rate`: minor units of settlement for one minor unit of the currency. */
+    exchangeRates: z.record(currency, z.number().positive().max(1e6)),
+    feeBasisPoints: count,
+    fixedFee: count,
+    disputeFee: count,
+    availableAfterDays: count,
+    balanceTransactionDelayMs: count,
+    /** Pays out what is available at each midnight UTC. */
+    dailyPayouts: z.boolean(),
+  })
+  .partial();
+
+const adjustment = z.strictObject({
+  /** Signed: below zero takes money from the balance. */
+  amount: z.int(),
+  fee: z.int().optional(),
+  currency: currency.optional(),
+  type: z.string().default('adjustment'),
+  reportingCategory: z.string().default('other_adjustment'),
+  source: z.string().nullable().default(null),
+  description: z.string().nullable().default(null),
+  at,
+});
+
+const reserve = z.strictObject({ amount, currency: currency.optional(), at });
+
+const download = z.strictObject({
+  layout: z.enum(['balance_change', 'payout_reconciliation', 'balance_history', 'payments']),
+  /** By creation, or by the payout's arrival in a payout reconciliation. `until` is left out. */
+  from: timeMs.optional(),
+  until: timeMs.optional(),
+  payout: z.string().optional(),
+  /** Gives an itemized report local times, under headers that name no zone. */
+  timezone: z
+    .string()
+    .refine((zone) => IANAZone.isValidZone(zone), 'Unknown time zone')
+    .optional(),
+  /** In place of the standard columns, and after them. */
+  columns: z.array(z.string()).optional(),
+  extraColumns: z.array(z.string()).default([]),
+  decimalSeparator: z.enum(['.', ',']).default('.'),
+});
+
+const RESERVE = {
+  type: 'reserved_funds',
+  reportingCategory: 'risk_reserved_funds',
+  description: 'Reserved Funds',
+};
+
+export class BookControls extends StateControls {
+  /** Changes the settings that are given, from now on, and returns them all. */
+  readonly configure = control(bookSettings, (changes) => {
+    const { account } = this;
+    const exchangeRates = { ...account.settings.exchangeRates, ...changes.exchangeRates };
+    account.settings = { ...account.settings, ...changes, exchangeRates };
+    payouts.scheduleDailyPayouts(account);
+    return account.settings;
+  });
+
+  /** Oldest first. */
+  readonly transactions = control(
+    z.strictObject({ source: z.string(), payout: z.string() }).partial(),
+    ({ source, payout }) => {
+      const { account } = this;
+      return account.transactions
+        .all(firstMatch({ source }))
+        .filter(({ id }) => !payout || account.payoutItems.find(id)?.payout === payout)
+        .map((transaction) => asOfNow(account, transaction));
+    },
+  );
+
+  readonly balance = control(nothing, () => balanceOf(this.account));
+
+  /** One of Stripe's downloads, as CSV text. */
+  readonly download = control(download, ({ from = -Infinity, until = Infinity, ...rest }) =>
+    writeDownload(this.account, { ...rest, fromMs: from, untilMs: until }),
+  );
+
+  /** Books any movement under any category. With a charge as its source, it plants a duplicate. */
+  readonly adjust = control(adjustment, ({ at, currency, ...movement }) =>
+    this.dated(at, (account) =>
+      book(account, { ...movement, currency: currency ?? account.settings.settlementCurrency }),
+    ),
+  );
+
+  readonly reserve = control(reserve, (held) =>
+    this.adjust({ ...RESERVE, ...held, amount: -held.amount }),
+  );
+
+  readonly releaseReserve = control(reserve, (held) => this.adjust({ ...RESERVE, ...held }));
+
+  /** Plants a difference: overwrites fields of any one object, with no event and no other effect. */
+  readonly tamper = control(
+    byId.extend({
+      changes: z.looseObject({
+        id: z.never().optional(),
+        amount: z.int().optional(),
+        fee: z.int().optional(),
+        created: z.int().optional(),
+        currency: currency.optional(),
+      }),
+    }),
+    ({ id, changes }): object => {
+      const changed = this.holderOf(id).update(id, changes);
+      const transaction = this.account.transactions.find(id);
+      if (!transaction) return changed;
+      const { amount, fee }: Stripe.BalanceTransaction = transaction;
+      return this.account.transactions.update(id, { net: amount - fee });
+    },
+  );
+
+  /** Plants a gap: removes any one object, with no event. Whatever names it still does. */
+  readonly erase = control(byId, ({ id }) => {
+    this.holderOf(id).delete(id);
+    if (this.account.payoutItems.find(id)) this.account.payoutItems.delete(id);
+  });
+
+  private holderOf(id: string): Collection<Dated> {
+    const holder = this.account.holderOf(id);
+    if (!holder) throw noSuch('object', id);
+    return holder;
+  }
+}
+
+export class PayoutControls extends StateControls {
+  readonly list = control(nothing, () => this.account.payouts.all());
+
+  /** Pays out all that is available. With `reconciled: false`, its contents are not listed yet. */
+  readonly automatic = control(
+    z.strictObject({ currency: currency.optional(), reconciled: z.boolean().default(true), at }),
+    ({ currency, reconciled, at }) =>
+      this.dated(at, (account) => {
+        const paid = currency ?? account.settings.settlementCurrency;
+        const payout = payouts.payOutAutomatically(account, paid);
+        if (!payout) {
+          const { availableAfterDays } = account.settings;
+          throw invalidRequest(
+            `No ${paid} is available to pay out. A charge becomes available after ${availableAfterDays} days.`,
+          );
+        }
+        return reconciled ? payouts.completeReconciliation(account, payout.id) : payout;
+      }),
+  );
+
+  readonly manual = control(reserve, ({ amount, currency, at }) =>
+    this.dated(at, (account) =>
+      payouts.payOutManually(account, amount, currency ?? account.settings.settlementCurrency),
+    ),
+  );
+
+  readonly completeReconciliation = control(byId, ({ id }) =>
+    payouts.completeReconciliation(this.account, id),
+  );
+
+  /** Marks a payout as paid now. Left alone, it is in transit until the next midnight UTC. */
+  readonly arrive = control(byId, ({ id }) => payouts.arrivePayout(this.account, id));
+
+  /** Fails a payout, even a paid one, and returns its money to the balance. */
+  readonly fail = control(byId.extend({ at }), ({ id, at }) =>
+    this.dated(at, (account) => payouts.failPayout(account, id)),
+  );
+}

@@ -1,0 +1,184 @@
+import type Stripe from 'stripe';
+import { z } from 'zod';
+import { metadataPairs } from '../faults/call.names.js';
+import {
+  completeChallenge,
+  completeProcessing,
+  confirmIntent,
+  createAndConfirm,
+} from '../payments/confirm.actions.js';
+import * as disputes from '../payments/dispute.actions.js';
+import { cancelIntent, captureIntent, expireHold } from '../payments/intent.actions.js';
+import { createRefund, moveRefund } from '../payments/refund.actions.js';
+import { runDueTasks } from '../payments/task.runner.js';
+import type { Account } from '../state/account.state.js';
+import { ApiError } from '../state/api.error.js';
+import { idOf } from '../state/object.id.js';
+import {
+  amount,
+  byId,
+  control,
+  currency,
+  paymentFilter,
+  select,
+  timeMs,
+} from './control.definition.js';
+
+export abstract class StateControls {
+  constructor(private readonly state: Account) {}
+
+  /** The account as it stands now, with everything that has fallen due done. */
+  protected get account(): Account {
+    runDueTasks(this.state);
+    return this.state;
+  }
+
+  /** Does the work now, or dates it at another time without moving the clock. */
+  protected dated<Result>(atMs: number | undefined, work: (account: Account) => Result): Result {
+    const { account } = this;
+    return atMs === undefined ? work(account) : account.clock.at(atMs, () => work(account));
+  }
+}
+
+/** To someone steering, a decline is an outcome like any other. */
+function evenIfDeclined(confirm: () => Stripe.PaymentIntent): Stripe.PaymentIntent {
+  try {
+    return confirm();
+  } catch (error) {
+    const declined = error instanceof ApiError && error.status === 402 && error.body.payment_intent;
+    if (declined) return declined;
+    throw error;
+  }
+}
+
+const at = timeMs.optional();
+const paymentMethod = z.string().default('pm_card_visa');
+
+export class IntentControls extends StateControls {
+  readonly get = control(byId, ({ id }) => this.account.intents.get(id));
+
+  readonly list = control(paymentFilter.omit({ intent: true }), (filter) =>
+    select(this.account.intents, filter),
+  );
+
+  /** Confirms as the shopper's browser would. */
+  readonly confirm = control(byId.extend({ paymentMethod }), ({ id, paymentMethod }) =>
+    evenIfDeclined(() =>
+      confirmIntent(this.account, id, { payment_method: paymentMethod, use_stripe_sdk: true }),
+    ),
+  );
+
+  readonly passChallenge = control(byId, ({ id }) => completeChallenge(this.account, id, true));
+
+  readonly failChallenge = control(byId, ({ id }) => completeChallenge(this.account, id, false));
+
+  readonly settleProcessing = control(byId, ({ id }) => completeProcessing(this.account, id, true));
+
+  readonly failProcessing = control(byId, ({ id }) => completeProcessing(this.account, id, false));
+
+  /** Ends a hold now, without waiting seven days. */
+  readonly expireHold = control(byId, ({ id }) => expireHold(this.account, id));
+
+  /** Captures as someone in the Dashboard would. */
+  readonly capture = control(byId.extend({ amount: amount.optional() }), ({ id, amount }) =>
+    captureIntent(this.account, id, amount),
+  );
+
+  /** Cancels as someone in the Dashboard would. */
+  readonly cancel = control(byId, ({ id }) => cancelIntent(this.account, id));
+}
+
+export class ChargeControls extends StateControls {
+  /** The charges that took money. `authorized` adds holds, released or not; `all`, every attempt. */
+  readonly list = control(
+    paymentFilter.extend({
+      include: z.enum(['captured', 'authorized', 'all']).default('captured'),
+    }),
+    ({ include, ...filter }) =>
+      select(this.account.charges, filter).filter(
+        (charge) => include === 'all' || (include === 'authorized' ? charge.paid : charge.captured),
+      ),
+  );
+
+  /** A whole payment in one step, as another system on the account would make it. */
+  readonly create = control(
+    z.strictObject({
+      amount,
+      currency: currency.default('usd'),
+      paymentMethod,
+      description: z.string().optional(),
+      metadata: metadataPairs.optional(),
+      at,
+    }),
+    ({ at, paymentMethod, ...params }) =>
+      this.dated(at, (account) => {
+        const intent = evenIfDeclined(() =>
+          createAndConfirm(account, {
+            ...params,
+            payment_method: paymentMethod,
+            off_session: true,
+          }),
+        );
+        return account.charges.get(idOf(intent.latest_charge));
+      }),
+  );
+}
+
+export class RefundControls extends StateControls {
+  /** In every status. `metadata` is matched against the refund's own. */
+  readonly list = control(paymentFilter, (filter) => select(this.account.refunds, filter));
+
+  /** Refunds as someone in the Dashboard would. */
+  readonly create = control(
+    z.strictObject({
+      intent: z.string(),
+      amount: amount.optional(),
+      metadata: metadataPairs.optional(),
+      pending: z.boolean().optional(),
+      at,
+    }),
+    ({ at, ...params }) => this.dated(at, (account) => createRefund(account, params)),
+  );
+
+  /** Ends a pending refund, or fails one that has succeeded. */
+  readonly setStatus = control(
+    byId.extend({
+      status: z.enum(['pending', 'requires_action', 'succeeded', 'failed', 'canceled']),
+      at,
+    }),
+    ({ id, status, at }) => this.dated(at, (account) => moveRefund(account, id, status)),
+  );
+}
+
+export class DisputeControls extends StateControls {
+  readonly list = control(paymentFilter.omit({ metadata: true }), (filter) =>
+    select(this.account.disputes, filter),
+  );
+
+  /** A chargeback takes the amount and a fee at once. An inquiry moves no money. */
+  readonly open = control(
+    z.strictObject({
+      intent: z.string(),
+      amount: amount.optional(),
+      inquiry: z.boolean().optional(),
+      reason: z.string().optional(),
+      at,
+    }),
+    ({ at, ...params }) => this.dated(at, (account) => disputes.openDispute(account, params)),
+  );
+
+  /** Turns an inquiry into a chargeback. */
+  readonly escalate = this.step(disputes.escalateInquiry);
+
+  readonly closeInquiry = this.step(disputes.closeInquiry);
+
+  readonly win = this.step(disputes.winDispute);
+
+  readonly lose = this.step(disputes.loseDispute);
+
+  private step(move: (account: Account, id: string) => Stripe.Dispute) {
+    return control(byId.extend({ at }), ({ id, at }) =>
+      this.dated(at, (account) => move(account, id)),
+    );
+  }
+}

@@ -1,0 +1,78 @@
+import type Stripe from 'stripe';
+import { bookCharge } from '../books/transaction.actions.js';
+import type { Account, SavedMethod } from '../state/account.state.js';
+import { newId } from '../state/object.id.js';
+import { behaviourOf, type Decline, NO_BILLING_DETAILS } from './method.catalog.js';
+
+/** An attempt on an intent, with no outcome yet. */
+export function startCharge(
+  account: Account,
+  intent: Stripe.PaymentIntent,
+  method: SavedMethod,
+): Stripe.Charge {
+  return account.charges.insert({
+    id: newId('ch'),
+    object: 'charge',
+    amount: intent.amount,
+    amount_captured: 0,
+    amount_refunded: 0,
+    application: null,
+    application_fee: null,
+    application_fee_amount: null,
+    balance_transaction: null,
+    billing_details: NO_BILLING_DETAILS,
+    calculated_statement_descriptor: null,
+    captured: false,
+    created: account.clock.nowSeconds(),
+    currency: intent.currency,
+    customer: intent.customer,
+    description: intent.description,
+    disputed: false,
+    failure_balance_transaction: null,
+    failure_code: null,
+    failure_message: null,
+    fraud_details: {},
+    livemode: false,
+    metadata: intent.metadata,
+    on_behalf_of: null,
+    outcome: null,
+    paid: false,
+    payment_intent: intent.id,
+    payment_method: method.id,
+    payment_method_details: { type: behaviourOf(method).type },
+    receipt_email: intent.receipt_email,
+    receipt_number: null,
+    receipt_url: null,
+    refunded: false,
+    review: null,
+    shipping: intent.shipping,
+    source: null,
+    source_transfer: null,
+    statement_descriptor: null,
+    statement_descriptor_suffix: intent.statement_descriptor_suffix,
+    status: 'pending',
+    transfer_data: null,
+    transfer_group: null,
+  });
+}
+
+export function failCharge(account: Account, id: string, decline: Decline): Stripe.Charge {
+  const charge = account.charges.update(id, {
+    status: 'failed',
+    failure_code: decline.code,
+    failure_message: decline.message,
+  });
+  return account.emit('charge.failed', charge);
+}
+
+export function authorizeCharge(account: Account, id: string): Stripe.Charge {
+  return account.charges.update(id, { status: 'succeeded', paid: true });
+}
+
+export function captureCharge(account: Account, id: string, amount: number): Stripe.Charge {
+  const charge = account.charges.update(id, { captured: true, amount_captured: amount });
+  const delayMs = account.settings.balanceTransactionDelayMs;
+  if (delayMs === 0) return bookCharge(account, id, account.clock.nowSeconds());
+  account.schedule('book_charge', id, delayMs);
+  return charge;
+}

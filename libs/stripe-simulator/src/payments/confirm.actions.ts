@@ -1,0 +1,221 @@
+import type Stripe from 'stripe';
+import type { Account, SavedMethod } from '../state/account.state.js';
+import { ApiError, invalidRequest } from '../state/api.error.js';
+import { idOf } from '../state/object.id.js';
+import { DAY_SECONDS } from '../state/simulated.clock.js';
+import { authorizeCharge, failCharge, startCharge } from './charge.actions.js';
+import {
+  assertStatus,
+  collect,
+  createIntent,
+  draftIntent,
+  mayRedirect,
+  type NewIntent,
+} from './intent.actions.js';
+import {
+  assertUsable,
+  behaviourOf,
+  type Decline,
+  methodObject,
+  resolveMethod,
+} from './method.catalog.js';
+
+type Intent = Stripe.PaymentIntent;
+
+export interface Confirmation {
+  payment_method?: string;
+  confirmation_token?: string;
+  off_session?: boolean;
+  return_url?: string;
+  /** Stripe.js handles any next action itself, so it needs no `return_url`. */
+  use_stripe_sdk?: boolean;
+  changes?: Partial<Pick<Intent, 'receipt_email' | 'setup_future_usage' | 'shipping'>>;
+}
+
+interface Attempt {
+  method: SavedMethod;
+  token: Stripe.ConfirmationToken | undefined;
+  returnUrl: string | undefined;
+}
+
+const HOLD_MS = 7 * DAY_SECONDS * 1000;
+
+const AUTHENTICATION_REQUIRED: Decline = {
+  code: 'authentication_required',
+  decline_code: 'authentication_required',
+  message: 'Your card was declined. This transaction requires authentication.',
+};
+const AUTHENTICATION_FAILED: Decline = {
+  code: 'payment_intent_authentication_failure',
+  message: 'The provided PaymentMethod has failed authentication.',
+};
+const DEBIT_RETURNED: Decline = {
+  code: 'insufficient_funds',
+  message: "The customer's account has insufficient funds to cover this payment.",
+};
+
+function usableToken(account: Account, id: string): Stripe.ConfirmationToken {
+  const param = 'confirmation_token';
+  const token = account.confirmationTokens.get(id, param);
+  if (token.payment_intent !== null) {
+    throw invalidRequest(`The ConfirmationToken ${id} has already been used.`, { param });
+  }
+  if (token.expires_at !== null && token.expires_at <= account.clock.nowSeconds()) {
+    throw invalidRequest(`The ConfirmationToken ${id} has expired.`, { param });
+  }
+  return token;
+}
+
+function assertAccepted(intent: Intent, method: SavedMethod): void {
+  const { type } = behaviourOf(method);
+  const cannotHold = type !== 'card' && intent.capture_method === 'manual';
+  if (cannotHold || !intent.payment_method_types.includes(type)) {
+    throw invalidRequest(`A PaymentMethod of type ${type} is not allowed for this PaymentIntent.`, {
+      code: 'payment_intent_incompatible_payment_method',
+      param: 'payment_method',
+    });
+  }
+}
+
+/** Every refusal that leaves the intent untouched comes from here. */
+function prepareAttempt(account: Account, intent: Intent, params: Confirmation): Attempt {
+  assertStatus(intent, 'confirm', [
+    'requires_payment_method',
+    'requires_confirmation',
+    'requires_action',
+  ]);
+  const token = params.confirmation_token
+    ? usableToken(account, params.confirmation_token)
+    : undefined;
+  const methodId = token
+    ? account.tokenMethods.get(token.id)
+    : (params.payment_method ?? intent.payment_method);
+  if (!methodId) {
+    throw invalidRequest(
+      "You cannot confirm this PaymentIntent because it's missing a payment method.",
+      { code: 'payment_intent_unexpected_state', payment_intent: intent },
+    );
+  }
+  const returnUrl = params.return_url ?? token?.return_url ?? undefined;
+  const canReturn = returnUrl ?? (params.off_session || params.use_stripe_sdk);
+  if (!canReturn && intent.payment_method_types.some(mayRedirect)) {
+    throw invalidRequest(
+      'This PaymentIntent accepts payment methods that redirect, so you must provide a `return_url`, or create it with `automatic_payment_methods[allow_redirects]` set to `never`.',
+      { param: 'return_url' },
+    );
+  }
+  const method = resolveMethod(account, idOf(methodId));
+  assertUsable(account, method, intent.customer);
+  assertAccepted(intent, method);
+  return { method, token, returnUrl };
+}
+
+function reject(account: Account, intent: Intent, decline: Decline, charge?: string): Intent {
+  const method = account.methods.get(idOf(intent.payment_method));
+  if (charge) failCharge(account, charge, decline);
+  const rejected = account.intents.update(intent.id, {
+    status: 'requires_payment_method',
+    last_payment_error: {
+      ...decline,
+      ...(charge && { charge }),
+      payment_method: methodObject(method),
+      type: charge ? 'card_error' : 'invalid_request_error',
+    },
+    next_action: null,
+    payment_method: null,
+  });
+  return account.emit('payment_intent.payment_failed', rejected);
+}
+
+function accept(account: Account, intent: Intent): Intent {
+  const charge = authorizeCharge(account, idOf(intent.latest_charge));
+  if (intent.setup_future_usage && intent.customer) {
+    account.methods.update(idOf(intent.payment_method), { customer: idOf(intent.customer) });
+  }
+  if (intent.capture_method !== 'manual') return collect(account, intent, intent.amount);
+
+  account.emit('charge.succeeded', charge);
+  account.schedule('expire_hold', intent.id, HOLD_MS);
+  const held = account.intents.update(intent.id, {
+    status: 'requires_capture',
+    amount_capturable: intent.amount,
+  });
+  return account.emit('payment_intent.amount_capturable_updated', held);
+}
+
+function askBank(account: Account, before: Intent, decline?: Decline): Intent {
+  const method = account.methods.get(idOf(before.payment_method));
+  const charge = startCharge(account, before, method);
+  const intent = account.intents.update(before.id, { latest_charge: charge.id, next_action: null });
+  if (decline) return reject(account, intent, decline, charge.id);
+  if (behaviourOf(method).type === 'card') return accept(account, intent);
+
+  account.emit('charge.pending', charge);
+  const processing = account.intents.update(intent.id, { status: 'processing' });
+  return account.emit('payment_intent.processing', processing);
+}
+
+/** Adds the parameters by which Stripe's redirects name an intent, client secret included. */
+export function urlForIntent(base: string, intent: Intent): URL {
+  const url = new URL(base);
+  url.searchParams.set('payment_intent', intent.id);
+  url.searchParams.set('payment_intent_client_secret', intent.client_secret ?? '');
+  return url;
+}
+
+function challenge(account: Account, intent: Intent, returnUrl: string | undefined): Intent {
+  const url = urlForIntent(account.challengePageUrl(), intent).href;
+  const waiting = account.intents.update(intent.id, {
+    status: 'requires_action',
+    next_action: returnUrl
+      ? { type: 'redirect_to_url', redirect_to_url: { return_url: returnUrl, url } }
+      : {
+          type: 'use_stripe_sdk',
+          use_stripe_sdk: { type: 'three_d_secure_redirect', stripe_js: url },
+        },
+  });
+  return account.emit('payment_intent.requires_action', waiting);
+}
+
+function runAttempt(account: Account, id: string, params: Confirmation, attempt: Attempt): Intent {
+  const { method, token, returnUrl } = attempt;
+  if (token) account.confirmationTokens.update(token.id, { payment_intent: id });
+  const intent = account.intents.update(id, {
+    ...(token?.setup_future_usage && { setup_future_usage: token.setup_future_usage }),
+    ...params.changes,
+    payment_method: method.id,
+    last_payment_error: null,
+  });
+  const { challenges, decline } = behaviourOf(method);
+  if (challenges && !params.off_session) return challenge(account, intent, returnUrl);
+
+  const outcome = askBank(account, intent, challenges ? AUTHENTICATION_REQUIRED : decline);
+  const error = outcome.last_payment_error;
+  if (error) throw new ApiError(402, { message: '', ...error, payment_intent: outcome });
+  return outcome;
+}
+
+export function confirmIntent(account: Account, id: string, params: Confirmation): Intent {
+  return runAttempt(account, id, params, prepareAttempt(account, account.intents.get(id), params));
+}
+
+/** A decline leaves the new intent behind; a refused request leaves nothing. */
+export function createAndConfirm(account: Account, params: NewIntent & Confirmation): Intent {
+  const draft = draftIntent(account, params);
+  const attempt = prepareAttempt(account, draft, { ...params, payment_method: undefined });
+  return runAttempt(account, createIntent(account, draft).id, params, attempt);
+}
+
+export function completeChallenge(account: Account, id: string, passed: boolean): Intent {
+  const intent = account.intents.get(id);
+  assertStatus(intent, 'authenticate', ['requires_action']);
+  return passed ? askBank(account, intent) : reject(account, intent, AUTHENTICATION_FAILED);
+}
+
+export function completeProcessing(account: Account, id: string, paid: boolean): Intent {
+  const intent = account.intents.get(id);
+  assertStatus(intent, 'settle', ['processing']);
+  return paid
+    ? accept(account, intent)
+    : reject(account, intent, DEBIT_RETURNED, idOf(intent.latest_charge));
+}

@@ -1,0 +1,134 @@
+import type Stripe from 'stripe';
+import type { Account, SavedMethod } from '../state/account.state.js';
+import { invalidRequest } from '../state/api.error.js';
+import { newId } from '../state/object.id.js';
+
+export interface Decline {
+  code: Stripe.PaymentIntent.LastPaymentError.Code;
+  decline_code?: string;
+  message: string;
+}
+
+export interface Behaviour {
+  type: 'card' | 'us_bank_account';
+  brand?: string;
+  last4: string;
+  decline?: Decline;
+  challenges?: true;
+  disputes?: 'chargeback' | 'inquiry';
+  refunds?: 'stay_pending' | 'fail_later';
+}
+
+function card(last4: string, behaviour: Partial<Behaviour> = {}): Behaviour {
+  return { type: 'card', brand: 'visa', last4, ...behaviour };
+}
+
+function declining(
+  last4: string,
+  declineCode: string,
+  message: string,
+  code: Decline['code'] = 'card_declined',
+): Behaviour {
+  return card(last4, { decline: { code, decline_code: declineCode, message } });
+}
+
+const DECLINED = 'Your card was declined.';
+const genericDecline = declining('0002', 'generic_decline', DECLINED);
+const insufficientFunds = declining(
+  '9995',
+  'insufficient_funds',
+  'Your card has insufficient funds.',
+);
+
+const TEST_METHODS = new Map<string, Behaviour>(
+  Object.entries({
+    pm_card_visa: card('4242'),
+    pm_card_mastercard: card('4444', { brand: 'mastercard' }),
+    pm_card_amex: card('0005', { brand: 'amex' }),
+    pm_card_chargeDeclined: genericDecline,
+    pm_card_visa_chargeDeclined: genericDecline,
+    pm_card_chargeDeclinedInsufficientFunds: insufficientFunds,
+    pm_card_visa_chargeDeclinedInsufficientFunds: insufficientFunds,
+    pm_card_chargeDeclinedExpiredCard: declining(
+      '0069',
+      'expired_card',
+      'Your card has expired.',
+      'expired_card',
+    ),
+    pm_card_authenticationRequired: card('3184', { challenges: true }),
+    pm_card_threeDSecure2Required: card('3220', { challenges: true }),
+    pm_card_createDispute: card('0259', { disputes: 'chargeback' }),
+    pm_card_createDisputeInquiry: card('1976', { disputes: 'inquiry' }),
+    pm_card_pendingRefund: card('7726', { refunds: 'stay_pending' }),
+    pm_card_refundFail: card('5126', { refunds: 'fail_later' }),
+    pm_usBankAccount_processing: { type: 'us_bank_account', last4: '0009' },
+  }),
+);
+
+export function behaviourOf(method: SavedMethod): Behaviour {
+  return TEST_METHODS.get(method.testMethod) as Behaviour;
+}
+
+/** As at Stripe, each use of a test method's name makes a payment method with an id of its own. */
+export function resolveMethod(account: Account, id: string): SavedMethod {
+  if (!TEST_METHODS.has(id)) return account.methods.get(id, 'payment_method');
+  const created = account.clock.nowSeconds();
+  return account.methods.insert({ id: newId('pm'), created, testMethod: id, customer: null });
+}
+
+/** A saved method pays only for its customer, and one that was never saved pays only once. */
+export function assertUsable(account: Account, method: SavedMethod, customer: unknown): void {
+  const details = { param: 'payment_method' };
+  if (method.customer !== null && method.customer !== customer) {
+    throw invalidRequest(
+      `The PaymentMethod ${method.id} does not belong to the Customer you supplied.`,
+      details,
+    );
+  }
+  if (method.customer === null && account.charges.all(['payment_method', method.id]).length > 0) {
+    throw invalidRequest(
+      `The PaymentMethod ${method.id} was previously used without being attached to a Customer, and may not be used again.`,
+      details,
+    );
+  }
+}
+
+export const NO_BILLING_DETAILS = {
+  address: null,
+  email: null,
+  name: null,
+  phone: null,
+  tax_id: null,
+} satisfies Stripe.PaymentMethod.BillingDetails;
+
+export function methodObject(method: SavedMethod): Stripe.PaymentMethod {
+  const { type, brand, last4 } = behaviourOf(method);
+  return {
+    id: method.id,
+    object: 'payment_method',
+    billing_details: NO_BILLING_DETAILS,
+    created: method.created,
+    customer: method.customer,
+    customer_account: null,
+    livemode: false,
+    metadata: {},
+    type,
+    ...(brand && {
+      card: {
+        brand,
+        checks: null,
+        country: 'US',
+        display_brand: brand,
+        exp_month: 12,
+        exp_year: new Date(method.created * 1000).getUTCFullYear() + 3,
+        funding: 'credit',
+        generated_from: null,
+        last4,
+        networks: null,
+        regulated_status: null,
+        three_d_secure_usage: { supported: true },
+        wallet: null,
+      },
+    }),
+  };
+}

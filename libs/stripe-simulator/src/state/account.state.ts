@@ -1,0 +1,156 @@
+import { createHash } from 'node:crypto';
+import type Stripe from 'stripe';
+import { Collection, type Dated } from './collection.store.js';
+import { type Journal, Table } from './journal.store.js';
+import { newId } from './object.id.js';
+import type { Clock } from './simulated.clock.js';
+
+export const API_VERSION = '2026-12-16.endive' satisfies Stripe.LatestApiVersion;
+
+export interface BookSettings {
+  settlementCurrency: string;
+  /** Charges in these currencies settle unconverted, each in a balance of its own. */
+  otherSettlementCurrencies: string[];
+  /** Minor units of the settlement currency for one minor unit of the named currency. */
+  exchangeRates: Record<string, number>;
+  feeBasisPoints: number;
+  fixedFee: number;
+  disputeFee: number;
+  availableAfterDays: number;
+  /** How long a new charge's `balance_transaction` stays null. */
+  balanceTransactionDelayMs: number;
+  dailyPayouts: boolean;
+}
+
+const DEFAULT_SETTINGS: BookSettings = {
+  settlementCurrency: 'usd',
+  otherSettlementCurrencies: [],
+  exchangeRates: {},
+  feeBasisPoints: 290,
+  fixedFee: 30,
+  disputeFee: 1500,
+  availableAfterDays: 2,
+  balanceTransactionDelayMs: 0,
+  dailyPayouts: false,
+};
+
+export interface SavedMethod extends Dated {
+  /** The test method that it was made from, which decides how it behaves. */
+  testMethod: string;
+  customer: string | null;
+}
+
+export interface PayoutItem extends Dated {
+  payout: string;
+}
+
+/** Something that Stripe does by itself when the time comes. */
+export interface Task {
+  kind: 'expire_hold' | 'book_charge' | 'fail_refund' | 'pay_out_daily' | 'arrive_payout';
+  target: string;
+  setAtMs: number;
+  dueAtMs: number;
+}
+
+export interface EventListener {
+  onEvent(event: Stripe.EventBase): void;
+}
+
+/** Everything that one Stripe account remembers. */
+export class Account {
+  readonly id: string;
+  readonly intents: Collection<Stripe.PaymentIntent>;
+  readonly charges: Collection<Stripe.Charge>;
+  readonly refunds: Collection<Stripe.Refund>;
+  readonly disputes: Collection<Stripe.Dispute>;
+  readonly customers: Collection<Stripe.Customer>;
+  readonly methods: Collection<SavedMethod>;
+  readonly confirmationTokens: Collection<Stripe.ConfirmationToken>;
+  /** The payment method behind each confirmation token. */
+  readonly tokenMethods: Table<string>;
+  readonly events: Collection<Stripe.EventBase>;
+  readonly transactions: Collection<Stripe.BalanceTransaction>;
+  readonly payouts: Collection<Stripe.Payout>;
+  /** Which automatic payout took each balance transaction, under the transaction's id. */
+  readonly payoutItems: Collection<PayoutItem>;
+  readonly tasks: Table<Task>;
+  readonly listeners: EventListener[] = [];
+  /** No task is due before this time. */
+  nextTaskAtMs = -Infinity;
+  /** The API call that is doing its work now, for the events that it causes. */
+  request: Stripe.Event.Request = { id: null, idempotency_key: null };
+  private readonly savedSettings: Table<BookSettings>;
+
+  constructor(
+    readonly name: string,
+    private readonly journal: Journal,
+    readonly clock: Clock,
+    readonly challengePageUrl: () => string,
+  ) {
+    this.id = `acct_${createHash('sha256').update(name).digest('hex').slice(0, 16)}`;
+    this.intents = this.collection('payment_intent');
+    this.charges = this.collection('charge');
+    this.refunds = this.collection('refund');
+    this.disputes = this.collection('dispute');
+    this.customers = this.collection('customer');
+    this.methods = this.collection('PaymentMethod');
+    this.confirmationTokens = this.collection('confirmation_token');
+    this.tokenMethods = this.table('token_method');
+    this.events = this.collection('event');
+    this.transactions = this.collection('balance_transaction');
+    this.payouts = this.collection('payout');
+    this.payoutItems = this.collection('payout_item');
+    this.tasks = this.table('task');
+    this.savedSettings = this.table('settings');
+  }
+
+  get settings(): BookSettings {
+    return this.savedSettings.get('books') ?? DEFAULT_SETTINGS;
+  }
+
+  set settings(settings: BookSettings) {
+    this.savedSettings.set('books', settings);
+  }
+
+  table<Row>(name: string): Table<Row> {
+    return new Table(this.journal, `${this.name}/${name}`);
+  }
+
+  /** The collection that holds the Stripe object with this id. */
+  holderOf(id: string): Collection<Dated> | undefined {
+    const { intents, charges, refunds, disputes, customers, transactions, payouts } = this;
+    const holders = [intents, charges, refunds, disputes, customers, transactions, payouts];
+    return holders.find((holder) => holder.find(id)) as Collection<Dated> | undefined;
+  }
+
+  /** Records an event with the object as it is now, and returns the object. */
+  emit<Subject extends object>(type: Stripe.Event.Type, object: Subject): Subject {
+    const event = this.events.insert({
+      id: newId('evt'),
+      object: 'event',
+      api_version: API_VERSION,
+      created: this.clock.nowSeconds(),
+      data: { object },
+      livemode: false,
+      pending_webhooks: 0,
+      request: this.request,
+      type,
+    });
+    for (const listener of this.listeners) listener.onEvent(event);
+    return object;
+  }
+
+  schedule(kind: Task['kind'], target: string, afterMs: number): void {
+    const setAtMs = this.clock.nowMs();
+    this.tasks.set(`${kind}/${target}`, { kind, target, setAtMs, dueAtMs: setAtMs + afterMs });
+    this.nextTaskAtMs = Math.min(this.nextTaskAtMs, setAtMs + afterMs);
+  }
+
+  unschedule(kind: Task['kind'], target: string): void {
+    this.tasks.delete(`${kind}/${target}`);
+  }
+
+  private collection<Row extends Dated>(noun: string): Collection<Row> {
+    return new Collection(this.table<Row>(noun), noun);
+  }
+}

@@ -1,0 +1,32 @@
+import type Stripe from 'stripe';
+
+export interface ErrorBody extends Stripe.PaymentIntent.LastPaymentError {
+  message: string;
+}
+
+/** A refusal in the shape of Stripe's `error` member. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    readonly body: ErrorBody,
+  ) {
+    super(body.message);
+  }
+}
+
+export function invalidRequest(
+  message: string,
+  details: Partial<ErrorBody> = {},
+  status = 400,
+): ApiError {
+  return new ApiError(status, { type: 'invalid_request_error', message, ...details });
+}
+
+/** A missing object is a 404 when the path names it, and a 400 when a parameter does. */
+export function noSuch(noun: string, id: string, param?: string): ApiError {
+  return invalidRequest(
+    `No such ${noun}: '${id}'`,
+    { code: 'resource_missing', param: param ?? 'id' },
+    param ? 400 : 404,
+  );
+}
