@@ -22,7 +22,7 @@ export async function createTestDatabase(): Promise<TestDatabase> {
 
 /** Runs one statement on a connection of its own. */
 export async function queryOnce(url: string, sql: string): Promise<any> {
-  const connection = await createConnection(url);
+  const connection = await createConnection({ uri: url, allowPublicKeyRetrieval: true });
   try {
     return (await connection.query(sql))[0];
   } finally {

@@ -8,6 +8,7 @@ export default async function setUp() {
   for (const name of Object.keys(process.env)) {
     if (/^(DATABASE|STRIPE)_/.test(name)) delete process.env[name];
   }
+  process.env.NODE_ENV = 'test';
   if (process.env.TEST_DATABASE_URL) return undefined;
 
   const dataDir = mkdtempSync(join(tmpdir(), 'payonce-test-'));

@@ -94,8 +94,11 @@ async function whenReady(server: ServerProcess, url: string): Promise<ServerProc
 }
 
 async function answers(url: string): Promise<boolean> {
+  // Without TLS, MySQL's first login after a start needs the server's key, which is safe to fetch
+  // on loopback. The server then remembers the password, so later clients need no such option.
+  const options = { uri: url, connectTimeout: 2000, allowPublicKeyRetrieval: true };
   try {
-    await (await createConnection({ uri: url, connectTimeout: 2000 })).end();
+    await (await createConnection(options)).end();
     return true;
   } catch {
     return false;

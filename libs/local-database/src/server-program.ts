@@ -29,17 +29,16 @@ export interface ServerProgram {
 
 /** The first recent enough server on this machine, or else the distribution's, unpacked. */
 export async function findServerProgram(): Promise<ServerProgram> {
-  const obstacles: string[] = [];
   const attempts = onPath('mariadbd', 'mysqld').map((path) => () => inspect(path, process.env));
   if (canUnpackServerPackage()) attempts.push(unpackedProgram);
   for (const attempt of attempts) {
     try {
       return await attempt();
     } catch (error) {
-      obstacles.push((error as Error).message.trim());
+      process.stderr.write(`Passing over a database server. ${(error as Error).message.trim()}\n`);
     }
   }
-  throw new Error([...obstacles, `${NEEDED}. Install it with: ${installCommand()}`].join('\n'));
+  throw new Error(`${NEEDED}. Install it with: ${installCommand()}`);
 }
 
 function onPath(...names: string[]): string[] {
