@@ -1,1 +1,12 @@
+export * from './backoff.js';
+export * from './clock.js';
+export * from './core.module.js';
+export * from './deadline.js';
+export type { Variables } from './environment.js';
+export * from './errors.js';
+export * from './ids.js';
+export * from './log.js';
 export * from './money.js';
+export * from './page.js';
+export * from './settings.js';
+export * from './turns.js';

@@ -1,0 +1,15 @@
+export const SECOND_MS = 1_000;
+export const MINUTE_MS = 60 * SECOND_MS;
+export const HOUR_MS = 60 * MINUTE_MS;
+export const DAY_MS = 24 * HOUR_MS;
+
+/** The source of every stored time, so that tests and the demo can move through days. */
+export class Clock {
+  now(): Date {
+    return new Date();
+  }
+}
+
+export function after(time: Date, delayMs: number): Date {
+  return new Date(time.getTime() + delayMs);
+}

@@ -1,0 +1,25 @@
+import { type DynamicModule, Module } from '@nestjs/common';
+import { Registry } from 'prom-client';
+import { Clock } from './clock.js';
+import { Log } from './log.js';
+import { Settings } from './settings.js';
+
+/** What a process hands to the service. */
+export interface Runtime {
+  settings: Settings;
+  clock: Clock;
+  log: Log;
+}
+
+@Module({})
+export class CoreModule {
+  static forRoot({ settings, clock, log }: Runtime): DynamicModule {
+    const providers = [
+      { provide: Settings, useValue: settings },
+      { provide: Clock, useValue: clock },
+      { provide: Log, useValue: log },
+      { provide: Registry, useValue: new Registry() },
+    ];
+    return { module: CoreModule, global: true, providers, exports: providers };
+  }
+}

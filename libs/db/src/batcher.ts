@@ -1,0 +1,65 @@
+/** An item with the means to answer its caller. */
+export interface Waiting<Item, Result> {
+  item: Item;
+  resolve: (result: Result) => void;
+  reject: (error: unknown) => void;
+}
+
+// Large enough to spread one disk flush over many requests, small enough to stay a short transaction.
+const MAX_GROUP_SIZE = 128;
+// A second group keeps work moving while the first waits on the disk or on a lock.
+const MAX_GROUPS_IN_FLIGHT = 2;
+
+/**
+ * Lets concurrent callers share one round trip. Nothing waits on a timer: a lone item goes at
+ * once, and groups form only from what arrives while the database is busy.
+ */
+export class Batcher<Item, Result> {
+  private readonly queue: Waiting<Item, Result>[] = [];
+  private inFlight = 0;
+  private scheduled = false;
+
+  /** `send` answers each caller itself; if it throws, those not yet answered get the error. */
+  constructor(private readonly send: (group: Waiting<Item, Result>[]) => Promise<void>) {}
+
+  add(item: Item): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      this.queue.push({ item, resolve, reject });
+      this.schedule();
+    });
+  }
+
+  private schedule(): void {
+    if (this.scheduled || this.queue.length === 0 || this.inFlight >= MAX_GROUPS_IN_FLIGHT) return;
+    this.scheduled = true;
+    setImmediate(() => void this.flush());
+  }
+
+  private async flush(): Promise<void> {
+    const group = this.queue.splice(0, MAX_GROUP_SIZE);
+    this.scheduled = false;
+    this.inFlight++;
+    this.schedule();
+    try {
+      await this.send(group);
+    } catch (error) {
+      for (const { reject } of group) reject(error);
+    } finally {
+      this.inFlight--;
+      this.schedule();
+    }
+  }
+}
+
+/** Groups look-ups by key into one query. `keyOf` must give back the key that found the row. */
+export function groupedLookup<Key, Row>(
+  select: (keys: Key[]) => Promise<Row[]>,
+  keyOf: (found: Key | Row) => string,
+): (key: Key) => Promise<Row | undefined> {
+  const batcher = new Batcher<Key, Row | undefined>(async (group) => {
+    const rows = await select(group.map(({ item }) => item));
+    const found = new Map(rows.map((row) => [keyOf(row), row]));
+    for (const { item, resolve } of group) resolve(found.get(keyOf(item)));
+  });
+  return (key) => batcher.add(key);
+}

@@ -1,0 +1,53 @@
+import { readFileSync } from 'node:fs';
+import mysql, { type Pool, type PoolOptions, type TypeCast } from 'mysql2';
+import { type DataSourceOptions, DefaultNamingStrategy } from 'typeorm';
+import { snakeCase } from 'typeorm/util/StringUtils.js';
+import type { Settings } from '#core';
+import { MIGRATIONS } from './migrations/index.js';
+
+// Nothing is left to the server's defaults. The driver's escaping is only sound under this
+// sql_mode (no NO_BACKSLASH_ESCAPES) and character set.
+const SESSION_SETUP = `
+  SET NAMES utf8mb4 COLLATE utf8mb4_bin;
+  SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;
+  SET SESSION time_zone = '+00:00', autocommit = 1, innodb_lock_wait_timeout = 3,
+    sql_mode = 'STRICT_ALL_TABLES,ONLY_FULL_GROUP_BY,NO_ZERO_DATE,NO_ZERO_IN_DATE,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION'`;
+
+// Ids and keys are VARBINARY so that they compare exactly, but they hold text.
+const binaryAsText: TypeCast = (field, next) =>
+  field.type === 'VAR_STRING' ? field.string('utf8') : next();
+
+class SnakeCaseColumns extends DefaultNamingStrategy {
+  override columnName(propertyName: string): string {
+    return snakeCase(propertyName);
+  }
+}
+
+function createPool(options: PoolOptions): Pool {
+  return mysql.createPool(options).on('connection', (connection) => {
+    connection.query(SESSION_SETUP, (error) => {
+      if (error) connection.destroy();
+    });
+  });
+}
+
+export function dataSourceOptions(settings: Settings): DataSourceOptions {
+  const ca = settings.databaseCaFile && readFileSync(settings.databaseCaFile);
+  return {
+    type: 'mysql',
+    driver: { ...mysql, createPool },
+    url: settings.databaseUrl,
+    ssl: settings.databaseTls ? { ca, rejectUnauthorized: true, verifyIdentity: true } : undefined,
+    poolSize: settings.databasePoolSize,
+    connectTimeout: 5_000,
+    charset: 'utf8mb4_bin',
+    timezone: 'Z',
+    bigNumberStrings: false,
+    trace: false,
+    // A whole transaction travels as one packet; see GroupCommitter.
+    multipleStatements: true,
+    extra: { decimalNumbers: true, typeCast: binaryAsText },
+    namingStrategy: new SnakeCaseColumns(),
+    migrations: MIGRATIONS,
+  };
+}

@@ -1,0 +1,39 @@
+const DUPLICATE_ENTRY = 1062;
+const NO_SUCH_TABLE = 1146;
+// MariaDB's "record has changed since last read", a lock wait timeout, a deadlock.
+const CONTENTION = new Set([1020, 1205, 1213]);
+// Too many connections, shutting down, read-only after a failover (twice), connection killed.
+const SERVER_UNAVAILABLE = new Set([1040, 1053, 1290, 1836, 1927]);
+
+/** The server could not be reached, or went away before it answered. A write may have committed. */
+export class DatabaseUnavailableError extends Error {
+  constructor(cause: unknown) {
+    const { message, code } = cause as NodeJS.ErrnoException;
+    super(`The database is unavailable: ${message || code}`, { cause });
+  }
+}
+
+function errorNumber(error: unknown): number {
+  return (error as { errno?: number }).errno ?? 0;
+}
+
+export function isDuplicate(error: unknown): boolean {
+  return errorNumber(error) === DUPLICATE_ENTRY;
+}
+
+export function isMissingTable(error: unknown): boolean {
+  return errorNumber(error) === NO_SUCH_TABLE;
+}
+
+/** The server undid the work because of another transaction; running it again is safe. */
+export function isContention(error: unknown): boolean {
+  return CONTENTION.has(errorNumber(error));
+}
+
+export function isUnavailable(error: unknown): boolean {
+  return (
+    error instanceof DatabaseUnavailableError ||
+    (error as { fatal?: boolean }).fatal === true ||
+    SERVER_UNAVAILABLE.has(errorNumber(error))
+  );
+}

@@ -1,0 +1,122 @@
+import type { Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import type { PoolConnection, ResultSetHeader } from 'mysql2';
+import { DataSource, type EntityManager, type QueryRunner } from 'typeorm';
+import { backoffMs, SECOND_MS } from '#core';
+import { DatabaseUnavailableError, isContention, isUnavailable } from './database-errors.js';
+import { type CommitResult, GroupCommitter } from './group-committer.js';
+import { Table } from './table.js';
+import type { Write } from './writes.js';
+
+// Above the lock wait timeout: only a server that has stopped answering takes this long.
+const DEADLINE_MS = 10 * SECOND_MS;
+const BATCH_ROWS = 1_000;
+const MAX_TRIES = 4;
+const RETRY_BACKOFF = { firstMs: 5, factor: 3, capMs: 100 };
+
+type Connection = PoolConnection & { stream: Socket };
+
+@Injectable()
+export class Database {
+  private readonly committer = new GroupCommitter((statements) => this.runTransaction(statements));
+
+  constructor(readonly dataSource: DataSource) {}
+
+  table<Row extends object>(entity: new () => Row): Table<Row> {
+    return new Table(this.dataSource.getMetadata(entity), (sql, values) => this.query(sql, values));
+  }
+
+  /** Makes all of `writes` durable, or none. They must be safe to send twice. */
+  commit(writes: Write[]): Promise<CommitResult> {
+    return this.committer.commit(writes);
+  }
+
+  query<Row>(sql: string, parameters: unknown[] = [], deadlineMs = DEADLINE_MS): Promise<Row[]> {
+    return this.send(sql, parameters, deadlineMs);
+  }
+
+  /** Runs one statement that writes, and gives the number of rows that it matched. */
+  async execute(
+    sql: string,
+    parameters: unknown[] = [],
+    deadlineMs = DEADLINE_MS,
+  ): Promise<number> {
+    return (await this.send<ResultSetHeader>(sql, parameters, deadlineMs)).affectedRows;
+  }
+
+  /** Repeats an UPDATE or DELETE in short transactions until it matches nothing; gives the total. */
+  async executeInBatches(sql: string, parameters: unknown[]): Promise<number> {
+    for (let total = 0; ;) {
+      const matched = await this.execute(`${sql} LIMIT ${BATCH_ROWS}`, parameters);
+      total += matched;
+      if (matched < BATCH_ROWS) return total;
+    }
+  }
+
+  /** For work that must read between its writes. It may run again, so it must call nothing outside. */
+  transaction<Result>(work: (manager: EntityManager) => Promise<Result>): Promise<Result> {
+    return retrying(isContention, () => this.dataSource.transaction(work));
+  }
+
+  private send<Result>(sql: string, parameters: unknown[], deadlineMs: number): Promise<Result> {
+    return retrying(isContention, () =>
+      this.onConnection(deadlineMs, (runner) => runner.query(sql, parameters) as Promise<Result>),
+    );
+  }
+
+  private runTransaction(statements: string[]): Promise<void> {
+    const sql = `START TRANSACTION;${statements.join(';')};COMMIT`;
+    let losses = 0;
+    // One more try after a lost connection: the unique keys say whether the first one committed.
+    const isWorthRetrying = (error: unknown): boolean =>
+      isContention(error) || (isUnavailable(error) && ++losses === 1);
+    return retrying(isWorthRetrying, () =>
+      this.onConnection(DEADLINE_MS, async (runner) => {
+        try {
+          await runner.query(sql);
+        } catch (error) {
+          if (!isUnavailable(error)) await runner.query('ROLLBACK');
+          throw error;
+        }
+      }),
+    );
+  }
+
+  private async onConnection<Result>(
+    deadlineMs: number,
+    work: (runner: QueryRunner) => Promise<Result>,
+  ): Promise<Result> {
+    const runner = this.dataSource.createQueryRunner();
+    const connection = (await runner.connect().catch((error: unknown) => {
+      throw new DatabaseUnavailableError(error);
+    })) as Connection;
+    const giveUp = (): unknown => connection.stream.destroy(new Error('no answer in time'));
+    const timer = setTimeout(giveUp, deadlineMs);
+    try {
+      return await work(runner);
+    } catch (error) {
+      if (!isUnavailable(error)) throw error;
+      // After a failover this connection may lead to a server that is now read-only.
+      connection.destroy();
+      throw new DatabaseUnavailableError(error);
+    } finally {
+      clearTimeout(timer);
+      await runner.release();
+    }
+  }
+}
+
+async function retrying<Result>(
+  isWorthRetrying: (error: unknown) => boolean,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (tries === MAX_TRIES || !isWorthRetrying(error)) throw error;
+      await sleep(backoffMs(tries, RETRY_BACKOFF));
+    }
+  }
+}

@@ -1,0 +1,61 @@
+import { Batcher, type Waiting } from './batcher.js';
+import { isDuplicate, isUnavailable } from './database-errors.js';
+import { toStatements, type Write } from './writes.js';
+
+/**
+ * `conflict`: a unique key refused one of the rows, and this try wrote nothing. The row that holds
+ * the key may be the caller's own, from a commit whose acknowledgement was lost: read it back.
+ */
+export type CommitResult = 'committed' | 'conflict';
+
+type Group = Waiting<Write[], CommitResult>[];
+
+/**
+ * Commits concurrent callers' writes in one transaction. The transaction is one packet, so no lock
+ * is held while this process thinks, and a frozen replica blocks nobody.
+ */
+export class GroupCommitter {
+  private readonly batcher = new Batcher((group: Group) => this.commitGroup(group));
+
+  constructor(private readonly runTransaction: (statements: string[]) => Promise<unknown>) {}
+
+  commit(writes: Write[]): Promise<CommitResult> {
+    return this.batcher.add(writes);
+  }
+
+  private async commitGroup(group: Group): Promise<void> {
+    const [sameRowAgain, first] = splitOffRepeatedUpdates(group);
+    await this.commitOrBisect(first);
+    if (sameRowAgain.length > 0) await this.commitGroup(sameRowAgain);
+  }
+
+  /** Halves a group that fails until the item at fault stands alone. */
+  private async commitOrBisect(group: Group): Promise<void> {
+    try {
+      await this.runTransaction(toStatements(group.flatMap(({ item }) => item)));
+      for (const { resolve } of group) resolve('committed');
+    } catch (error) {
+      if (isUnavailable(error)) throw error;
+      if (group.length > 1) {
+        await this.commitOrBisect(group.slice(0, group.length >> 1));
+        await this.commitOrBisect(group.slice(group.length >> 1));
+      } else if (isDuplicate(error)) group[0]?.resolve('conflict');
+      else group[0]?.reject(error);
+    }
+  }
+}
+
+/** One UPDATE can change a row only once, so a second caller's change to it waits its turn. */
+function splitOffRepeatedUpdates(group: Group): [later: Group, now: Group] {
+  const updated = new Set<string>();
+  const later: Group = [];
+  const now: Group = [];
+  for (const waiting of group) {
+    const rows = waiting.item.flatMap((write) =>
+      write.kind === 'update' ? write.table + write.id : [],
+    );
+    (rows.some((row) => updated.has(row)) ? later : now).push(waiting);
+    for (const row of rows) updated.add(row);
+  }
+  return [later, now];
+}

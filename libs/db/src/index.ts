@@ -1,0 +1,14 @@
+export { groupedLookup } from './batcher.js';
+export * from './columns.js';
+export { isDuplicate, isUnavailable } from './database-errors.js';
+export { Database } from './database.js';
+export { DatabaseModule } from './database.module.js';
+export { Deployment } from './deployment.js';
+export type { CommitResult } from './group-committer.js';
+export { Jobs } from './jobs.js';
+export { QueueWorker } from './queue-worker.js';
+export { Queued, queuedFor, UNLEASED } from './queued.entity.js';
+export { Schema } from './schema.js';
+export type { Table } from './table.js';
+export { WorkQueue } from './work-queue.js';
+export type { Write } from './writes.js';

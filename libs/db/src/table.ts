@@ -1,0 +1,105 @@
+import { escape } from 'mysql2';
+import type { EntityMetadata } from 'typeorm';
+import { groupedLookup } from './batcher.js';
+import type { Literals, Write } from './writes.js';
+
+type Values = Record<string, unknown>;
+
+interface Column {
+  property: string;
+  name: string;
+  isJson: boolean;
+  isBoolean: boolean;
+}
+
+/** An entity's rows as plain SQL, for the paths where the query builder costs too much. */
+export class Table<Row extends object> {
+  readonly name: string;
+  private readonly columns: Map<string, Column>;
+  private readonly inserted: Column[];
+  private readonly insertedNames: string;
+  private readonly selectFrom: string;
+  private readonly lookUp = groupedLookup<{ id: string }, { id: string }>(
+    (keys) =>
+      this.select('WHERE id IN (?)', [keys.map(({ id }) => id)]) as Promise<{ id: string }[]>,
+    ({ id }) => id,
+  );
+
+  constructor(
+    metadata: EntityMetadata,
+    private readonly query: (sql: string, parameters: unknown[]) => Promise<Values[]>,
+  ) {
+    const columns = metadata.columns.map((column) => ({
+      property: column.propertyName,
+      name: `\`${column.databaseName}\``,
+      isJson: column.type === 'simple-json',
+      isBoolean: column.type === 'boolean',
+      isInserted: column.isInsert && !column.isGenerated,
+    }));
+    this.name = metadata.tableName;
+    this.columns = new Map(columns.map((column) => [column.property, column]));
+    this.inserted = columns.filter(({ isInserted }) => isInserted);
+    this.insertedNames = this.inserted.map(({ name }) => name).join(',');
+    const selected = columns.map(({ name, property }) => `${name} \`${property}\``);
+    this.selectFrom = `SELECT ${selected.join(',')} FROM ${this.name} `;
+  }
+
+  /** Reads by id. Concurrent reads share a query, and may share the row object: do not change it. */
+  get(id: string): Promise<Row | undefined> {
+    return this.lookUp({ id }) as Promise<Row | undefined>;
+  }
+
+  /** `clauses` is what follows `FROM table`, with `?` for each parameter. */
+  async select(clauses: string, parameters: unknown[] = []): Promise<Row[]> {
+    const rows = await this.query(this.selectFrom + clauses, parameters);
+    for (const { property, isJson, isBoolean } of this.columns.values()) {
+      if (!isJson && !isBoolean) continue;
+      for (const row of rows) {
+        const value = row[property];
+        if (value !== null) row[property] = isJson ? JSON.parse(value as string) : value === 1;
+      }
+    }
+    return rows as Row[];
+  }
+
+  insert(row: Row): Write {
+    return {
+      kind: 'insert',
+      table: this.name,
+      columns: this.insertedNames,
+      tuple: this.tuple(row),
+    };
+  }
+
+  /** Leaves a row that already holds the key as it is. */
+  insertIfAbsent(row: Row): Write {
+    const tuple = this.tuple(row);
+    return { kind: 'insert_if_absent', table: this.name, columns: this.insertedNames, tuple };
+  }
+
+  /** With `expected`, changes the row only while it still has those values. */
+  update(id: string, changes: Partial<Row>, expected: Partial<Row> = {}): Write {
+    const [set, where] = [this.literals(changes), this.literals(expected)];
+    return { kind: 'update', table: this.name, id: escape(id), set, where };
+  }
+
+  private tuple(row: Row): string {
+    const values = row as Values;
+    return `(${this.inserted.map((column) => literal(column, values[column.property])).join(',')})`;
+  }
+
+  private literals(values: Values): Literals {
+    const literals: Literals = {};
+    for (const property in values) {
+      const column = this.columns.get(property);
+      if (!column) throw new Error(`${this.name} has no column for ${property}`);
+      literals[column.name] = literal(column, values[property]);
+    }
+    return literals;
+  }
+}
+
+function literal({ isJson }: Column, value: unknown): string {
+  if (value === null || value === undefined) return 'NULL';
+  return escape(isJson ? JSON.stringify(value) : (value as string), true, 'Z');
+}

@@ -1,0 +1,69 @@
+/** SQL literals by column name. */
+export type Literals = Record<string, string>;
+
+/** One row's part in a commit. Made by a `Table`. */
+export type Write =
+  | { kind: 'insert' | 'insert_if_absent'; table: string; columns: string; tuple: string }
+  | { kind: 'update'; table: string; id: string; set: Literals; where: Literals };
+
+type Insert = Exclude<Write, { kind: 'update' }>;
+type Update = Extract<Write, { kind: 'update' }>;
+
+/**
+ * Merges writes into one statement for each table and kind. Statements and rows are sorted, so
+ * that every transaction takes its locks in the same order.
+ */
+export function toStatements(writes: Write[]): string[] {
+  const inserts = new Map<string, [Insert, ...Insert[]]>();
+  const updates = new Map<string, [Update, ...Update[]]>();
+  for (const write of writes) {
+    if (write.kind === 'update') append(updates, write.table, write);
+    else append(inserts, `${write.table} ${write.kind}`, write);
+  }
+  return [...inKeyOrder(inserts).map(insertStatement), ...inKeyOrder(updates).map(updateStatement)];
+}
+
+function insertStatement(rows: [Insert, ...Insert[]]): string {
+  const { kind, table, columns } = rows[0];
+  const tuples = rows.map(({ tuple }) => tuple).sort();
+  // Not INSERT IGNORE, which would also swallow a value that does not fit.
+  const onDuplicate = kind === 'insert' ? '' : ' ON DUPLICATE KEY UPDATE id = id';
+  return `INSERT INTO ${table} (${columns}) VALUES ${tuples.join(',')}${onDuplicate}`;
+}
+
+function updateStatement(rows: [Update, ...Update[]]): string {
+  const assignments = equalities(rows, 'set', '=');
+  const conditions = [
+    `id IN (${rows.map(({ id }) => id).join(',')})`,
+    ...equalities(rows, 'where', '<=>'),
+  ];
+  return `UPDATE ${rows[0].table} FORCE INDEX (PRIMARY) SET ${assignments.join(', ')} WHERE ${conditions.join(' AND ')}`;
+}
+
+/** Sets each column against its row's own value. A row that does not name a column keeps it. */
+function equalities(
+  rows: [Update, ...Update[]],
+  part: 'set' | 'where',
+  operator: string,
+): string[] {
+  const columns = new Set(rows.flatMap((row) => Object.keys(row[part])));
+  return [...columns].map((column) => {
+    const first = rows[0][part][column];
+    if (rows.every((row) => row[part][column] === first)) return `${column} ${operator} ${first}`;
+    let cases = '';
+    for (const { id, [part]: literals } of rows) {
+      if (column in literals) cases += ` WHEN ${id} THEN ${literals[column]}`;
+    }
+    return `${column} ${operator} CASE id${cases} ELSE ${column} END`;
+  });
+}
+
+function append<Item>(groups: Map<string, [Item, ...Item[]]>, key: string, item: Item): void {
+  const group = groups.get(key);
+  if (group) group.push(item);
+  else groups.set(key, [item]);
+}
+
+function inKeyOrder<Group>(groups: Map<string, Group>): Group[] {
+  return [...groups].sort(([left], [right]) => (left < right ? -1 : 1)).map(([, group]) => group);
+}
