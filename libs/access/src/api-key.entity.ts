@@ -1,0 +1,18 @@
+import { Entity } from 'typeorm';
+import { ExactColumn, TextColumn, TimeColumn } from '#db';
+
+export type StaffRole = 'finance' | 'auditor';
+
+@Entity('api_keys')
+export class ApiKey {
+  @ExactColumn({ primary: true }) id!: string;
+  /** A key is 256 random bits, so a plain hash is enough. */
+  @ExactColumn() secretDigest!: string;
+  @ExactColumn() role!: 'merchant' | StaffRole;
+  @ExactColumn({ nullable: true }) tenantId!: string | null;
+  /** The person, for a staff key. */
+  @TextColumn({ nullable: true }) name!: string | null;
+  @TimeColumn() createdAt!: Date;
+  @TimeColumn({ nullable: true }) lastUsedAt!: Date | null;
+  @TimeColumn({ nullable: true }) revokedAt!: Date | null;
+}

@@ -1,0 +1,2 @@
+export { EventsModule } from './events.module.js';
+export { type NewEvent, Outbox } from './outbox.js';

@@ -1,0 +1,129 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  type CallHandler,
+  type ExecutionContext,
+  Injectable,
+  type NestInterceptor,
+} from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { mergeMap, type Observable } from 'rxjs';
+import { stringify } from 'safe-stable-stringify';
+import { backoffMs, CodedError, digest, Settings, Turns, untilDeadline } from '#core';
+import { parseIdempotencyKey } from './idempotency-key.js';
+import type { Identity, Operation } from './operation.entity.js';
+import { keyOf, Operations } from './operations.js';
+import { type Answer, type Begun, NOT_KNOWN_YET, type Work } from './work.js';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** For the request's log line. */
+    operationId?: string;
+  }
+}
+
+// A duplicate holds no connection while it waits: it looks again, in a query shared with others.
+const POLL_BACKOFF = { firstMs: 20, factor: 1.5, capMs: 250 };
+// Each conflict means that another request got through, so only a crowd on one object nears this.
+const MAX_CLAIM_TRIES = 50;
+
+type Reply = Answer & { replayed?: boolean };
+
+/** Gives each key one operation, and every request that bears the key that operation's answer. */
+@Injectable()
+export class IdempotencyInterceptor implements NestInterceptor<Work, string> {
+  private readonly claims = new Turns();
+
+  constructor(
+    private readonly operations: Operations,
+    private readonly settings: Settings,
+  ) {}
+
+  intercept(context: ExecutionContext, next: CallHandler<Work>): Observable<string> {
+    const [request, response] = context.getArgs<[FastifyRequest, FastifyReply]>();
+    const key = parseIdempotencyKey(request.raw.headersDistinct['idempotency-key']);
+    return next.handle().pipe(
+      mergeMap(async (work) => {
+        const deadlineMs = Date.now() + this.settings.requestWaitMs;
+        const identity = identify(request, key, work);
+        const { operation, done } = await this.findOrBegin(work, identity, deadlineMs);
+        request.operationId = operation.id;
+        if (operation.fingerprint !== identity.fingerprint) {
+          const detail = 'This Idempotency-Key belongs to a request with another route or body';
+          throw new CodedError('idempotency_key_reused', detail);
+        }
+        const reply = done
+          ? await this.firstReply(work, { operation, done }, deadlineMs)
+          : (storedReply(operation) ?? (await this.awaitReply(work, operation, deadlineMs)));
+        return send(response, reply);
+      }),
+    );
+  }
+
+  private async findOrBegin(
+    work: Work,
+    identity: Identity,
+    deadlineMs: number,
+  ): Promise<{ operation: Operation; done?: Begun['done'] }> {
+    const key = keyOf(identity);
+    for (let tries = 0; tries < MAX_CLAIM_TRIES; tries++) {
+      const operation = await this.operations.find(identity);
+      if (operation) return { operation };
+      // A twin in this process is claiming the key: wait for it instead of racing it.
+      const hasTwin = this.claims.isTaken(key);
+      try {
+        const begun = await this.claims.take(key, async () =>
+          hasTwin ? undefined : work.begin(identity, deadlineMs),
+        );
+        if (begun) return begun;
+      } catch (error) {
+        // The refusal may be our twin's doing, as when its refund has just taken all that was left.
+        const twin = error instanceof CodedError && (await this.operations.find(identity));
+        if (twin) return { operation: twin };
+        throw error;
+      }
+    }
+    throw new CodedError('too_many_requests', 'Many requests are changing the same object');
+  }
+
+  private async firstReply(work: Work, begun: Begun, deadlineMs: number): Promise<Reply> {
+    const answer = await untilDeadline(begun.done, deadlineMs);
+    if (answer) return answer;
+    return { ...(await this.awaitReply(work, begun.operation, deadlineMs)), replayed: false };
+  }
+
+  /** Waits for whichever replica is working on the operation. */
+  private async awaitReply(work: Work, operation: Operation, deadlineMs: number): Promise<Reply> {
+    for (let polls = 1; ; polls++) {
+      const current = await work.describe(operation);
+      // Read second: if the work finished meanwhile, the stored bytes are the answer.
+      const stored = storedReply(await this.operations.get(operation.id));
+      if (stored) return stored;
+      const leftMs = deadlineMs - Date.now();
+      if (current.status !== NOT_KNOWN_YET || leftMs <= 0) return current;
+      await sleep(Math.min(leftMs, backoffMs(polls, POLL_BACKOFF)));
+    }
+  }
+}
+
+function identify(request: FastifyRequest, idempotencyKey: string, work: Work): Identity {
+  const { method, routeOptions, params } = request;
+  return {
+    tenantId: work.tenantId,
+    keyScope: work.keyScope,
+    keyDigest: digest(idempotencyKey),
+    idempotencyKey,
+    fingerprint: digest(stringify([method, routeOptions.url, params, work.request])),
+  };
+}
+
+function storedReply(operation: Operation | undefined): Reply | undefined {
+  if (!operation?.answerStatus || operation.answerBody === null) return undefined;
+  return { status: operation.answerStatus, body: operation.answerBody, replayed: true };
+}
+
+function send(response: FastifyReply, { status, body, location, replayed }: Reply): string {
+  response.code(status).type(status < 400 ? 'application/json' : 'application/problem+json');
+  if (replayed) response.header('idempotent-replayed', 'true');
+  if (status === NOT_KNOWN_YET) response.headers({ location, 'retry-after': '1' });
+  return body;
+}

@@ -1,0 +1,27 @@
+import { Entity } from 'typeorm';
+import { ExactColumn, IntegerColumn, Queued, TextColumn, TimeColumn } from '#db';
+
+/** One intention of a client. It stays in the queue until its work is finished. */
+@Entity('operations')
+export class Operation extends Queued {
+  @ExactColumn() tenantId!: string;
+  /** Keeps apart the keys of callers that share a tenant. Empty for the tenant's own. */
+  @ExactColumn() keyScope!: string;
+  /** The identity is the digest, so that it can be restored from Stripe without the key. */
+  @ExactColumn({ nullable: true }) keyDigest!: string | null;
+  @ExactColumn({ nullable: true }) idempotencyKey!: string | null;
+  @ExactColumn({ nullable: true }) fingerprint!: string | null;
+  @ExactColumn() kind!: string;
+  /** The object that the operation made or acts on. */
+  @ExactColumn() subjectId!: string;
+  @IntegerColumn({ nullable: true }) answerStatus!: number | null;
+  @TextColumn({ nullable: true }) answerBody!: string | null;
+  @TimeColumn({ nullable: true }) answerExpiresAt!: Date | null;
+  @TimeColumn() createdAt!: Date;
+}
+
+/** Who asked for what, under which key. The key's fields are null for work that no client began. */
+export type Identity = Pick<
+  Operation,
+  'tenantId' | 'keyScope' | 'keyDigest' | 'idempotencyKey' | 'fingerprint'
+>;

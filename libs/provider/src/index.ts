@@ -1,0 +1,6 @@
+export { type Failure, type Outcome, type Setback, valueOf } from './outcome.js';
+export { allPages, eachPage } from './pages.js';
+export * from './payment-provider.js';
+export { ProviderModule } from './provider.module.js';
+export { Providers } from './providers.js';
+export { EVENT_TYPES } from './stripe/stripe-events.js';

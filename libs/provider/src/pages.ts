@@ -1,0 +1,24 @@
+import { type Outcome, valueOf } from './outcome.js';
+import type { Listing } from './payment-provider.js';
+
+type List<Item> = (cursor?: string) => Promise<Outcome<Listing<Item>>>;
+
+/** Every page of a listing. Throws if one cannot be had, so a partial list never looks whole. */
+export async function* eachPage<Item>(list: List<Item>): AsyncGenerator<Item[]> {
+  let cursor: string | undefined;
+  do {
+    const { items, next } = valueOf(await list(cursor));
+    yield items;
+    cursor = next ?? undefined;
+  } while (cursor);
+}
+
+/** A whole listing as one outcome, for lists that are known to be short. */
+export async function allPages<Item>(list: List<Item>, cursor?: string): Promise<Outcome<Item[]>> {
+  const page = await list(cursor);
+  if (page.kind !== 'ok') return page;
+  const { items, next } = page.value;
+  if (next === null) return { ...page, value: items };
+  const rest = await allPages(list, next);
+  return rest.kind === 'ok' ? { ...rest, value: [...items, ...rest.value] } : rest;
+}

@@ -1,0 +1,156 @@
+import type { Failure, Outcome } from './outcome.js';
+
+export interface Shipping {
+  name: string;
+  address: Partial<
+    Record<'line1' | 'line2' | 'city' | 'state' | 'postal_code' | 'country', string>
+  >;
+  carrier?: string;
+  phone?: string;
+  tracking_number?: string;
+}
+
+/** A payment as its client asked for it, with defaults left out. */
+export interface PaymentTerms {
+  amount: number;
+  currency: string;
+  reference?: string;
+  payment_method?: string;
+  confirmation_token?: string;
+  capture_method?: 'manual';
+  customer?: string;
+  off_session?: true;
+  setup_future_usage?: 'on_session' | 'off_session';
+  allowed_payment_method_types?: string[];
+  description?: string;
+  receipt_email?: string;
+  shipping?: Shipping;
+  statement_descriptor_suffix?: string;
+  metadata?: Record<string, string>;
+  return_url?: string;
+}
+
+/** Whether the service confirms the intent, as opposed to the shopper's browser. */
+export function isConfirmedByServer(terms: PaymentTerms): boolean {
+  return (terms.payment_method ?? terms.confirmation_token) !== undefined;
+}
+
+/** Our marks on a provider object. They let a restored database take the object back. */
+export interface Tags {
+  deployment: string;
+  tenant: string;
+  payment: string;
+  refund?: string;
+  reference?: string;
+  /** The operation's identity, hashed. */
+  key: string;
+}
+
+export const TAG_PREFIX = 'payonce_';
+
+/** What the shopper's browser needs. Both parts hold the client secret: never store or log them. */
+export interface Prompt {
+  clientSecret: string | null;
+  nextAction: object | null;
+}
+
+export interface Intent {
+  id: string;
+  status:
+    | 'requires_payment_method'
+    | 'requires_action'
+    | 'processing'
+    | 'requires_capture'
+    | 'succeeded'
+    | 'canceled';
+  amountReceived: number;
+  chargeId: string | null;
+  paymentMethod: string | null;
+  /** Why the last attempt failed. Null if there was none, which is not a decline. */
+  lastFailure: Failure | null;
+  /** The provider cancelled it by itself, as it does when a hold runs out. */
+  expired: boolean;
+  prompt: Prompt;
+}
+
+/** An intent with all that is needed to rebuild its payment. */
+export interface ListedIntent extends Intent {
+  terms: PaymentTerms;
+  tags: Tags | null;
+  createdAt: Date;
+}
+
+export type RefundReason = 'duplicate' | 'fraudulent' | 'requested_by_customer';
+
+export interface RefundOrder {
+  intentId: string;
+  amount: number;
+  reason: string | null;
+  tags: Tags;
+}
+
+export interface ProviderRefund {
+  id: string;
+  intentId: string | null;
+  status: 'processing' | 'succeeded' | 'failed';
+  amount: number;
+  reason: string | null;
+  failure: Failure | null;
+  tags: Tags | null;
+  createdAt: Date;
+}
+
+export interface ProviderDispute {
+  id: string;
+  intentId: string | null;
+  status: string;
+  reason: string;
+  amount: number;
+  /** When the money left the balance, and when it came back. An inquiry has neither. */
+  withdrawnAt: Date | null;
+  reinstatedAt: Date | null;
+  createdAt: Date;
+}
+
+/** A hint that an object changed. The object itself is always read again. */
+export interface Notice {
+  id: string;
+  subject: 'intent' | 'refund' | 'dispute';
+  objectId: string;
+  intentId: string;
+  /** The object's status in the event, which may be stale. */
+  hintedStatus: string | null;
+  livemode: boolean;
+  createdAt: Date;
+}
+
+export interface Listing<Item> {
+  items: Item[];
+  /** Pass as `cursor` for the next, older page. Null on the last. */
+  next: string | null;
+}
+
+export interface SendOptions {
+  key: string;
+  /** Checked last, after any wait for a turn: past this time the call is not made. */
+  notAfter?: Date;
+}
+
+/** One provider account. Each method is one HTTP attempt with a deadline. */
+export interface PaymentProvider {
+  /** Moves no money. */
+  createIntent(terms: PaymentTerms, tags: Tags, send: SendOptions): Promise<Outcome<Intent>>;
+  confirmIntent(id: string, terms: PaymentTerms, send: SendOptions): Promise<Outcome<Intent>>;
+  captureIntent(id: string, amount: number, send: SendOptions): Promise<Outcome<Intent>>;
+  cancelIntent(id: string, send: SendOptions): Promise<Outcome<Intent>>;
+  readIntent(id: string): Promise<Outcome<Intent>>;
+  createRefund(order: RefundOrder, send: SendOptions): Promise<Outcome<ProviderRefund>>;
+  readDispute(id: string): Promise<Outcome<ProviderDispute>>;
+  listIntents(since: Date, cursor?: string): Promise<Outcome<Listing<ListedIntent>>>;
+  listRefunds(
+    filter: { intentId: string } | { since: Date },
+    cursor?: string,
+  ): Promise<Outcome<Listing<ProviderRefund>>>;
+  listDisputes(since: Date, cursor?: string): Promise<Outcome<Listing<ProviderDispute>>>;
+  listNotices(since: Date, cursor?: string): Promise<Outcome<Listing<Notice>>>;
+}

@@ -1,0 +1,152 @@
+import type Stripe from 'stripe';
+import {
+  type Intent,
+  type ListedIntent,
+  type Listing,
+  type ProviderDispute,
+  type ProviderRefund,
+  TAG_PREFIX,
+  type Tags,
+} from '../payment-provider.js';
+import { toFailure } from './stripe-outcomes.js';
+
+/** Stripe's largest page. */
+export const PAGE_SIZE = 100;
+
+const INTENT_STATUSES: Record<string, Intent['status']> = {
+  requires_payment_method: 'requires_payment_method',
+  // A method is attached but has not been tried.
+  requires_confirmation: 'requires_payment_method',
+  requires_action: 'requires_action',
+  processing: 'processing',
+  requires_capture: 'requires_capture',
+  succeeded: 'succeeded',
+  canceled: 'canceled',
+};
+
+export const REFUND_STATUSES: Record<string, ProviderRefund['status']> = {
+  pending: 'processing',
+  requires_action: 'processing',
+  succeeded: 'succeeded',
+  failed: 'failed',
+  canceled: 'failed',
+};
+
+export function toSeconds(time: Date): number {
+  return Math.floor(time.getTime() / 1000);
+}
+
+export function fromSeconds(seconds: number): Date {
+  return new Date(seconds * 1000);
+}
+
+/** The id of a field that may or may not have been expanded. */
+export function idOf(field: string | { id: string } | null | undefined): string | null {
+  return typeof field === 'string' ? field : (field?.id ?? null);
+}
+
+export function toMetadata(tags: Tags): Record<string, string> {
+  const metadata: Record<string, string> = {};
+  for (const [name, value] of Object.entries(tags) as [string, string | undefined][]) {
+    if (value !== undefined) metadata[TAG_PREFIX + name] = value;
+  }
+  return metadata;
+}
+
+export function toTags(metadata: Stripe.Metadata | null | undefined): Tags | null {
+  const tag = (name: keyof Tags): string | undefined => metadata?.[TAG_PREFIX + name];
+  const [deployment, tenant, payment, key] = [
+    tag('deployment'),
+    tag('tenant'),
+    tag('payment'),
+    tag('key'),
+  ];
+  if (!deployment || !tenant || !payment || !key) return null;
+  return { deployment, tenant, payment, key, refund: tag('refund'), reference: tag('reference') };
+}
+
+/** Stripe's status lists are open, and a status that we do not know must not be guessed at. */
+function statusOf<Status>(
+  known: Record<string, Status>,
+  { id, status }: { id: string; status: string | null },
+): Status {
+  const mapped = known[status ?? ''];
+  if (!id || mapped === undefined) throw new Error(`${id} has the unknown status ${status}`);
+  return mapped;
+}
+
+export function toIntent(intent: Stripe.PaymentIntent): Intent {
+  return {
+    id: intent.id,
+    status: statusOf(INTENT_STATUSES, intent),
+    amountReceived: intent.amount_received,
+    chargeId: idOf(intent.latest_charge),
+    paymentMethod: idOf(intent.payment_method),
+    lastFailure: intent.last_payment_error ? toFailure(intent.last_payment_error) : null,
+    expired: ['automatic', 'expired'].includes(intent.cancellation_reason ?? ''),
+    prompt: { clientSecret: intent.client_secret, nextAction: intent.next_action },
+  };
+}
+
+export function toListedIntent(intent: Stripe.PaymentIntent): ListedIntent {
+  const tags = toTags(intent.metadata);
+  const metadata = Object.entries(intent.metadata).filter(([key]) => !key.startsWith(TAG_PREFIX));
+  return {
+    ...toIntent(intent),
+    tags,
+    createdAt: fromSeconds(intent.created),
+    terms: {
+      amount: intent.amount,
+      currency: intent.currency,
+      reference: tags?.reference,
+      capture_method: intent.capture_method === 'manual' ? 'manual' : undefined,
+      customer: idOf(intent.customer) ?? undefined,
+      description: intent.description ?? undefined,
+      metadata: Object.fromEntries(metadata),
+    },
+  };
+}
+
+export function toRefund(refund: Stripe.Refund): ProviderRefund {
+  const status = statusOf(REFUND_STATUSES, refund);
+  const code = refund.failure_reason ?? `refund_${refund.status}`;
+  const message = 'Stripe could not return the money';
+  return {
+    id: refund.id,
+    intentId: idOf(refund.payment_intent),
+    status,
+    amount: refund.amount,
+    reason: refund.reason,
+    failure: status === 'failed' ? { code, decline_code: null, message } : null,
+    tags: toTags(refund.metadata),
+    createdAt: fromSeconds(refund.created),
+  };
+}
+
+export function toDispute(dispute: Stripe.Dispute): ProviderDispute {
+  const movedAt = (sign: number): Date | null => {
+    const movement = dispute.balance_transactions.find(({ amount }) => Math.sign(amount) === sign);
+    return movement ? fromSeconds(movement.created) : null;
+  };
+  return {
+    id: dispute.id,
+    intentId: idOf(dispute.payment_intent),
+    status: dispute.status,
+    reason: dispute.reason,
+    amount: dispute.amount,
+    withdrawnAt: movedAt(-1),
+    reinstatedAt: movedAt(1),
+    createdAt: fromSeconds(dispute.created),
+  };
+}
+
+/** `convert` may give `undefined` to leave an object out. */
+export function toListing<Body extends { id: string }, Item>(
+  list: Stripe.ApiList<Body>,
+  convert: (body: Body) => Item | undefined,
+): Listing<Item> {
+  return {
+    items: list.data.map((body) => convert(body)).filter((item) => item !== undefined),
+    next: list.has_more ? (list.data.at(-1)?.id ?? null) : null,
+  };
+}

@@ -1,0 +1,87 @@
+import Stripe from 'stripe';
+import { messageOf } from '#core';
+import { type Failure, notRun, type Outcome, type Setback } from '../outcome.js';
+import { TransportError } from './single-attempt.http-client.js';
+
+const SECRETS = /\b(?:[sr]k_(?:test|live)_|whsec_|\w+_secret_)[\w*]+/g;
+const MAX_MESSAGE_LENGTH = 400;
+// These say that the object is elsewhere, perhaps because an earlier attempt of ours took it there.
+const STATE_CODES = new Set(['payment_intent_unexpected_state', 'charge_already_captured']);
+
+/** Stripe's messages can quote a key or a client secret. */
+function scrub(message: string): string {
+  return message.replace(SECRETS, '[redacted]').slice(0, MAX_MESSAGE_LENGTH).toWellFormed();
+}
+
+export function toFailure(error: {
+  type: string;
+  code?: string;
+  decline_code?: string;
+  message?: string;
+}): Failure {
+  return {
+    code: error.code ?? error.type,
+    decline_code: error.decline_code || null,
+    message: scrub(error.message ?? 'Stripe gave no reason'),
+  };
+}
+
+function replyOf(headers: Record<string, string> = {}): Pick<Setback, 'requestId' | 'replayed'> {
+  return {
+    requestId: headers['request-id']?.slice(0, 100) ?? null,
+    replayed: headers['idempotent-replayed'] === 'true',
+  };
+}
+
+/** The SDK takes any JSON without an `error` member for a success, a proxy's 503 included. */
+export function outcomeOfResponse<Body extends { object: string }, Value>(
+  response: Stripe.Response<Body>,
+  object: Body['object'],
+  convert: (body: Body) => Value,
+): Outcome<Value> {
+  const { statusCode, headers } = response.lastResponse;
+  const reply = replyOf(headers);
+  try {
+    if (statusCode !== 200 || response.object !== object) {
+      throw new Error(`HTTP ${statusCode} that is not Stripe's ${object}`);
+    }
+    return { kind: 'ok', value: convert(response), ...reply };
+  } catch (error) {
+    return { kind: 'unknown', keySpent: false, reason: scrub(messageOf(error)), ...reply };
+  }
+}
+
+export function outcomeOfError(error: unknown): Setback {
+  if (!(error instanceof Stripe.errors.StripeError)) return unknown(messageOf(error));
+  if (error.detail instanceof TransportError) {
+    const { neverSent, message } = error.detail;
+    return neverSent ? notRun(`no connection: ${message}`) : unknown(message);
+  }
+  const { statusCode = 0, rawType: type, code, decline_code, message } = error;
+  const reason = scrub(`HTTP ${statusCode || 'reply'} ${code ?? type ?? 'unreadable'}: ${message}`);
+  const reply = { ...replyOf(error.headers), reason };
+
+  if (statusCode === 429 || code === 'rate_limit' || statusCode === 401 || statusCode === 403) {
+    // Stripe should not store these. If it did, the key is stuck with that answer.
+    return reply.replayed
+      ? { kind: 'unknown', keySpent: true, ...reply }
+      : { kind: 'not_run', ...reply };
+  }
+  // Only Stripe's own error body is a refusal: a proxy's 400 or 404 says nothing about Stripe.
+  const isRefusal =
+    [400, 402, 404].includes(statusCode) &&
+    (type === 'card_error' || type === 'invalid_request_error');
+  if (isRefusal && !STATE_CODES.has(code ?? '')) {
+    return { kind: 'refused', failure: toFailure({ type, code, decline_code, message }), ...reply };
+  }
+  const keySpent = isRefusal || statusCode === 500 || type === 'idempotency_error';
+  return { kind: 'unknown', keySpent: keySpent && statusCode !== 409, ...reply };
+}
+
+export function isRateLimit(error: unknown): boolean {
+  return error instanceof Stripe.errors.StripeRateLimitError;
+}
+
+function unknown(reason: string): Setback {
+  return { ...notRun(scrub(reason)), kind: 'unknown', keySpent: false };
+}

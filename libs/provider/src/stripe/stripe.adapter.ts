@@ -1,0 +1,185 @@
+import type Stripe from 'stripe';
+import type { Outcome } from '../outcome.js';
+import {
+  type Intent,
+  isConfirmedByServer,
+  type ListedIntent,
+  type Listing,
+  type Notice,
+  type PaymentProvider,
+  type PaymentTerms,
+  type ProviderDispute,
+  type ProviderRefund,
+  type RefundOrder,
+  type RefundReason,
+  type SendOptions,
+  type Tags,
+} from '../payment-provider.js';
+import type { CallStripe } from './stripe-connection.js';
+import { EVENT_TYPES, toNotice } from './stripe-events.js';
+import {
+  PAGE_SIZE,
+  toDispute,
+  toIntent,
+  toListedIntent,
+  toListing,
+  toMetadata,
+  toRefund,
+  toSeconds,
+  toTags,
+} from './stripe-objects.js';
+
+type IntentRequest = (
+  intents: Stripe['v1']['paymentIntents'],
+) => Promise<Stripe.Response<Stripe.PaymentIntent>>;
+
+export class StripeAdapter implements PaymentProvider {
+  constructor(private readonly call: CallStripe) {}
+
+  createIntent(terms: PaymentTerms, tags: Tags, send: SendOptions): Promise<Outcome<Intent>> {
+    // Stripe will not confirm without a return_url while a method that redirects is possible.
+    const canRedirect = terms.return_url !== undefined || !isConfirmedByServer(terms);
+    const parameters: Stripe.PaymentIntentCreateParams = {
+      amount: terms.amount,
+      currency: terms.currency,
+      capture_method: terms.capture_method,
+      customer: terms.customer,
+      setup_future_usage: terms.setup_future_usage,
+      allowed_payment_method_types: terms.allowed_payment_method_types,
+      automatic_payment_methods: {
+        enabled: true,
+        allow_redirects: canRedirect ? 'always' : 'never',
+      },
+      description: terms.description,
+      receipt_email: terms.receipt_email,
+      shipping: terms.shipping,
+      statement_descriptor_suffix: terms.statement_descriptor_suffix,
+      metadata: { ...terms.metadata, ...toMetadata(tags) },
+    };
+    return this.intentCall('create', undefined, send, (intents) =>
+      intents.create(parameters, { idempotencyKey: send.key }),
+    );
+  }
+
+  confirmIntent(id: string, terms: PaymentTerms, send: SendOptions): Promise<Outcome<Intent>> {
+    const { payment_method, confirmation_token, off_session, return_url } = terms;
+    const parameters = { payment_method, confirmation_token, off_session, return_url };
+    return this.intentCall('confirm', id, send, (intents) =>
+      intents.confirm(id, parameters, { idempotencyKey: send.key }),
+    );
+  }
+
+  captureIntent(id: string, amount: number, send: SendOptions): Promise<Outcome<Intent>> {
+    return this.intentCall('capture', id, send, (intents) =>
+      intents.capture(id, { amount_to_capture: amount }, { idempotencyKey: send.key }),
+    );
+  }
+
+  cancelIntent(id: string, send: SendOptions): Promise<Outcome<Intent>> {
+    return this.intentCall('cancel', id, send, (intents) =>
+      intents.cancel(id, {}, { idempotencyKey: send.key }),
+    );
+  }
+
+  readIntent(id: string): Promise<Outcome<Intent>> {
+    return this.intentCall('read', id, undefined, (intents) => intents.retrieve(id));
+  }
+
+  createRefund(order: RefundOrder, send: SendOptions): Promise<Outcome<ProviderRefund>> {
+    const parameters: Stripe.RefundCreateParams = {
+      payment_intent: order.intentId,
+      // Always explicit: without an amount Stripe refunds everything.
+      amount: order.amount,
+      reason: (order.reason ?? undefined) as RefundReason | undefined,
+      metadata: toMetadata(order.tags),
+    };
+    return this.call({
+      name: 'refund',
+      object: 'refund',
+      send: (api) => api.refunds.create(parameters, { idempotencyKey: send.key }),
+      convert: toRefund,
+      notAfter: send.notAfter,
+    });
+  }
+
+  readDispute(id: string): Promise<Outcome<ProviderDispute>> {
+    return this.call({
+      name: 'read_dispute',
+      object: 'dispute',
+      send: (api) => api.disputes.retrieve(id),
+      convert: toDispute,
+    });
+  }
+
+  /** Only intents that bear tags: another system's may be in states that we do not know. */
+  listIntents(since: Date, cursor?: string): Promise<Outcome<Listing<ListedIntent>>> {
+    return this.listCall(
+      'list_intents',
+      (api) => api.paymentIntents.list({ ...createdSince(since), ...page(cursor) }),
+      (intent) => (toTags(intent.metadata) ? toListedIntent(intent) : undefined),
+    );
+  }
+
+  listRefunds(
+    filter: { intentId: string } | { since: Date },
+    cursor?: string,
+  ): Promise<Outcome<Listing<ProviderRefund>>> {
+    const which =
+      'since' in filter ? createdSince(filter.since) : { payment_intent: filter.intentId };
+    return this.listCall(
+      'list_refunds',
+      (api) => api.refunds.list({ ...which, ...page(cursor) }),
+      toRefund,
+    );
+  }
+
+  listDisputes(since: Date, cursor?: string): Promise<Outcome<Listing<ProviderDispute>>> {
+    return this.listCall(
+      'list_disputes',
+      (api) => api.disputes.list({ ...createdSince(since), ...page(cursor) }),
+      toDispute,
+    );
+  }
+
+  listNotices(since: Date, cursor?: string): Promise<Outcome<Listing<Notice>>> {
+    return this.listCall(
+      'list_events',
+      (api) => api.events.list({ types: EVENT_TYPES, ...createdSince(since), ...page(cursor) }),
+      toNotice,
+    );
+  }
+
+  private intentCall(
+    name: string,
+    expectedId: string | undefined,
+    options: SendOptions | undefined,
+    request: IntentRequest,
+  ): Promise<Outcome<Intent>> {
+    return this.call({
+      name,
+      object: 'payment_intent',
+      send: (api) => request(api.paymentIntents),
+      convert: (intent) => {
+        if (expectedId && intent.id !== expectedId) throw new Error('the reply is another intent');
+        return toIntent(intent);
+      },
+      notAfter: options?.notAfter,
+    });
+  }
+
+  private listCall<Body extends { id: string }, Item>(
+    name: string,
+    send: (api: Stripe['v1']) => Promise<Stripe.Response<Stripe.ApiList<Body>>>,
+    convert: (body: Body) => Item | undefined,
+  ): Promise<Outcome<Listing<Item>>> {
+    return this.call({ name, object: 'list', send, convert: (list) => toListing(list, convert) });
+  }
+}
+
+function createdSince(since: Date): { created: Stripe.RangeQueryParam } {
+  return { created: { gte: toSeconds(since) } };
+}
+
+function page(cursor: string | undefined): Stripe.PaginationParams {
+  return { limit: PAGE_SIZE, starting_after: cursor };
+}
