@@ -1,0 +1,12 @@
+export type { DisputeView } from './dispute/dispute.view.js';
+export { Foreground } from './foreground.js';
+export { type PageRequest, type PaymentFilter, PaymentQueries } from './payment.queries.js';
+export { PAYMENT_STATUSES, type PaymentStatus } from './payment/payment.entity.js';
+export type { PaymentView } from './payment/payment.view.js';
+export { PaymentsService } from './payment/payments.service.js';
+export { PaymentsModule } from './payments.module.js';
+export { REFUND_STATUSES, type RefundStatus } from './refund/refund.entity.js';
+export type { RefundView } from './refund/refund.view.js';
+export { RefundsService } from './refund/refunds.service.js';
+export { type Hint, Settlement } from './settlement.js';
+export type { HistoryView } from './store/history.view.js';

@@ -1,0 +1,135 @@
+import { Injectable } from '@nestjs/common';
+import type { TenantCaller } from '#access';
+import { CodedError, digest, type Page, toPage } from '#core';
+import { Operations } from '#idempotency';
+import { type DisputeView, disputeView } from './dispute/dispute.view.js';
+import type { Payment, PaymentStatus } from './payment/payment.entity.js';
+import { type PaymentView, paymentView } from './payment/payment.view.js';
+import { ShopperRefresh } from './payment/shopper-refresh.js';
+import { type RefundView, refundView } from './refund/refund.view.js';
+import { type HistoryView, historyView } from './store/history.view.js';
+import { noSuchPayment, PaymentStore } from './store/payment.store.js';
+import { keyScopeOf } from './identities.js';
+
+export interface PageRequest {
+  limit: number;
+  starting_after?: string;
+}
+
+export interface PaymentFilter extends PageRequest {
+  reference?: string;
+  idempotency_key?: string;
+  provider_id?: string;
+  status?: PaymentStatus;
+  created_gte?: Date;
+  created_lt?: Date;
+}
+
+/** What a tenant may read. Anything else does not exist, as far as the caller can tell. */
+@Injectable()
+export class PaymentQueries {
+  constructor(
+    private readonly store: PaymentStore,
+    private readonly refresh: ShopperRefresh,
+    private readonly operations: Operations,
+  ) {}
+
+  async get(caller: TenantCaller, id: string): Promise<PaymentView> {
+    const { payment, prompt } = await this.refresh.current(await this.visible(caller, id));
+    return paymentView(payment, prompt);
+  }
+
+  /** Newest first. */
+  async list(caller: TenantCaller, filter: PaymentFilter): Promise<Page<PaymentView>> {
+    const last = filter.starting_after && (await this.cursor(caller, filter.starting_after));
+    const conditions: [sql: string, ...values: unknown[]][] = [
+      ['tenant_id = ?', caller.tenant.id],
+      ['reference = ?', caller.role === 'checkout' ? caller.token.reference : undefined],
+      ['reference = ?', filter.reference],
+      ['id = ?', await this.subjectOfKey(caller, filter.idempotency_key)],
+      ['provider_id = ?', filter.provider_id],
+      ['status = ?', filter.status],
+      ['created_at >= ?', filter.created_gte],
+      ['created_at < ?', filter.created_lt],
+    ];
+    if (last) {
+      const { createdAt, id } = last;
+      conditions.push(['created_at <= ? AND (created_at < ? OR id < ?)', createdAt, createdAt, id]);
+    }
+    const given = conditions.filter(([, value]) => value !== undefined);
+    const rows = await this.store.payments.select(
+      `WHERE ${given.map(([sql]) => sql).join(' AND ')} ORDER BY created_at DESC, id DESC LIMIT ?`,
+      [...given.flatMap(([, ...values]) => values), filter.limit + 1],
+    );
+    return toPage(rows, filter.limit, paymentView);
+  }
+
+  async refund(caller: TenantCaller, id: string): Promise<RefundView> {
+    const refund = await this.store.refunds.get(id);
+    if (refund?.tenantId !== caller.tenant.id) {
+      throw new CodedError('not_found', 'There is no refund with that id');
+    }
+    return refundView(refund);
+  }
+
+  async refunds(caller: TenantCaller, id: string, page: PageRequest): Promise<Page<RefundView>> {
+    await this.visible(caller, id);
+    const rows = await this.store.refunds.select(...childPage(id, page));
+    return toPage(rows, page.limit, refundView);
+  }
+
+  async disputes(caller: TenantCaller, id: string, page: PageRequest): Promise<Page<DisputeView>> {
+    await this.visible(caller, id);
+    const rows = await this.store.disputes.select(...childPage(id, page));
+    return toPage(rows, page.limit, disputeView);
+  }
+
+  /** Oldest first. */
+  async history(caller: TenantCaller, id: string, page: PageRequest): Promise<Page<HistoryView>> {
+    await this.visible(caller, id);
+    const { starting_after: last = '0', limit } = page;
+    if (!/^\d{1,9}$/.test(last)) throw badCursor();
+    const rows = await this.store.history.select(
+      'WHERE payment_id = ? AND version > ? ORDER BY version LIMIT ?',
+      [id, Number(last), limit + 1],
+    );
+    return toPage(rows, limit, historyView);
+  }
+
+  private async visible(caller: TenantCaller, id: string): Promise<Payment> {
+    const payment = await this.store.payments.get(id);
+    if (!payment || !mayRead(caller, payment)) throw noSuchPayment();
+    return payment;
+  }
+
+  private async cursor(caller: TenantCaller, id: string): Promise<Payment> {
+    const payment = await this.store.payments.get(id);
+    if (!payment || !mayRead(caller, payment)) throw badCursor();
+    return payment;
+  }
+
+  /** An unused key gives an id that matches nothing. */
+  private async subjectOfKey(caller: TenantCaller, key?: string): Promise<string | undefined> {
+    if (key === undefined) return undefined;
+    const scope = { tenantId: caller.tenant.id, keyScope: keyScopeOf(caller) };
+    return (await this.operations.find({ ...scope, keyDigest: digest(key) }))?.subjectId ?? '';
+  }
+}
+
+function mayRead(caller: TenantCaller, payment: Payment): boolean {
+  if (payment.tenantId !== caller.tenant.id) return false;
+  return caller.role === 'merchant' || payment.reference === caller.token.reference;
+}
+
+/** A page of one payment's rows, newest first. */
+function childPage(paymentId: string, page: PageRequest): [clauses: string, parameters: unknown[]] {
+  const last = page.starting_after ?? null;
+  return [
+    'WHERE payment_id = ? AND (? IS NULL OR id < ?) ORDER BY id DESC LIMIT ?',
+    [paymentId, last, last, page.limit + 1],
+  ];
+}
+
+function badCursor(): CodedError {
+  return new CodedError('invalid_request', 'starting_after must be the id of an item in this list');
+}

@@ -1,0 +1,43 @@
+import { CodedError } from '#core';
+import { FIRST_SEND } from '../send-count.js';
+import { isFinal, type Payment } from './payment.entity.js';
+
+/** Opens a capture, or throws the reason why not. */
+export function withCapture(
+  payment: Payment,
+  operationId: string,
+  amount = payment.amount,
+): Payment {
+  refuseIfBusy(payment);
+  if (payment.status !== 'requires_capture' || payment.closing) {
+    const detail = `Only a payment in requires_capture can be captured; this one is ${payment.status}`;
+    throw new CodedError('payment_not_capturable', detail);
+  }
+  if (amount > payment.amount) {
+    const detail = `At most ${payment.amount} can be captured`;
+    throw new CodedError('amount_exceeds_capturable', detail, {
+      amount_capturable: payment.amount,
+    });
+  }
+  const action = { kind: 'capture', operationId, amount, ...FIRST_SEND } as const;
+  return { ...payment, action, keyRound: 0, failure: null };
+}
+
+/** Opens a cancel, or throws the reason why not. */
+export function withCancel(payment: Payment, operationId: string): Payment {
+  refuseIfBusy(payment);
+  if (isFinal(payment) || payment.status === 'processing' || payment.closing) {
+    const state = payment.closing && !isFinal(payment) ? 'already closing' : payment.status;
+    const detail = `A payment can be cancelled while pending, requires_payment_method, requires_action or requires_capture; this one is ${state}`;
+    const advice = payment.status === 'succeeded' ? ', so refund it instead' : '';
+    throw new CodedError('payment_not_cancelable', detail + advice);
+  }
+  return { ...payment, action: { kind: 'cancel', operationId }, closing: 'requested' };
+}
+
+function refuseIfBusy({ action }: Payment): void {
+  if (action) {
+    const detail = `A ${action.kind} is still open; try again when its outcome is known`;
+    throw new CodedError('operation_in_progress', detail);
+  }
+}

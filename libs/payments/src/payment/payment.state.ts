@@ -1,0 +1,217 @@
+import { after } from '#core';
+import type { Operation } from '#idempotency';
+import {
+  type Failure,
+  type Intent,
+  isConfirmedByServer,
+  type Outcome,
+  type PaymentTerms,
+  type Setback,
+  type Tags,
+} from '#provider';
+import { afterSetback, isSoleSend } from '../send-count.js';
+import {
+  type Capture,
+  type ClosingReason,
+  isClosed,
+  isFinal,
+  type Payment,
+  waitsOnShopper,
+} from './payment.entity.js';
+
+/** What has just been learned or decided. */
+export type News =
+  | { step: 'create' | 'confirm' | 'read' | 'cancel'; outcome: Outcome<Intent> }
+  | { step: 'capture'; outcome: Outcome<Intent>; sent: Capture }
+  | { step: 'count_capture' }
+  | { step: 'close'; reason: ClosingReason };
+
+export type Step = News['step'] | 'rest';
+
+/** What the worker knows beyond the row. */
+export interface Knowledge {
+  /** The row reflects Stripe's latest answer, with no unclear call since. */
+  inSync: boolean;
+  /** This worker committed the count for the next capture. */
+  maySendCapture?: boolean;
+  /** A newer payment wants the reference. */
+  replacing?: boolean;
+}
+
+const NOT_CHARGED: Failure = {
+  code: 'charge_window_expired',
+  decline_code: null,
+  message: 'The payment could not be completed in time. Nothing was charged.',
+};
+
+export function newPayment(
+  operation: Operation,
+  order: { account: string; terms: PaymentTerms; tags: Tags },
+  limits: { chargeWindowMs: number; shopperWaitMs: number },
+): Payment {
+  const { account, terms, tags } = order;
+  const { createdAt } = operation;
+  return {
+    id: operation.subjectId,
+    version: 0,
+    tenantId: operation.tenantId,
+    account,
+    operationId: operation.id,
+    status: 'pending',
+    amount: terms.amount,
+    currency: terms.currency,
+    amountCaptured: 0,
+    amountRefunded: 0,
+    amountReserved: 0,
+    reference: terms.reference ?? null,
+    terms,
+    tags,
+    providerId: null,
+    chargeId: null,
+    paymentMethod: terms.payment_method ?? null,
+    failure: null,
+    keyRound: 0,
+    closing: null,
+    action: null,
+    disputeStatus: null,
+    flag: null,
+    confirmBy: after(createdAt, limits.chargeWindowMs),
+    expiresAt: after(createdAt, limits.shopperWaitMs),
+    authorizedAt: null,
+    succeededAt: null,
+    flaggedAt: null,
+    createdAt,
+  };
+}
+
+/** What to do next for a payment. */
+export function nextStep(payment: Payment, knowledge: Knowledge, now: Date): Step {
+  const inWindow = now < payment.confirmBy;
+  if (payment.providerId === null) {
+    if (isFinal(payment)) return 'rest';
+    return inWindow && !payment.closing ? 'create' : 'close';
+  }
+  if (!knowledge.inSync) return 'read';
+  if (isFinal(payment) || payment.status === 'processing') return 'rest';
+  if (payment.closing) return 'cancel';
+  if (payment.action) return knowledge.maySendCapture ? 'capture' : 'count_capture';
+  if (payment.status === 'pending') return inWindow ? 'confirm' : 'close';
+  const isUnwanted = knowledge.replacing === true || now >= payment.expiresAt;
+  return waitsOnShopper(payment) && isUnwanted ? 'close' : 'rest';
+}
+
+/** Why a payment whose next step is `close` is being closed. */
+export function closingReason(payment: Payment, now: Date): ClosingReason {
+  if (payment.status === 'pending') return 'not_charged';
+  return now >= payment.expiresAt ? 'expired' : 'replaced';
+}
+
+/** The one function that decides a payment's next state. */
+export function nextPayment(payment: Payment, news: News, now: Date): Payment {
+  if (news.step === 'close') return close(payment, news.reason);
+  if (news.step === 'count_capture') {
+    const { action } = payment;
+    if (action?.kind !== 'capture') return payment;
+    return { ...payment, action: { ...action, sends: action.sends + 1 } };
+  }
+  const { step, outcome } = news;
+  if (outcome.kind === 'ok') {
+    if (step === 'create') return attach(payment, outcome.value, now);
+    return isCurrent(outcome) ? adopt(payment, outcome.value, now) : payment;
+  }
+  if (isFinal(payment) || step === 'read' || step === 'cancel') return payment;
+  if (outcome.kind === 'unknown' && outcome.keySpent) {
+    return { ...payment, keyRound: payment.keyRound + 1 };
+  }
+  if (news.step === 'capture') return afterCaptureSetback(payment, news.sent, outcome);
+  return outcome.kind === 'refused' ? close(payment, 'declined', outcome.failure) : payment;
+}
+
+/** A replayed answer shows the intent as it once was, which still holds only if that was final. */
+export function isCurrent({ replayed, value }: { replayed: boolean; value: Intent }): boolean {
+  return !replayed || isFinalIntent(value);
+}
+
+export function isFinalIntent({ status }: Intent): boolean {
+  return status === 'succeeded' || status === 'canceled';
+}
+
+/** Only the attached intent is ever confirmed, and an intent succeeds at most once. */
+function attach(payment: Payment, intent: Intent, now: Date): Payment {
+  if (payment.providerId !== null || isFinal(payment)) return payment;
+  return adopt({ ...payment, providerId: intent.id, keyRound: 0 }, intent, now);
+}
+
+/**
+ * With no intent attached nothing can be confirmed, so the payment ends here. With one, a confirm
+ * may still be on its way: the payment ends only when Stripe says that the intent is cancelled.
+ */
+function close(payment: Payment, reason: ClosingReason, failure?: Failure): Payment {
+  const closing = payment.closing ?? reason;
+  const cause = failure ?? (closing === 'not_charged' ? NOT_CHARGED : payment.failure);
+  const closingPayment = { ...payment, closing, failure: cause };
+  return payment.providerId === null ? closed(closingPayment) : closingPayment;
+}
+
+function closed(payment: Payment): Payment {
+  const hasFailed = payment.closing === 'declined' || payment.closing === 'not_charged';
+  return { ...payment, status: hasFailed ? 'failed' : 'canceled', action: null };
+}
+
+function adopt(payment: Payment, intent: Intent, now: Date): Payment {
+  if (isFinal(payment)) return noteContradiction(payment, intent, now);
+  const seen: Payment = {
+    ...payment,
+    chargeId: intent.chargeId ?? payment.chargeId,
+    paymentMethod: intent.paymentMethod ?? payment.paymentMethod,
+  };
+  if (intent.status === 'succeeded') {
+    const paid = { amountCaptured: intent.amountReceived, succeededAt: now };
+    return { ...seen, ...paid, status: 'succeeded', failure: null, closing: null, action: null };
+  }
+  if (intent.status === 'canceled') {
+    return closed({ ...seen, closing: seen.closing ?? (intent.expired ? 'expired' : null) });
+  }
+  if (intent.status === 'processing') return { ...seen, status: 'processing' };
+  // A cancel may be on its way, so no other progress can be promised to the merchant.
+  if (seen.closing) return seen.status === 'processing' ? { ...seen, status: 'pending' } : seen;
+  if (intent.status === 'requires_payment_method') return adoptUnpaid(seen, intent.lastFailure);
+  const authorizedAt = seen.authorizedAt ?? (intent.status === 'requires_capture' ? now : null);
+  return { ...seen, status: intent.status, failure: null, authorizedAt };
+}
+
+/** This one Stripe status covers "not tried yet", "declined" and "the shopper may try again". */
+function adoptUnpaid(payment: Payment, failure: Failure | null): Payment {
+  const shopperCanRetry =
+    payment.authorizedAt === null &&
+    (waitsOnShopper(payment) || !isConfirmedByServer(payment.terms));
+  if (shopperCanRetry) return { ...payment, status: 'requires_payment_method', failure };
+  if (payment.status === 'pending' && !failure) return payment;
+  return close({ ...payment, status: 'pending' }, 'declined', failure ?? NOT_CHARGED);
+}
+
+function afterCaptureSetback(payment: Payment, sent: Capture, setback: Setback): Payment {
+  const { action } = payment;
+  if (action?.kind !== 'capture' || action.operationId !== sent.operationId) return payment;
+  if (setback.kind !== 'refused') {
+    return { ...payment, action: afterSetback(action, sent.sends, setback) };
+  }
+  // A replayed refusal answers for every send under its key, which in the first round is all of them.
+  const isProof = isSoleSend(action, sent.sends) || (setback.replayed && payment.keyRound === 0);
+  return isProof ? { ...payment, action: null, failure: setback.failure } : payment;
+}
+
+/** A final state never changes, so Stripe disagreeing with it is put before a person. */
+function noteContradiction(payment: Payment, intent: Intent, now: Date): Payment {
+  const holdsMoney = ['succeeded', 'processing', 'requires_capture'].includes(intent.status);
+  if (!isClosed(payment) || !holdsMoney) return payment;
+  return flagged(
+    payment,
+    `Recorded as ${payment.status}, but ${intent.id} is ${intent.status}`,
+    now,
+  );
+}
+
+export function flagged(payment: Payment, flag: string, now: Date): Payment {
+  return payment.flag === flag ? payment : { ...payment, flag, flaggedAt: now };
+}

@@ -1,0 +1,46 @@
+import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { AccessModule } from '#access';
+import { EventsModule } from '#events';
+import { LedgerModule } from '#ledger';
+import { ProviderModule } from '#provider';
+import { DisputeAdopter } from './dispute/dispute.adopter.js';
+import { Dispute } from './dispute/dispute.entity.js';
+import { Foreground } from './foreground.js';
+import { PaymentQueries } from './payment.queries.js';
+import { PaymentDriver } from './payment/payment.driver.js';
+import { Payment } from './payment/payment.entity.js';
+import { PaymentsService } from './payment/payments.service.js';
+import { ShopperRefresh } from './payment/shopper-refresh.js';
+import { RefundAdopter } from './refund/refund.adopter.js';
+import { RefundDriver } from './refund/refund.driver.js';
+import { Refund } from './refund/refund.entity.js';
+import { RefundsService } from './refund/refunds.service.js';
+import { Settlement } from './settlement.js';
+import { ChangeObserver } from './store/change.observer.js';
+import { HistoryEntry } from './store/history.entity.js';
+import { PaymentStore } from './store/payment.store.js';
+
+const EXPORTS = [PaymentsService, RefundsService, PaymentQueries, Settlement, Foreground];
+
+@Module({
+  imports: [
+    TypeOrmModule.forFeature([Payment, Refund, Dispute, HistoryEntry]),
+    AccessModule,
+    EventsModule,
+    LedgerModule,
+    ProviderModule,
+  ],
+  providers: [
+    ...EXPORTS,
+    PaymentStore,
+    ChangeObserver,
+    PaymentDriver,
+    ShopperRefresh,
+    RefundDriver,
+    RefundAdopter,
+    DisputeAdopter,
+  ],
+  exports: EXPORTS,
+})
+export class PaymentsModule {}

@@ -1,0 +1,86 @@
+import { after, backoffMs, HOUR_MS, MINUTE_MS, SECOND_MS } from '#core';
+import { UNLEASED } from '#db';
+import type { Answer, Operation, Progress } from '#idempotency';
+import type { Outcome } from '#provider';
+import type { Actor, HistoryNote } from './store/history.entity.js';
+
+// Gentle growth keeps the next look close behind Stripe's recovery.
+const RETRY = { firstMs: 100, factor: 1.5, capMs: 30 * SECOND_MS };
+// After some hours of failing, a quick retry is no longer worth a read.
+const LONG_RETRY = { ...RETRY, capMs: 10 * MINUTE_MS };
+const LONG_RETRY_AFTER_ATTEMPTS = 200;
+const LONGEST_REST_MS = 6 * HOUR_MS;
+// A run with no lease that dies half way leaves the rest to the reconciler after this long.
+const HANDOVER_MS = 5 * SECOND_MS;
+
+/** One actor's turn at advancing a payment or a refund, and what it leaves in the queue. */
+export class Run {
+  /** The answer that this run itself stored for its operation. */
+  answer: Answer | undefined;
+  /** Why the run stopped short, if it did. */
+  error: string | undefined;
+  private attempts: number;
+  private holdsLease: boolean;
+
+  /** Until `retryUntilMs` a client is waiting, so the run retries by itself and not by the queue. */
+  constructor(
+    readonly actor: Actor,
+    readonly operation?: Operation,
+    private readonly retryUntilMs = 0,
+  ) {
+    this.attempts = operation?.attempts ?? 1;
+    this.holdsLease = operation !== undefined;
+  }
+
+  get lane(): 'shopper' | 'background' {
+    return this.actor === 'request' ? 'shopper' : 'background';
+  }
+
+  note(step: string, outcome?: Outcome<unknown>, detail?: string): HistoryNote {
+    return {
+      operationId: this.operation?.id ?? null,
+      actor: this.actor,
+      step,
+      result: outcome?.kind ?? 'ok',
+      detail: (outcome && outcome.kind !== 'ok' ? outcome.reason : detail) ?? null,
+      providerRequestId: outcome?.requestId ?? null,
+    };
+  }
+
+  /** Another actor has committed, and may have rescheduled the operation. */
+  overtaken(): void {
+    this.holdsLease = false;
+  }
+
+  /** The run goes straight on. */
+  goingOn(now: Date): Progress {
+    return this.holdsLease ? {} : { dueAt: after(now, HANDOVER_MS) };
+  }
+
+  /** After a call that settled nothing. With `retryInMs`, this run makes the next attempt. */
+  backingOff(error: string, now: Date): { progress: Progress; retryInMs?: number } {
+    const policy = this.attempts > LONG_RETRY_AFTER_ATTEMPTS ? LONG_RETRY : RETRY;
+    const delayMs = backoffMs(this.attempts, policy);
+    if (Date.now() + delayMs < this.retryUntilMs) {
+      const attempts = ++this.attempts;
+      return { progress: { ...this.goingOn(now), attempts, lastError: error }, retryInMs: delayMs };
+    }
+    this.error = error;
+    return { progress: { dueAt: after(now, delayMs), ...UNLEASED, lastError: error } };
+  }
+}
+
+/**
+ * For a row that waits on a shopper, a bank or a merchant. Events bring the news sooner; these
+ * looks, each as far off as the row is old, are the net beneath them.
+ */
+export function resting(createdAt: Date, now: Date, shortestMs: number, latest?: Date): Progress {
+  const ageMs = now.getTime() - createdAt.getTime();
+  const dueAt = after(now, Math.min(Math.max(ageMs, shortestMs), LONGEST_REST_MS));
+  return {
+    dueAt: latest && latest < dueAt ? latest : dueAt,
+    ...UNLEASED,
+    attempts: 0,
+    lastError: null,
+  };
+}

@@ -1,0 +1,83 @@
+import { Injectable } from '@nestjs/common';
+import { type Operation, Operations } from '#idempotency';
+import { type Notice, valueOf } from '#provider';
+import { DisputeAdopter } from './dispute/dispute.adopter.js';
+import { PaymentDriver } from './payment/payment.driver.js';
+import { dueOperationId, isClosed, type Payment } from './payment/payment.entity.js';
+import { RefundAdopter } from './refund/refund.adopter.js';
+import { RefundDriver } from './refund/refund.driver.js';
+import { isRefundDecided, REFUND_STATUSES } from './refund/refund.entity.js';
+import { Run } from './run.js';
+import type { Actor } from './store/history.entity.js';
+import { PaymentStore } from './store/payment.store.js';
+
+export type Hint = Pick<Notice, 'subject' | 'objectId' | 'intentId' | 'hintedStatus'> & {
+  account: string;
+};
+
+/** The ways in for work that no client is waiting on: a due operation, or a hint from Stripe. */
+@Injectable()
+export class Settlement {
+  constructor(
+    private readonly store: PaymentStore,
+    private readonly payments: PaymentDriver,
+    private readonly refunds: RefundDriver,
+    private readonly refundAdopter: RefundAdopter,
+    private readonly disputeAdopter: DisputeAdopter,
+    private readonly operations: Operations,
+  ) {}
+
+  /** Takes up a leased operation wherever it was left. */
+  async resume(operation: Operation): Promise<void> {
+    const run = new Run('reconciler', operation);
+    if (operation.kind === 'refund') {
+      const refund = await this.store.refund(operation.subjectId);
+      if (isRefundDecided(refund)) return this.finish(operation);
+      return this.refunds.advance(await this.store.payment(refund.paymentId), refund, run, 'look');
+    }
+    const payment = await this.store.payment(operation.subjectId);
+    if (dueOperationId(payment) !== operation.id) return this.finish(operation);
+    await this.payments.advance(payment, run, { inSync: false });
+  }
+
+  /** The payment that a hint could change. Most hints echo our own calls, and cost no Stripe read. */
+  async affectedBy(hint: Hint): Promise<Payment | undefined> {
+    const payment = await this.store.paymentByProviderId(hint.intentId);
+    if (payment?.account !== hint.account) return undefined;
+    return (await this.isKnown(hint, payment)) ? undefined : payment;
+  }
+
+  /** Reads what the hint points at. Throws if Stripe could not be asked. */
+  async follow(hint: Hint, actor: Actor): Promise<void> {
+    let payment = await this.affectedBy(hint);
+    if (!payment) return;
+    const run = new Run(actor);
+    // Events come in any order: a refund's may overtake its payment's.
+    if (payment.status !== 'succeeded') {
+      ({ payment } = await this.payments.advance(payment, run, { inSync: false }));
+      if (run.error) throw new Error(`Stripe did not answer: ${run.error}`);
+    }
+    if (payment.status !== 'succeeded') return;
+    if (hint.subject === 'refund') valueOf(await this.refundAdopter.adoptAll(payment, run));
+    if (hint.subject === 'dispute') await this.disputeAdopter.adopt(payment, hint.objectId, run);
+  }
+
+  private async isKnown(
+    { subject, objectId, hintedStatus }: Hint,
+    payment: Payment,
+  ): Promise<boolean> {
+    if (subject === 'dispute') return false;
+    if (subject === 'intent') {
+      const contradicts = hintedStatus === 'succeeded' || hintedStatus === 'requires_capture';
+      return payment.status === 'succeeded' || (isClosed(payment) && !contradicts);
+    }
+    const refund = await this.store.refundByProviderId(objectId);
+    const hinted = REFUND_STATUSES.findIndex((status) => status === hintedStatus);
+    return refund !== undefined && hinted >= 0 && hinted <= REFUND_STATUSES.indexOf(refund.status);
+  }
+
+  /** Another actor finished the work between the lease and now. */
+  private finish(operation: Operation): Promise<void> {
+    return this.operations.queue.release(operation, { dueAt: null });
+  }
+}

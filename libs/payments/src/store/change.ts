@@ -1,0 +1,119 @@
+import { isDeepStrictEqual } from 'node:util';
+import { UNLEASED, type Write } from '#db';
+import type { Operation, Progress } from '#idempotency';
+import type { Movement } from '#ledger';
+import type { Dispute } from '../dispute/dispute.entity.js';
+import { disputeView } from '../dispute/dispute.view.js';
+import { dueOperationId, type Payment } from '../payment/payment.entity.js';
+import { actionAnswer, isDecided, paymentAnswer, paymentView } from '../payment/payment.view.js';
+import { isRefundDecided, type Refund } from '../refund/refund.entity.js';
+import { refundAnswer, refundView } from '../refund/refund.view.js';
+import type { HistoryNote } from './history.entity.js';
+
+export interface Transition<Row> {
+  /** Absent for a new row. */
+  before: Row | undefined;
+  next: Row;
+}
+
+/** One commit to one payment. Its event, postings and stored answers all follow from it. */
+export interface Change {
+  /** The row that the decision was based on. Absent for a new payment. */
+  before?: Payment;
+  payment: Payment;
+  refund?: Transition<Refund>;
+  dispute?: Transition<Dispute>;
+  note: HistoryNote;
+  /** The operation that begins with this change. */
+  claim?: Operation;
+  /** The queue position of the operation that stays open. */
+  progress?: Progress;
+  /** Other libs' writes that must commit with it or not at all. */
+  alongside?: Write[];
+}
+
+const FINISHED: Progress = { dueAt: null, ...UNLEASED, lastError: null };
+const CLOSED_DISPUTE_STATUSES = ['won', 'lost', 'warning_closed', 'prevented'];
+
+export function eventOf(change: Change): { type: string; data: object } | undefined {
+  const { before, payment, refund, dispute } = change;
+  if (dispute) {
+    const { status } = dispute.next;
+    const hasClosed = status !== dispute.before?.status && CLOSED_DISPUTE_STATUSES.includes(status);
+    const kind = hasClosed ? 'closed' : dispute.before ? 'updated' : 'created';
+    return { type: `dispute.${kind}`, data: disputeView(dispute.next) };
+  }
+  if (refund) {
+    const { status } = refund.next;
+    if (status === 'pending' || status === refund.before?.status) return undefined;
+    return { type: `refund.${status}`, data: refundView(refund.next) };
+  }
+  const isNewDecline =
+    payment.status === 'requires_payment_method' &&
+    payment.failure !== null &&
+    (payment.chargeId !== before?.chargeId || !isDeepStrictEqual(payment.failure, before.failure));
+  const isNews = payment.status !== before?.status || (isNewDecline && !payment.closing);
+  if (payment.status === 'pending' || !isNews) return undefined;
+  return { type: `payment.${payment.status}`, data: paymentView(payment) };
+}
+
+/** Each movement has a time column, and is posted by the change that first fills it. */
+export function movementsOf({ before, payment, refund, dispute }: Change): Movement[] {
+  const { id: paymentId, account, currency } = payment;
+  const movements: Movement[] = [];
+  const post = (
+    kind: Movement['kind'],
+    { id: sourceId, amount }: { id: string; amount: number },
+    was: Date | null | undefined,
+    postedAt: Date | null,
+  ): void => {
+    if (was || !postedAt) return;
+    movements.push({ kind, sourceId, paymentId, account, amount, currency, postedAt });
+  };
+  const captured = { id: paymentId, amount: payment.amountCaptured };
+  post('charge', captured, before?.succeededAt, payment.succeededAt);
+  // A refund that Stripe never made has nothing to reverse.
+  if (refund?.next.acceptedAt) {
+    post('refund', refund.next, refund.before?.acceptedAt, refund.next.acceptedAt);
+    post('refund_reversal', refund.next, refund.before?.failedAt, refund.next.failedAt);
+  }
+  if (dispute) {
+    post('dispute', dispute.next, dispute.before?.withdrawnAt, dispute.next.withdrawnAt);
+    post('dispute_reversal', dispute.next, dispute.before?.reinstatedAt, dispute.next.reinstatedAt);
+  }
+  return movements;
+}
+
+/** What changes for each operation, by its id: its place in the queue, and its answer once decided. */
+export function progressOf(change: Change, now: Date): Map<string, Progress> {
+  if (change.refund) return refundProgress(change.refund, change.progress);
+  const { before, payment, progress = {} } = change;
+  const updates = new Map<string, Progress>();
+  const update = (id: string, changes: Progress): void => {
+    updates.set(id, { ...updates.get(id), ...changes });
+  };
+
+  const from = before ? dueOperationId(before) : payment.operationId;
+  const to = dueOperationId(payment);
+  if (from && from !== to) update(from, FINISHED);
+  // A refused capture hands the due time back to the payment's own operation.
+  if (to && from !== to && to !== change.claim?.id) update(to, { dueAt: now });
+  if (to && Object.keys(progress).length > 0) update(to, progress);
+
+  if (isDecided(payment) && !(before && isDecided(before))) {
+    update(payment.operationId, { answer: paymentAnswer(payment) });
+  }
+  if (before?.action && !payment.action) {
+    update(before.action.operationId, { answer: actionAnswer(payment, before.action) });
+  }
+  return updates;
+}
+
+function refundProgress(
+  { before, next }: Transition<Refund>,
+  progress: Progress = {},
+): Map<string, Progress> {
+  if (before && isRefundDecided(before)) return new Map();
+  const changes = isRefundDecided(next) ? { ...FINISHED, answer: refundAnswer(next) } : progress;
+  return new Map(Object.keys(changes).length > 0 ? [[next.operationId, changes]] : []);
+}

@@ -1,0 +1,28 @@
+import { Injectable } from '@nestjs/common';
+import { CheckoutTokens } from '#access';
+import { after, Clock, HOUR_MS } from '#core';
+import { Jobs } from '#db';
+import { Operations } from '#idempotency';
+import { Inbox } from './inbox.js';
+
+/** Drops what is no longer needed, in batches. Payments, keys and postings stay for good. */
+@Injectable()
+export class Housekeeping {
+  constructor(
+    jobs: Jobs,
+    operations: Operations,
+    inbox: Inbox,
+    tokens: CheckoutTokens,
+    clock: Clock,
+  ) {
+    jobs.define({
+      id: 'housekeeping',
+      run: async () => {
+        await operations.purgeAnswers();
+        await inbox.purge();
+        await tokens.purgeExpired();
+        return { dueAt: after(clock.now(), HOUR_MS) };
+      },
+    });
+  }
+}

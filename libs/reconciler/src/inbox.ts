@@ -1,0 +1,48 @@
+import { Injectable } from '@nestjs/common';
+import { after, Clock, DAY_MS, Log } from '#core';
+import { Database, queuedFor, type Table, WorkQueue } from '#db';
+import { Settlement } from '#payments';
+import type { Notice } from '#provider';
+import { ProviderEvent } from './provider-event.entity.js';
+
+// Past Stripe's three days of retries. A repeat after that only costs a read.
+const RETENTION_MS = 7 * DAY_MS;
+
+/** Stripe's events, from webhooks and the sweep alike, kept until they have been acted on. */
+@Injectable()
+export class Inbox {
+  readonly queue: WorkQueue<ProviderEvent>;
+  private readonly table: Table<ProviderEvent>;
+
+  constructor(
+    private readonly database: Database,
+    private readonly settlement: Settlement,
+    private readonly clock: Clock,
+    log: Log,
+  ) {
+    this.table = database.table(ProviderEvent);
+    this.queue = new WorkQueue(database, this.table, clock, log);
+  }
+
+  /** Returns once the event is durable, or is known to change nothing. It never waits on Stripe. */
+  async accept(account: string, notice: Notice, source: ProviderEvent['source']): Promise<void> {
+    const event = { ...notice, account, source };
+    if (!(await this.settlement.affectedBy(event))) return;
+    const receivedAt = this.clock.now();
+    await this.database.commit([
+      this.table.insertIfAbsent({ ...event, ...queuedFor(receivedAt), receivedAt }),
+    ]);
+  }
+
+  async process(event: ProviderEvent): Promise<void> {
+    await this.settlement.follow(event, event.source === 'webhook' ? 'webhook' : 'reconciler');
+    await this.queue.release(event, { dueAt: null, lastError: null });
+  }
+
+  purge(): Promise<number> {
+    return this.database.executeInBatches(
+      'DELETE FROM provider_events WHERE due_at IS NULL AND received_at < ?',
+      [after(this.clock.now(), -RETENTION_MS)],
+    );
+  }
+}

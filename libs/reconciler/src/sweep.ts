@@ -1,0 +1,61 @@
+import { Injectable } from '@nestjs/common';
+import { after, Clock, MINUTE_MS } from '#core';
+import { Database, Jobs } from '#db';
+import { eachPage, Providers } from '#provider';
+import { Inbox } from './inbox.js';
+
+const BUSY_INTERVAL_MS = MINUTE_MS;
+// 3,720 reads in a month of 31 days, of the 10,000 that Stripe allows an account with no sales.
+const IDLE_INTERVAL_MS = 12 * MINUTE_MS;
+// An event can appear in the list some time after its `created`.
+const OVERLAP_MS = 15 * MINUTE_MS;
+
+interface Bookmark {
+  sweptAtMs: number;
+  intervalMs: number;
+}
+
+/** Lists Stripe's events, so that the service is right even if no webhook ever arrives. */
+@Injectable()
+export class Sweep {
+  constructor(
+    private readonly providers: Providers,
+    private readonly inbox: Inbox,
+    private readonly database: Database,
+    private readonly clock: Clock,
+    jobs: Jobs,
+  ) {
+    for (const account of providers.accounts) {
+      jobs.define({ id: `sweep:${account}`, run: (bookmark) => this.run(account, bookmark) });
+    }
+  }
+
+  private async run(
+    account: string,
+    saved: string | null,
+  ): Promise<{ dueAt: Date; bookmark?: string }> {
+    const startedAt = this.clock.now();
+    const last = saved === null ? await this.origin(account) : (JSON.parse(saved) as Bookmark);
+    if (!last) return { dueAt: after(startedAt, BUSY_INTERVAL_MS) };
+
+    const provider = this.providers.payments(account, 'background');
+    const since = new Date(last.sweptAtMs - OVERLAP_MS);
+    let isBusy = false;
+    for await (const notices of eachPage((cursor) => provider.listNotices(since, cursor))) {
+      await Promise.all(notices.map((notice) => this.inbox.accept(account, notice, 'sweep')));
+      isBusy ||= notices.some(({ createdAt }) => createdAt.getTime() >= last.sweptAtMs);
+    }
+    const intervalMs = isBusy ? BUSY_INTERVAL_MS : Math.min(2 * last.intervalMs, IDLE_INTERVAL_MS);
+    const bookmark: Bookmark = { sweptAtMs: startedAt.getTime(), intervalMs };
+    return { dueAt: after(this.clock.now(), intervalMs), bookmark: JSON.stringify(bookmark) };
+  }
+
+  /** Before an account's first payment, none of its events can be ours. */
+  private async origin(account: string): Promise<Bookmark | undefined> {
+    const [first] = await this.database.query<{ createdAt: Date }>(
+      'SELECT created_at createdAt FROM payments WHERE account = ? ORDER BY id LIMIT 1',
+      [account],
+    );
+    return first && { sweptAtMs: first.createdAt.getTime(), intervalMs: BUSY_INTERVAL_MS };
+  }
+}
