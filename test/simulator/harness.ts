@@ -1,3 +1,7 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { buffer } from 'node:stream/consumers';
 import { type Simulator, type SimulatorOptions, startSimulator } from '#stripe-simulator';
 import Stripe from 'stripe';
 import { onTestFinished } from 'vitest';
@@ -44,4 +48,25 @@ export function errorOf(call: Promise<unknown>): Promise<any> {
     () => Promise.reject(new Error('The call succeeded')),
     (error) => error,
   );
+}
+
+/** Receives webhooks, keeps those that the SDK finds well signed, and answers `statuses` first. */
+export async function startEndpoint() {
+  const secret = 'whsec_test';
+  const server = createServer(async (request, response) => {
+    const signature = request.headers['stripe-signature']!;
+    const event = Stripe.webhooks.constructEvent(await buffer(request), signature, secret);
+    endpoint.events.push(event);
+    await endpoint.beforeAnswer?.(event);
+    response.writeHead(endpoint.statuses.shift() ?? 200).end();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  const endpoint = {
+    webhook: { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`, secret },
+    events: [] as Stripe.Event[],
+    statuses: [] as number[],
+    beforeAnswer: undefined as ((event: any) => Promise<unknown>) | undefined,
+  };
+  return endpoint;
 }

@@ -7,7 +7,6 @@ import { DEFAULT_ACCOUNT, type Sandboxes } from './account.sandbox.js';
 import { type Answer, INVALID_KEY } from './api.answer.js';
 import { booksEndpoints } from './books.endpoints.js';
 import { runCall } from './call.pipeline.js';
-import type { Endpoint } from './endpoint.definition.js';
 import { intentEndpoints } from './intent.endpoints.js';
 import { paymentEndpoints } from './payment.endpoints.js';
 
@@ -72,7 +71,7 @@ async function answerRequest(sandboxes: Sandboxes, request: ApiRequest): Promise
 
   const route = `${request.method} ${request.routeOptions.url}`;
   const endpoint = ENDPOINTS.find(
-    (one: Endpoint) => one.route === route && one.fromBrowser === (key.kind === 'pk'),
+    (one) => one.route === route && one.fromBrowser === (key.kind === 'pk'),
   );
   if (!endpoint) {
     const message = `This API call cannot be made with a ${key.kind}_ key.`;

@@ -1,12 +1,11 @@
 import { IANAZone } from 'luxon';
-import type Stripe from 'stripe';
 import { z } from 'zod';
 import { writeDownload } from '../books/download.writer.js';
 import * as payouts from '../books/payout.actions.js';
 import { asOfNow, balanceOf, book } from '../books/transaction.actions.js';
 import { invalidRequest, noSuch } from '../state/api.error.js';
 import { type Collection, type Dated, firstMatch } from '../state/collection.store.js';
-import { amount, byId, control, currency, nothing, timeMs } from './control.definition.js';
+import { amount, byId, changed, control, currency, nothing, timeMs } from './control.definition.js';
 import { StateControls } from './payment.controls.js';
 
 const at = timeMs.optional();
@@ -40,7 +39,7 @@ const adjustment = z.strictObject({
   at,
 });
 
-const reserve = z.strictObject({ amount, currency: currency.optional(), at });
+const sum = z.strictObject({ amount, currency: currency.optional(), at });
 
 const download = z.strictObject({
   layout: z.enum(['balance_change', 'payout_reconciliation', 'balance_history', 'payments']),
@@ -70,7 +69,7 @@ export class BookControls extends StateControls {
   readonly configure = control(bookSettings, (changes) => {
     const { account } = this;
     const exchangeRates = { ...account.settings.exchangeRates, ...changes.exchangeRates };
-    account.settings = { ...account.settings, ...changes, exchangeRates };
+    account.settings = changed(account.settings, { ...changes, exchangeRates });
     payouts.scheduleDailyPayouts(account);
     return account.settings;
   });
@@ -101,11 +100,11 @@ export class BookControls extends StateControls {
     ),
   );
 
-  readonly reserve = control(reserve, (held) =>
+  readonly reserve = control(sum, (held) =>
     this.adjust({ ...RESERVE, ...held, amount: -held.amount }),
   );
 
-  readonly releaseReserve = control(reserve, (held) => this.adjust({ ...RESERVE, ...held }));
+  readonly releaseReserve = control(sum, (held) => this.adjust({ ...RESERVE, ...held }));
 
   /** Plants a difference: overwrites fields of any one object, with no event and no other effect. */
   readonly tamper = control(
@@ -119,10 +118,10 @@ export class BookControls extends StateControls {
       }),
     }),
     ({ id, changes }): object => {
-      const changed = this.holderOf(id).update(id, changes);
+      const object = this.holderOf(id).update(id, changes);
       const transaction = this.account.transactions.find(id);
-      if (!transaction) return changed;
-      const { amount, fee }: Stripe.BalanceTransaction = transaction;
+      if (!transaction) return object;
+      const { amount, fee } = transaction;
       return this.account.transactions.update(id, { net: amount - fee });
     },
   );
@@ -160,7 +159,7 @@ export class PayoutControls extends StateControls {
       }),
   );
 
-  readonly manual = control(reserve, ({ amount, currency, at }) =>
+  readonly manual = control(sum, ({ amount, currency, at }) =>
     this.dated(at, (account) =>
       payouts.payOutManually(account, amount, currency ?? account.settings.settlementCurrency),
     ),

@@ -11,6 +11,15 @@ export type Control<Input, Result> = (
 
 const controls = new WeakSet<object>();
 
+/** The settings with these changes made. A change that is undefined is no change. */
+export function changed<Settings extends object>(
+  settings: Settings,
+  changes: Partial<Settings>,
+): Settings {
+  const given = Object.entries(changes).filter(([, value]) => value !== undefined);
+  return { ...settings, ...Object.fromEntries(given) };
+}
+
 /** One definition serves both as a typed function and as a route under the control prefix. */
 export function control<Schema extends z.ZodType, Result>(
   schema: Schema,

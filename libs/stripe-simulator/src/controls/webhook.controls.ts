@@ -1,10 +1,11 @@
 import type Stripe from 'stripe';
 import { z } from 'zod';
 import type { Sandbox } from '../api/account.sandbox.js';
+import { seededRandom } from '../faults/seeded.random.js';
 import { invalidRequest } from '../state/api.error.js';
 import { firstMatch } from '../state/collection.store.js';
 import { type Delivery, webhookSettings } from '../webhooks/webhook.sender.js';
-import { byId, control, nothing } from './control.definition.js';
+import { byId, changed, control, nothing } from './control.definition.js';
 
 const times = z.int().min(1).max(1000).default(1);
 
@@ -14,8 +15,10 @@ export class WebhookControls {
   /** Changes the settings that are given, and keeps the others. */
   readonly configure = control(webhookSettings, (changes) => {
     const { webhooks } = this.sandbox;
-    if (!webhooks.canSign(changes)) throw invalidRequest('A webhook URL needs a signing secret.');
-    webhooks.configure(changes);
+    const settings = changed(webhooks.settings, changes);
+    if (settings.url && !settings.secret) throw invalidRequest('A webhook URL needs a secret.');
+    if (changes.seed !== undefined) webhooks.random = seededRandom(changes.seed);
+    webhooks.configure(settings);
   });
 
   /** Keeps new events back until `release` or `drop`. */

@@ -120,7 +120,7 @@ export class Account {
   holderOf(id: string): Collection<Dated> | undefined {
     const { intents, charges, refunds, disputes, customers, transactions, payouts } = this;
     const holders = [intents, charges, refunds, disputes, customers, transactions, payouts];
-    return holders.find((holder) => holder.find(id)) as Collection<Dated> | undefined;
+    return holders.find((holder) => holder.find(id));
   }
 
   /** Records an event with the object as it is now, and returns the object. */

@@ -53,7 +53,7 @@ export class WebhookSender implements EventListener {
   /** Events kept back, while deliveries are on hold. */
   held: Stripe.EventBase[] | undefined;
   random = seededRandom(0);
-  private settings: WebhookSettings = {};
+  settings: WebhookSettings = {};
   /** When each event that the endpoint has not accepted yet was first due, in real time. */
   private readonly owedSinceMs: Table<number>;
   private inherited: string[];
@@ -70,17 +70,12 @@ export class WebhookSender implements EventListener {
     closing.addEventListener('abort', () => void this.agent.destroy());
   }
 
-  configure(changes: WebhookSettings): void {
-    this.settings = { ...this.settings, ...changes };
-    if (changes.seed !== undefined) this.random = seededRandom(changes.seed);
-    if (!this.settings.url) return;
+  /** The first endpoint also gets the events that were still owed before a restart. */
+  configure(settings: WebhookSettings): void {
+    this.settings = settings;
+    if (!settings.url) return;
     for (const id of this.inherited) void this.send(this.account.events.get(id));
     this.inherited = [];
-  }
-
-  canSign(changes: WebhookSettings): boolean {
-    const { url, secret } = { ...this.settings, ...changes };
-    return !url || secret !== undefined;
   }
 
   onEvent(event: Stripe.EventBase): void {
