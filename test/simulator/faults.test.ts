@@ -137,6 +137,32 @@ describe('faults', () => {
     expect((await pay()).status).toBe('succeeded');
   });
 
+  it.each(['delay_request', 'error_then_work'] as const)(
+    'does the work of %s by itself, with no caller',
+    async (kind) => {
+      const { simulator, post } = await setUp();
+      const fault = simulator.faults.add({ kind, delayMs: 50 });
+      const caller = new AbortController();
+      post('/v1/payment_intents', PAYMENT, KEY, caller.signal).catch(() => undefined);
+      await expect.poll(() => fault.hits, { interval: 1 }).toBe(1);
+      caller.abort();
+      await expect
+        .poll(() => simulator.charges.list(), { interval: 10, timeout: 10_000 })
+        .toHaveLength(1);
+    },
+  );
+
+  it('has done the work while its reply is delayed', async () => {
+    const { simulator, pay, post } = await setUp();
+    const fault = simulator.faults.add({ kind: 'delay_reply', delayMs: 600_000 });
+    const delayed = errorOf(post('/v1/payment_intents', PAYMENT, KEY));
+    await expect.poll(() => fault.hits, { interval: 5 }).toBe(1);
+    await pay();
+    expect(simulator.charges.list()).toHaveLength(2);
+    await simulator.close();
+    expect(await delayed).toBeInstanceOf(TypeError);
+  });
+
   it('holds the key during a delay, and can close meanwhile', async () => {
     const { simulator, pay, post } = await setUp();
     const fault = simulator.faults.add({ kind: 'delay_running', delayMs: 600_000 });

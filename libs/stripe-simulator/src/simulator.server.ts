@@ -44,7 +44,8 @@ const TASK_CHECK_INTERVAL_MS = 1000;
 function asApiError(error: FastifyError): ApiError {
   if (error instanceof ApiError) return error;
   const status = error.statusCode ?? 500;
-  return invalidRequest(error.message, status >= 500 ? { type: 'api_error' } : {}, status);
+  const hint = status === 415 ? '. The API takes a form, and the controls take JSON.' : '';
+  return invalidRequest(error.message + hint, status >= 500 ? { type: 'api_error' } : {}, status);
 }
 
 function createServer(sandboxes: Sandboxes): FastifyInstance {
