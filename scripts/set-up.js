@@ -22,14 +22,13 @@ const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 export async function setUp() {
   if (!dependenciesAreInstalled()) {
     // Scripts stay off because our own `prepare` would build, and no dependency needs one.
-    // A global install from a git URL hands its `--global` down to us.
-    const flags = ['--include=dev', '--ignore-scripts', '--global=false', '--dry-run=false'];
+    const flags = ['--include=dev', '--ignore-scripts', '--dry-run=false'];
     await npm('Installing dependencies', ['ci', ...flags, '--no-audit', '--no-fund']);
   }
   const inputs = fingerprint(BUILD_INPUTS);
   if (fs.existsSync(BUILD_STAMP) && fs.readFileSync(BUILD_STAMP, 'utf8') === inputs) return;
   fs.rmSync('dist', { recursive: true, force: true });
-  await npm('Building', ['run', 'build', '--global=false']);
+  await npm('Building', ['run', 'build']);
   fs.writeFileSync(BUILD_STAMP, inputs);
 }
 
