@@ -32,6 +32,7 @@ export class Settings {
   readonly requestWaitMs: number;
   readonly chargeWindowMs: number;
   readonly shopperWaitMs: number;
+  readonly webhookDeadlineMs: number;
   readonly businessTimezone: string;
   readonly corsOrigins: string[];
   readonly metricsToken: string | undefined;
@@ -66,6 +67,7 @@ export class Settings {
     this.requestWaitMs = seconds('REQUEST_WAIT_SECONDS', 10, 0, 300);
     this.chargeWindowMs = seconds('CHARGE_WINDOW_SECONDS', 300, 1, 86_400);
     this.shopperWaitMs = seconds('SHOPPER_WAIT_SECONDS', 86_400, 1, 90 * 86_400);
+    this.webhookDeadlineMs = seconds('WEBHOOK_DEADLINE_SECONDS', 15, 1, 120);
     this.businessTimezone =
       env.text(
         'BUSINESS_TIMEZONE',

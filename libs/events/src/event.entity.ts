@@ -1,14 +1,31 @@
 import { Entity } from 'typeorm';
 import { ExactColumn, IntegerColumn, TextColumn, TimeColumn } from '#db';
 
+/** The position of an event that is not in its tenant's feed yet. */
+export const UNPLACED = 0;
+
 @Entity('events')
 export class MerchantEvent {
   @ExactColumn({ primary: true }) id!: string;
   @ExactColumn() tenantId!: string;
+  /** Counts from 1 within the tenant, with no gaps. */
+  @IntegerColumn() position!: number;
   @ExactColumn() paymentId!: string;
   @IntegerColumn() paymentVersion!: number;
   @ExactColumn() type!: string;
   /** The object as JSON text. */
   @TextColumn() data!: string;
   @TimeColumn() createdAt!: Date;
+}
+
+/** An event as the feed and a webhook both show it. */
+export interface EventView {
+  id: string;
+  type: string;
+  created_at: string;
+  data: object;
+}
+
+export function presentEvent({ id, type, createdAt, data }: MerchantEvent): EventView {
+  return { id, type, created_at: createdAt.toISOString(), data: JSON.parse(data) as object };
 }

@@ -1,11 +1,22 @@
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
+import { EventHistory } from './event-history.js';
 import { MerchantEvent } from './event.entity.js';
+import { FeedPositions } from './feed/feed-positions.js';
+import { Feed } from './feed/feed.js';
 import { Outbox } from './outbox.js';
+import { Deliveries } from './webhooks/deliveries.js';
+import { Delivery } from './webhooks/delivery.entity.js';
+import { Dispatcher } from './webhooks/dispatcher.js';
+import { Endpoint } from './webhooks/endpoint.entity.js';
+import { Endpoints } from './webhooks/endpoints.js';
+import { WebhookSender } from './webhooks/webhook-sender.js';
+
+const exported = [Outbox, Feed, EventHistory, Endpoints, Deliveries, Dispatcher];
 
 @Module({
-  imports: [TypeOrmModule.forFeature([MerchantEvent])],
-  providers: [Outbox],
-  exports: [Outbox],
+  imports: [TypeOrmModule.forFeature([MerchantEvent, Endpoint, Delivery])],
+  providers: [...exported, FeedPositions, WebhookSender],
+  exports: exported,
 })
 export class EventsModule {}

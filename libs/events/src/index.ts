@@ -1,2 +1,8 @@
+export { type DeliveryView, EventHistory, type EventWithDeliveries } from './event-history.js';
+export type { EventView } from './event.entity.js';
 export { EventsModule } from './events.module.js';
+export { Feed } from './feed/feed.js';
 export { type NewEvent, Outbox } from './outbox.js';
+export { Deliveries } from './webhooks/deliveries.js';
+export { Dispatcher } from './webhooks/dispatcher.js';
+export { Endpoints } from './webhooks/endpoints.js';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { newId } from '#core';
 import { Database, type Table, type Write } from '#db';
-import { MerchantEvent } from './event.entity.js';
+import { MerchantEvent, UNPLACED } from './event.entity.js';
 
 export interface NewEvent {
   tenantId: string;
@@ -24,6 +24,6 @@ export class Outbox {
 
   /** The writes that publish an event, for the commit of the change that it reports. */
   publish(event: NewEvent): Write[] {
-    return [this.events.insert({ id: newId('evt'), ...event })];
+    return [this.events.insert({ id: newId('evt'), position: UNPLACED, ...event })];
   }
 }
