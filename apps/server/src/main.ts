@@ -1,9 +1,38 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
-import { simulatorCommand } from './commands/simulator.command.js';
+import { Command, CommanderError } from 'commander';
 
-const program = new Command('payonce').description('Payments that move money once');
+type Load = () => Promise<{ define(command: Command): void }>;
 
-program.addCommand(simulatorCommand());
+const COMMANDS: Record<string, [summary: string, load: Load]> = {
+  dev: [
+    'Run everything locally: database, simulator, demo keys and service',
+    () => import('./commands/dev.command.js'),
+  ],
+  migrate: ['Bring DATABASE_URL up to date', () => import('./commands/migrate.command.js')],
+  serve: ['Run the service', () => import('./commands/serve.command.js')],
+  key: ['Create, list and revoke API keys', () => import('./commands/key.command.js')],
+  reconcile: ['Make one pass over what is due', () => import('./commands/reconcile.command.js')],
+  simulator: [
+    "Run a stand-in for Stripe's API that takes any sk_test_ key",
+    () => import('./commands/simulator.command.js'),
+  ],
+};
 
-await program.parseAsync();
+// 1 is kept for a command that ran and found something wrong, such as a report with differences.
+const REFUSED = 2;
+
+const program = new Command('payonce').description('Payments that move money once').exitOverride();
+const [chosen] = process.argv.slice(2).filter((word) => word !== 'help');
+
+try {
+  for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
+    const command = program.command(name).description(summary);
+    // Only the chosen command's code is loaded, which keeps start-up short.
+    if (name === chosen) (await load()).define(command);
+  }
+  await program.parseAsync();
+} catch (error) {
+  const isExplained = error instanceof CommanderError;
+  if (!isExplained) console.error(`payonce: ${(error as Error).message}`);
+  process.exitCode = isExplained && error.exitCode === 0 ? 0 : REFUSED;
+}

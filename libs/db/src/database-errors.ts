@@ -37,3 +37,8 @@ export function isUnavailable(error: unknown): boolean {
     SERVER_UNAVAILABLE.has(errorNumber(error))
   );
 }
+
+/** The database, and not the request, is the reason: the same request may work in a moment. */
+export function isDatabaseFailure(error: unknown): boolean {
+  return isUnavailable(error) || isContention(error);
+}

@@ -1,6 +1,6 @@
 export { groupedLookup } from './batcher.js';
 export * from './columns.js';
-export { isDuplicate, isUnavailable } from './database-errors.js';
+export { isDatabaseFailure, isDuplicate } from './database-errors.js';
 export { Database } from './database.js';
 export { DatabaseModule } from './database.module.js';
 export { Deployment } from './deployment.js';

@@ -1,4 +1,5 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
+import { startSimulator } from '#stripe-simulator';
 
 interface Flags {
   port: number;
@@ -24,7 +25,6 @@ async function run(flags: Flags, command: Command): Promise<void> {
   if ((url === undefined) !== (secret === undefined)) {
     command.error('error: --webhook-url and --webhook-secret go together');
   }
-  const { startSimulator } = await import('#stripe-simulator');
   const simulator = await startSimulator({ ...options, webhook: { url, secret } }).catch(
     (error: Error) => command.error(`error: the simulator could not start: ${error.message}`),
   );
@@ -32,9 +32,8 @@ async function run(flags: Flags, command: Command): Promise<void> {
   console.log(`Stripe simulator listening on ${simulator.url}`);
 }
 
-export function simulatorCommand(): Command {
-  return new Command('simulator')
-    .description("Run a stand-in for Stripe's API that takes any sk_test_ key")
+export function define(command: Command): void {
+  command
     .option('--port <port>', 'port to listen on; 0 takes a free one', parsePort, 12111)
     .option('--host <host>', 'address to listen on', '127.0.0.1')
     .option('--public-url <url>', 'where browsers reach the 3-D Secure page', parseHttpUrl)

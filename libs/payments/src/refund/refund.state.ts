@@ -108,7 +108,8 @@ export function afterRefundSetback(
 export function afterNotFound(refund: Refund, now: Date): Refund {
   if (refund.status !== 'pending') return refund;
   if (now >= resendUntil(refund, now)) return { ...refund, flaggedAt: refund.flaggedAt ?? now };
-  return { ...refund, sends: refund.sends + 1, firstSentAt: refund.firstSentAt ?? now };
+  const firstSentAt = refund.firstSentAt ?? now;
+  return { ...refund, sends: refund.sends + 1, firstSentAt, flaggedAt: null };
 }
 
 export function resendUntil({ firstSentAt }: Refund, now: Date): Date {

@@ -1,0 +1,16 @@
+import { Module } from '@nestjs/common';
+import { CheckoutTokensController } from './checkout/checkout-tokens.controller.js';
+import { PaymentsController } from './payments/payments.controller.js';
+import { RefundsController } from './payments/refunds.controller.js';
+import { StripeWebhooksController } from './webhooks/stripe-webhooks.controller.js';
+
+/** The routes that a worker does not serve. */
+@Module({
+  controllers: [
+    PaymentsController,
+    RefundsController,
+    CheckoutTokensController,
+    StripeWebhooksController,
+  ],
+})
+export class ApiModule {}

@@ -1,0 +1,28 @@
+import { type DynamicModule, Module } from '@nestjs/common';
+import { AccessModule } from '#access';
+import { CoreModule, type Runtime } from '#core';
+import { DatabaseModule } from '#db';
+import { EventsModule } from '#events';
+import { IdempotencyModule } from '#idempotency';
+import { PaymentsModule } from '#payments';
+import { ProviderModule } from '#provider';
+import { ReconcilerModule } from '#reconciler';
+
+const LIBS = [
+  DatabaseModule,
+  IdempotencyModule,
+  AccessModule,
+  ProviderModule,
+  EventsModule,
+  PaymentsModule,
+  ReconcilerModule,
+];
+
+/** The libs, with no routes and no timers. Commands run on this alone. */
+@Module({})
+export class AppModule {
+  static forRoot(runtime: Runtime): DynamicModule {
+    const imports = [CoreModule.forRoot(runtime), ...LIBS];
+    return { module: AppModule, global: true, imports, exports: LIBS };
+  }
+}

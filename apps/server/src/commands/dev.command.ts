@@ -1,0 +1,36 @@
+import type { Command } from 'commander';
+import { type DevSystem, startDevSystem } from '../dev/dev-system.js';
+import { stopSignal } from './command-support.js';
+
+export function define(command: Command): void {
+  command
+    .option('--data-dir <directory>', 'where the data is kept between runs', '.payonce')
+    .action(async ({ dataDir }: { dataDir: string }) => {
+      const stopped = stopSignal();
+      const system = await startDevSystem(dataDir, process.env);
+      console.log(welcome(system));
+      await stopped;
+      await system.stop();
+      process.exit();
+    });
+}
+
+function welcome({ service, simulator, keys, logFile }: DevSystem): string {
+  return `
+payonce is running, on a simulated Stripe. Ctrl-C stops it.
+
+  API               ${service.url}
+  Stripe simulator  ${simulator.url}
+  Merchant key      ${keys.merchant}
+  Finance key       ${keys.finance}
+  Log               ${logFile}
+
+Take a payment. Run it again, and the same answer is replayed:
+
+curl -i ${service.url}/payments \\
+  -H 'Authorization: Bearer ${keys.merchant}' \\
+  -H 'Idempotency-Key: order-1001' \\
+  -H 'Content-Type: application/json' \\
+  -d '{"amount": 1999, "currency": "usd", "payment_method": "pm_card_visa"}'
+`;
+}

@@ -1,0 +1,80 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type KeyOwner, Keys, Tenants } from '#access';
+import {
+  accountOption,
+  type JsonFlag,
+  jsonOption,
+  print,
+  table,
+  withDatabase,
+} from './command-support.js';
+
+interface CreateFlags extends JsonFlag {
+  role: KeyOwner['role'];
+  tenant?: string;
+  name?: string;
+  account?: string;
+}
+
+export function define(command: Command): void {
+  command
+    .command('create')
+    .description('Create a key and show it once')
+    .addOption(
+      new Option('--role <role>').choices(['merchant', 'finance', 'auditor']).makeOptionMandatory(),
+    )
+    .option('--tenant <name>', 'for a merchant key; made if new', parseName)
+    .option('--name <person>', 'for a staff key', parseName)
+    .addOption(accountOption("a new tenant's Stripe account (default: default)"))
+    .addOption(jsonOption())
+    .action(create);
+  command.command('list').description('List keys').addOption(jsonOption()).action(list);
+  command
+    .command('revoke <id>')
+    .description('Stop a key from working, within seconds')
+    .addOption(jsonOption())
+    .action(async (id: string, flags: JsonFlag) => {
+      await withDatabase((app) => app.get(Keys).revoke(id));
+      print(flags, { id, revoked: true }, `Revoked ${id}`);
+    });
+}
+
+async function create(flags: CreateFlags): Promise<void> {
+  const owner = ownerOf(flags);
+  const { id, secret } = await withDatabase((app) => app.get(Keys).create(owner));
+  const text = `Created ${id}. The key is shown only this once:\n${secret}`;
+  print(flags, { id, key: secret, ...owner }, text);
+}
+
+async function list(flags: JsonFlag): Promise<void> {
+  const rows = await withDatabase(async (app) => {
+    const tenants = new Map((await app.get(Tenants).list()).map((tenant) => [tenant.id, tenant]));
+    return (await app.get(Keys).list()).map((key) => ({
+      id: key.id,
+      role: key.role,
+      tenant: tenants.get(key.tenantId ?? '')?.name ?? null,
+      account: tenants.get(key.tenantId ?? '')?.account ?? null,
+      name: key.name,
+      created_at: key.createdAt,
+      last_used_at: key.lastUsedAt,
+      revoked_at: key.revokedAt,
+    }));
+  });
+  print(flags, { data: rows, has_more: false }, table(rows, 'No keys'));
+}
+
+function ownerOf({ role, tenant, name, account }: CreateFlags): KeyOwner {
+  if (role === 'merchant') {
+    if (!tenant || name) throw new Error('A merchant key takes --tenant, and no --name');
+    return { role, tenant, account };
+  }
+  if (!name || tenant || account) {
+    throw new Error('A staff key takes --name and sees every tenant and account');
+  }
+  return { role, name };
+}
+
+function parseName(text: string): string {
+  if (/^\P{Cc}+$/u.test(text) && text.length <= 100 && text === text.trim()) return text;
+  throw new InvalidArgumentError('A name has 1 to 100 characters, with no space at either end.');
+}

@@ -1,0 +1,74 @@
+import { mkdir } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { destination } from 'pino';
+import { Keys } from '#access';
+import { newSecret, Settings, type Variables } from '#core';
+import { startLocalDatabase } from '#local-database';
+import { type Simulator, startSimulator } from '#stripe-simulator';
+import { migrate, runtimeOf } from '../application.js';
+import { type Service, startService } from '../service.js';
+import { type DemoKeys, demoKeys } from './demo-keys.js';
+
+const SIMULATOR_PORT = 12111;
+
+export interface DevSystem {
+  service: Service;
+  simulator: Simulator;
+  keys: DemoKeys;
+  logFile: string;
+  stop(): Promise<void>;
+}
+
+/** A whole system on loopback. It never talks to Stripe, whatever the environment holds. */
+export async function startDevSystem(directory: string, variables: Variables): Promise<DevSystem> {
+  const dataDir = resolve(directory);
+  await mkdir(dataDir, { recursive: true, mode: 0o700 });
+  const stops: (() => Promise<void>)[] = [];
+  const stop = async (): Promise<void> => {
+    for (const stopPart of stops.splice(0).reverse()) await stopPart();
+  };
+  try {
+    let databaseUrl = variables.DATABASE_URL;
+    if (!databaseUrl) {
+      const database = await startLocalDatabase({ dataDir: join(dataDir, 'database') });
+      stops.push(() => database.stop());
+      databaseUrl = database.url;
+    }
+    const simulator = await startPreferringItsPort(join(dataDir, 'simulator'));
+    stops.push(() => simulator.close());
+
+    const secret = newSecret('whsec');
+    const settings = new Settings({
+      ...withoutStripeAccounts(variables),
+      DATABASE_URL: databaseUrl,
+      HOST: '127.0.0.1',
+      STRIPE_API_BASE: simulator.url,
+      STRIPE_SECRET_KEY: simulator.secretKey,
+      STRIPE_WEBHOOK_SECRET: secret,
+    });
+    const logFile = join(dataDir, 'service.log');
+    const runtime = runtimeOf(settings, destination({ dest: logFile, append: false }));
+    await migrate(runtime);
+    const service = await startService(runtime, 'all');
+    stops.push(() => service.stop());
+    simulator.webhooks.configure({ url: `${service.url}/webhooks/stripe`, secret });
+
+    const keys = await demoKeys(service.app.get(Keys), join(dataDir, 'demo-keys.json'));
+    return { service, simulator, keys, logFile, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+function startPreferringItsPort(dataDir: string): Promise<Simulator> {
+  return startSimulator({ dataDir, port: SIMULATOR_PORT }).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EADDRINUSE') throw error;
+    return startSimulator({ dataDir });
+  });
+}
+
+function withoutStripeAccounts(variables: Variables): Variables {
+  const isAccountSetting = (name: string): boolean => /^STRIPE_.*SECRET/.test(name);
+  return Object.fromEntries(Object.entries(variables).filter(([name]) => !isAccountSetting(name)));
+}

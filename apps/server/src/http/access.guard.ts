@@ -1,0 +1,44 @@
+import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
+import { Reflector } from '@nestjs/core';
+import type { FastifyRequest } from 'fastify';
+import { type Caller, CHECKOUT_TOKEN_PREFIX, CheckoutTokens, Keys } from '#access';
+import { CodedError } from '#core';
+import { ACCESS, type Access } from './access.decorators.js';
+import { Admission } from './admission.js';
+
+@Injectable()
+export class AccessGuard implements CanActivate {
+  constructor(
+    private readonly reflector: Reflector,
+    private readonly keys: Keys,
+    private readonly tokens: CheckoutTokens,
+    private readonly admission: Admission,
+  ) {}
+
+  async canActivate(context: ExecutionContext): Promise<boolean> {
+    const targets = [context.getHandler(), context.getClass()];
+    const access = this.reflector.getAllAndOverride<Access | undefined>(ACCESS, targets) ?? [];
+    if (access === 'public') return true;
+
+    const request = context.getArgByIndex<FastifyRequest>(0);
+    const caller = await this.authenticate(request);
+    if (!caller) {
+      const detail = 'Send "Authorization: Bearer KEY" with a key or token that is still valid';
+      throw new CodedError('unauthenticated', detail);
+    }
+    if (!access.includes(caller.role)) {
+      throw new CodedError('forbidden', `This route is for: ${access.join(', ')}`);
+    }
+    this.admission.enter(request, 'tenant' in caller ? caller.tenant.id : 'staff');
+    request.caller = caller;
+    return true;
+  }
+
+  private authenticate({ headers }: FastifyRequest): Promise<Caller | undefined> | undefined {
+    const secret = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
+    if (secret === undefined) return undefined;
+    return secret.startsWith(CHECKOUT_TOKEN_PREFIX)
+      ? this.tokens.authenticate(secret)
+      : this.keys.authenticate(secret);
+  }
+}

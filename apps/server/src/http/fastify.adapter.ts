@@ -1,0 +1,65 @@
+import { FastifyAdapter } from '@nestjs/platform-fastify';
+import type { FastifyInstance, FastifyReply } from 'fastify';
+import { CodedError, type Log, newId, type Runtime, SECOND_MS } from '#core';
+import { sendProblem } from './problem.filter.js';
+
+// Forty metadata values of 500 characters fit even when every character is escaped.
+const BODY_LIMIT_BYTES = 256 * 1024;
+// Longer than a load balancer's idle timeout, or it would reuse a connection that we are closing.
+const KEEP_ALIVE_MS = 75 * SECOND_MS;
+
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    /** The handler gets the body's bytes, unparsed. */
+    rawBody?: boolean;
+    bodyLimit?: number;
+  }
+}
+
+export function createAdapter({ log }: Runtime): FastifyAdapter {
+  const adapter = new FastifyAdapter({
+    bodyLimit: BODY_LIMIT_BYTES,
+    keepAliveTimeout: KEEP_ALIVE_MS,
+    genReqId: () => newId('req'),
+    // While draining, a request on an open connection is served, and the connection then closed.
+    return503OnClosing: false,
+    frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) =>
+      sendProblem(reply, new CodedError('invalid_request', `The URL is not valid: ${error.name}`)),
+  });
+  const fastify = adapter.getInstance<FastifyInstance>();
+  acceptJson(fastify);
+  logRequests(fastify, log);
+  return adapter;
+}
+
+function acceptJson(fastify: FastifyInstance): void {
+  const parse = fastify.getDefaultJsonParser('error', 'error');
+  fastify.removeAllContentTypeParsers();
+  fastify.addContentTypeParser('application/json', { parseAs: 'buffer' }, (request, body, done) => {
+    if (request.routeOptions.config.rawBody) done(null, body);
+    else if (body.length === 0) done(null, undefined);
+    else void parse(request, body.toString(), done);
+  });
+  fastify.addHook('onRoute', (route) => {
+    route.bodyLimit ??= route.config?.bodyLimit;
+  });
+}
+
+/** The route's pattern stands in for the URL, which can hold a client's key. */
+function logRequests(fastify: FastifyInstance, log: Log): void {
+  fastify.addHook('onSend', (request, reply, payload, done) => {
+    reply.header('request-id', request.id);
+    const line = {
+      request_id: request.id,
+      operation_id: request.operationId,
+      method: request.method,
+      route: request.routeOptions.url,
+      status: reply.statusCode,
+      ms: Math.round(reply.elapsedTime),
+    };
+    if (!line.route?.startsWith('/health/')) log.info(line, 'request');
+    done(null, payload);
+  });
+  // Fastify keeps a reply's time only when something waits for its end.
+  fastify.addHook('onResponse', (_request, _reply, done) => done());
+}

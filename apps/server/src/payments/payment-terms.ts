@@ -1,0 +1,65 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { TenantCaller } from '#access';
+import { CodedError } from '#core';
+import type { PaymentTerms } from '#provider';
+import { isRecord } from '../http/validation.js';
+import type { PaymentRequest } from './payment.requests.js';
+
+/** The terms of the payment that a caller asks for: its own, or those of its checkout token. */
+export function termsFor(caller: TenantCaller, request: PaymentRequest): PaymentTerms {
+  const asked = normalised(request);
+  const terms =
+    caller.role === 'checkout' ? withinToken(caller.token.terms, request, asked) : asked;
+  const { amount, currency } = terms;
+  if (amount === undefined) throw invalid('amount', 'is required');
+  if (currency === undefined) throw invalid('currency', 'is required');
+  if (terms.payment_method && terms.confirmation_token) {
+    throw invalid('confirmation_token', 'cannot be sent along with payment_method');
+  }
+  if (terms.off_session && !terms.payment_method) {
+    throw invalid('off_session', 'needs a saved payment_method');
+  }
+  return { ...terms, amount, currency };
+}
+
+/** Leaves out nulls and defaults, so that two spellings of one request have one fingerprint. */
+export function normalised(request: PaymentRequest): Partial<PaymentTerms> {
+  const terms = withoutNulls(request);
+  if (terms.currency) terms.currency = terms.currency.toLowerCase();
+  if (terms.capture_method === 'automatic') delete terms.capture_method;
+  if (terms.off_session === false) delete terms.off_session;
+  if (terms.metadata && Object.keys(terms.metadata).length === 0) delete terms.metadata;
+  return terms as Partial<PaymentTerms>;
+}
+
+function withoutNulls<Fields extends object>(fields: Fields): Fields {
+  const kept: Record<string, unknown> = {};
+  for (const [name, value] of Object.entries(fields)) {
+    if (value !== null) kept[name] = isRecord(value) ? withoutNulls(value) : value;
+  }
+  return kept as Fields;
+}
+
+function withinToken(
+  fixed: Partial<PaymentTerms>,
+  request: PaymentRequest,
+  asked: Partial<PaymentTerms>,
+): Partial<PaymentTerms> {
+  const { payment_method, confirmation_token } = asked;
+  const terms = withoutNulls({
+    ...fixed,
+    payment_method: payment_method ?? null,
+    confirmation_token: confirmation_token ?? null,
+  }) as Partial<PaymentTerms>;
+  for (const name of Object.keys(withoutNulls(request)) as (keyof PaymentTerms)[]) {
+    if (!isDeepStrictEqual(asked[name], terms[name])) {
+      throw new CodedError('forbidden', `${name} is fixed by the checkout token`);
+    }
+  }
+  return terms;
+}
+
+function invalid(field: string, complaint: string): CodedError {
+  const message = `${field} ${complaint}`;
+  return new CodedError('invalid_request', message, { errors: [{ field, message }] });
+}

@@ -1,0 +1,77 @@
+import type { AddressInfo } from 'node:net';
+import { type DynamicModule, Module, type Type } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import { type Runtime, SECOND_MS, untilDeadline } from '#core';
+import { Foreground } from '#payments';
+import { Providers } from '#provider';
+import { ApiModule } from './api.module.js';
+import { AppModule } from './app.module.js';
+import { requireCurrentSchema } from './application.js';
+import { HealthModule } from './health/health.module.js';
+import { createAdapter } from './http/fastify.adapter.js';
+import { HttpModule } from './http/http.module.js';
+import { Timers, TimersModule } from './timers/timers.js';
+
+export const ROLES = ['all', 'api', 'worker'] as const;
+export type Role = (typeof ROLES)[number];
+
+// Under the 30 s that orchestrators allow. Whatever is cut short is in the queue for another replica.
+const DRAIN_MS = 25 * SECOND_MS;
+
+export interface Service {
+  url: string;
+  app: NestFastifyApplication;
+  /** Stops taking requests and work, lets both finish, and closes. */
+  stop(): Promise<void>;
+}
+
+@Module({})
+class ServiceModule {}
+
+export async function startService(
+  runtime: Runtime,
+  role: Role,
+  extraModules: (Type | DynamicModule)[] = [],
+): Promise<Service> {
+  const imports = [
+    AppModule.forRoot(runtime),
+    HttpModule,
+    HealthModule,
+    ...(role === 'worker' ? [] : [ApiModule]),
+    ...(role === 'api' ? [] : [TimersModule]),
+    ...extraModules,
+  ];
+  const app = await NestFactory.create<NestFastifyApplication>(
+    { module: ServiceModule, imports },
+    createAdapter(runtime),
+    { logger: false, abortOnError: false, bodyParser: false },
+  );
+  try {
+    await requireCurrentSchema(app);
+    await app.get(Providers).refuseSwappedKeys();
+    await app.listen(runtime.settings.port, runtime.settings.host);
+  } catch (error) {
+    await app.close();
+    throw error;
+  }
+  return { url: originOf(app), app, stop: () => stop(app, role) };
+}
+
+async function stop(app: NestFastifyApplication, role: Role): Promise<void> {
+  const drained = Promise.all([
+    role === 'api' ? undefined : app.get(Timers).stop(),
+    app
+      .getHttpAdapter()
+      .close()
+      .then(() => app.get(Foreground).drain()),
+  ]);
+  await untilDeadline(drained, Date.now() + DRAIN_MS);
+  app.getHttpServer().closeAllConnections();
+  await app.close();
+}
+
+function originOf(app: NestFastifyApplication): string {
+  const { address, family, port } = app.getHttpServer().address() as AddressInfo;
+  return `http://${family === 'IPv6' ? `[${address}]` : address}:${port}`;
+}

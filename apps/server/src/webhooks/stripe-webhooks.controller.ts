@@ -1,0 +1,32 @@
+import { Controller, HttpCode, Post, Req } from '@nestjs/common';
+import { RouteConfig } from '@nestjs/platform-fastify';
+import type { FastifyRequest } from 'fastify';
+import { DEFAULT_ACCOUNT } from '#core';
+import { Providers } from '#provider';
+import { Inbox } from '#reconciler';
+import { Public } from '../http/access.decorators.js';
+
+// Other systems' events come here too, and an invoice's can be large.
+const BODY_LIMIT_BYTES = 2 * 1024 * 1024;
+
+type WebhookRequest = FastifyRequest<{ Params: { account?: string }; Body: Buffer | undefined }>;
+
+@Controller('webhooks/stripe')
+@Public()
+export class StripeWebhooksController {
+  constructor(
+    private readonly providers: Providers,
+    private readonly inbox: Inbox,
+  ) {}
+
+  @Post(['', ':account'])
+  @HttpCode(200)
+  @RouteConfig({ rawBody: true, bodyLimit: BODY_LIMIT_BYTES })
+  async receive(@Req() { params, headers, body }: WebhookRequest): Promise<{ received: true }> {
+    const { account = DEFAULT_ACCOUNT } = params;
+    const signature = String(headers['stripe-signature']);
+    const notice = this.providers.readWebhook(account, body ?? Buffer.alloc(0), signature);
+    if (notice) await this.inbox.accept(account, notice, 'webhook');
+    return { received: true };
+  }
+}

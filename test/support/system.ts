@@ -1,0 +1,149 @@
+import type { DynamicModule, Type } from '@nestjs/common';
+import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
+import { type KeyOwner, Keys } from '#access';
+import { Clock, createLog, Settings } from '#core';
+import { Database } from '#db';
+import { Reconciler } from '#reconciler';
+import { type Simulator, startSimulator } from '#stripe-simulator';
+import { migrate } from '../../apps/server/src/application.js';
+import { type Role, type Service, startService } from '../../apps/server/src/service.js';
+import { Api } from './api.js';
+import { createTestDatabase, type TestDatabase } from './database.js';
+import { type Env, runPayonce, spawnService } from './processes.js';
+
+export const WEBHOOK_SECRET = 'whsec_test_secret';
+
+export interface SystemOptions {
+  env?: Env;
+  /** With `api` no timer runs, and work is done only by `reconcile()`. `all` by default. */
+  role?: Role;
+  /** Whether the simulator sends its events to the service. */
+  webhooks?: boolean;
+  modules?: (Type | DynamicModule)[];
+}
+
+/** Real time, plus however far the test has moved it. */
+export class TestClock extends Clock {
+  offsetMs = 0;
+
+  override now() {
+    return new Date(Date.now() + this.offsetMs);
+  }
+}
+
+/** A migrated database, a simulator, and the service in this process on a clock that they share. */
+export class System {
+  readonly clock = new TestClock();
+  /** The log lines of every replica. */
+  readonly logs: string[] = [];
+  database!: TestDatabase;
+  stripe!: Simulator;
+  service!: Service;
+  /** With a merchant key of the tenant `shop`. */
+  api!: Api;
+  env!: Env;
+  private readonly stops: (() => Promise<unknown>)[] = [];
+
+  async start({ env, role = 'all', webhooks = false, modules }: SystemOptions = {}) {
+    this.database = await createTestDatabase();
+    this.stops.push(() => this.database.drop());
+    this.stripe = await startSimulator({ now: () => this.clock.now().getTime() });
+    this.stops.push(() => this.stripe.close());
+    this.env = {
+      DATABASE_URL: this.database.url,
+      PORT: '0',
+      STRIPE_API_BASE: this.stripe.url,
+      STRIPE_SECRET_KEY: this.stripe.secretKey,
+      STRIPE_WEBHOOK_SECRET: WEBHOOK_SECRET,
+      STRIPE_BACKGROUND_RPS: '1000',
+      ...env,
+    };
+    await migrate(this.runtime());
+    this.service = await this.replica(role, {}, modules);
+    const url = `${this.service.url}/webhooks/stripe`;
+    if (webhooks) this.stripe.webhooks.configure({ url, secret: WEBHOOK_SECRET, retryDelayMs: 50 });
+    this.api = await this.apiFor({ role: 'merchant', tenant: 'shop' });
+    return this;
+  }
+
+  async stop() {
+    // First, so that calls held at a gate end and nothing waits to drain them.
+    await this.stripe?.close();
+    for (const stop of this.stops.splice(0).reverse()) await stop();
+  }
+
+  runtime(env: Env = {}) {
+    const log = createLog('info', { write: (line) => void this.logs.push(line) });
+    return { settings: new Settings({ ...this.env, ...env }), clock: this.clock, log };
+  }
+
+  /** Another replica in this process. */
+  async replica(role: Role = 'all', env: Env = {}, modules?: SystemOptions['modules']) {
+    const service = await startService(this.runtime(env), role, modules);
+    let stopping: Promise<void> | undefined;
+    const stop = () => (stopping ??= service.stop());
+    this.stops.push(stop);
+    return { ...service, stop };
+  }
+
+  /** A replica in a process of its own, which can be killed. It runs on the real clock. */
+  async spawn(role: Role = 'all', env: Env = {}) {
+    const service = await spawnService(role, { ...this.env, ...env }, this.logs);
+    this.stops.push(() => service.end());
+    return service;
+  }
+
+  /** Runs the `payonce` command against this system. */
+  command(args: string[], env: Env = {}) {
+    return runPayonce(args, { ...this.env, ...env });
+  }
+
+  async apiFor(owner: KeyOwner) {
+    return new Api(this.service.url, (await this.get(Keys).create(owner)).secret);
+  }
+
+  get<Instance>(type: Type<Instance> | (abstract new () => Instance)): Instance {
+    return this.service.app.get(type, { strict: false });
+  }
+
+  sql(statement: string, parameters: unknown[] = []): Promise<any[]> {
+    return this.get(Database).query(statement, parameters);
+  }
+
+  /** Moves the service's and the simulator's time forward. */
+  advance(ms: number) {
+    this.clock.offsetMs += ms;
+    this.stripe.clock.advance({});
+  }
+
+  /** Moves time forward, then makes one pass over what is due. */
+  reconcile(afterMs = 0) {
+    this.advance(afterMs);
+    return this.get(Reconciler).pass();
+  }
+
+  /** The charges that took money for a payment, by the simulator's own books. */
+  chargesOf(paymentId: string) {
+    return this.stripe.charges.list({ metadata: { payonce_payment: paymentId } });
+  }
+}
+
+/** A system for the running test alone. */
+export async function startSystem(options?: SystemOptions) {
+  const system = new System();
+  onTestFinished(() => system.stop());
+  return system.start(options);
+}
+
+/** A system that a file's or a `describe`'s tests share. */
+export function useSystem(options?: SystemOptions) {
+  const system = new System();
+  beforeAll(async () => void (await system.start(options)));
+  afterAll(() => system.stop());
+  return system;
+}
+
+/** Polls until `check` stops throwing. */
+export function eventually<Result>(check: () => Result | Promise<Result>) {
+  return vi.waitFor(check, { timeout: 30_000, interval: 20 });
+}
