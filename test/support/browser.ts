@@ -1,0 +1,38 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { type Browser, type BrowserContextOptions, chromium } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, onTestFinished } from 'vitest';
+
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+
+const executablePath = (process.env.PATH ?? '')
+  .split(delimiter)
+  .flatMap((directory) => NAMES.map((name) => join(directory, name)))
+  .find((path) => existsSync(path));
+
+/** Opens a page in a profile of its own, which closes with the test. An uncaught error fails it. */
+export type OpenPage = (options?: BrowserContextOptions) => ReturnType<Browser['newPage']>;
+
+/** A `describe` whose tests share one Chromium. Without one it is skipped, and says so. */
+export function describeInBrowser(title: string, define: (openPage: OpenPage) => void) {
+  if (!executablePath) {
+    process.stderr.write(`Skipped the browser tests of "${title}": no chromium is on PATH.\n`);
+  }
+  describe.skipIf(!executablePath)(title, () => {
+    let browser: Browser;
+    beforeAll(async () => void (browser = await chromium.launch({ executablePath })));
+    afterAll(() => browser?.close());
+
+    define(async (options) => {
+      const context = await browser.newContext(options);
+      context.setDefaultTimeout(30_000);
+      const errors: Error[] = [];
+      context.on('weberror', (event) => errors.push(event.error()));
+      onTestFinished(async () => {
+        await context.close();
+        expect(errors).toEqual([]);
+      });
+      return context.newPage();
+    });
+  });
+}
