@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { CheckoutTokensController } from './checkout/checkout-tokens.controller.js';
+import { EventsController } from './events/events.controller.js';
 import { PaymentsController } from './payments/payments.controller.js';
 import { RefundsController } from './payments/refunds.controller.js';
 import { StripeWebhooksController } from './webhooks/stripe-webhooks.controller.js';
@@ -10,6 +11,7 @@ import { StripeWebhooksController } from './webhooks/stripe-webhooks.controller.
     PaymentsController,
     RefundsController,
     CheckoutTokensController,
+    EventsController,
     StripeWebhooksController,
   ],
 })

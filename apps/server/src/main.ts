@@ -11,6 +11,10 @@ const COMMANDS: Record<string, [summary: string, load: Load]> = {
   migrate: ['Bring DATABASE_URL up to date', () => import('./commands/migrate.command.js')],
   serve: ['Run the service', () => import('./commands/serve.command.js')],
   key: ['Create, list and revoke API keys', () => import('./commands/key.command.js')],
+  endpoint: [
+    'Add, list, remove and replay webhook endpoints',
+    () => import('./commands/endpoint.command.js'),
+  ],
   reconcile: ['Make one pass over what is due', () => import('./commands/reconcile.command.js')],
   simulator: [
     "Run a stand-in for Stripe's API that takes any sk_test_ key",

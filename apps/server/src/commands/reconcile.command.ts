@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { Dispatcher } from '#events';
 import { Providers } from '#provider';
 import { Reconciler } from '#reconciler';
 import { type JsonFlag, jsonOption, print, withDatabase } from './command-support.js';
@@ -8,11 +9,12 @@ export function define(command: Command): void {
     const pass = await withDatabase(
       async (app) => {
         await app.get(Providers).refuseSwappedKeys();
-        return app.get(Reconciler).pass();
+        const settled = await app.get(Reconciler).pass();
+        return { ...settled, webhooks: await app.get(Dispatcher).runDue() };
       },
       { needsStripe: true },
     );
-    const text = `Worked on ${pass.operations} operations, ${pass.stripe_events} Stripe events and ${pass.jobs} scheduled jobs`;
+    const text = `Worked on ${pass.operations} operations, ${pass.stripe_events} Stripe events, ${pass.jobs} scheduled jobs and ${pass.webhooks} webhooks`;
     print(flags, pass, text);
   });
 }

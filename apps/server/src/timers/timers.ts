@@ -2,6 +2,7 @@ import { Injectable, Module } from '@nestjs/common';
 import { Interval, ScheduleModule } from '@nestjs/schedule';
 import { Log, SECOND_MS } from '#core';
 import { Jobs } from '#db';
+import { Dispatcher } from '#events';
 import { Reconciler } from '#reconciler';
 
 /** The timers only ask the database what is due, so any number of replicas can run them. */
@@ -13,12 +14,18 @@ export class Timers {
   constructor(
     private readonly reconciler: Reconciler,
     private readonly jobs: Jobs,
+    private readonly dispatcher: Dispatcher,
     private readonly log: Log,
   ) {}
 
   @Interval(200)
   reconcile(): Promise<void> {
     return this.tick('reconciler', () => this.reconciler.startDue());
+  }
+
+  @Interval(200)
+  sendWebhooks(): Promise<void> {
+    return this.tick('webhooks', () => this.dispatcher.startDue());
   }
 
   @Interval(SECOND_MS)
@@ -28,7 +35,7 @@ export class Timers {
 
   async stop(): Promise<void> {
     this.stopped = true;
-    await Promise.all([this.reconciler.stop(), this.jobs.stop()]);
+    await Promise.all([this.reconciler.stop(), this.jobs.stop(), this.dispatcher.stop()]);
   }
 
   private async tick(timer: string, start: () => Promise<unknown>): Promise<void> {

@@ -1,0 +1,92 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { DateTime } from 'luxon';
+import { Tenants } from '#access';
+import { Deliveries, Endpoints } from '#events';
+import { type JsonFlag, jsonOption, print, table, withDatabase } from './command-support.js';
+
+interface AddFlags extends JsonFlag {
+  tenant: string;
+  url: string;
+  allowHttp?: boolean;
+}
+
+interface ReplayFlags extends JsonFlag {
+  event?: string;
+  since?: Date;
+}
+
+export function define(command: Command): void {
+  command
+    .command('add')
+    .description("Send a tenant's events to a URL from now on, and show the signing secret once")
+    .requiredOption('--tenant <name>', 'whose events')
+    .requiredOption('--url <url>', 'https, unless it is on loopback')
+    .option('--allow-http', 'accept plain http, for a receiver on a private network')
+    .addOption(jsonOption())
+    .action(add);
+  command
+    .command('list')
+    .description('List endpoints, with what they are still owed')
+    .option('--tenant <name>', "only this tenant's")
+    .addOption(jsonOption())
+    .action(list);
+  command
+    .command('remove <id>')
+    .description('Stop sending to an endpoint')
+    .addOption(jsonOption())
+    .action(async (id: string, flags: JsonFlag) => {
+      await withDatabase((app) => app.get(Endpoints).remove(id));
+      print(flags, { id, removed: true }, `Removed ${id}`);
+    });
+  command
+    .command('replay <id>')
+    .description('Send events again: by default, all that the endpoint has not accepted')
+    .addOption(new Option('--event <id>', 'this one, delivered or not').conflicts('since'))
+    .option('--since <time>', 'all from this time on, delivered or not', parseTime)
+    .addOption(jsonOption())
+    .action(replay);
+}
+
+async function add({ tenant, url, allowHttp, ...flags }: AddFlags): Promise<void> {
+  const endpoint = await withDatabase(async (app) => {
+    const { id: tenantId } = await app.get(Tenants).named(tenant);
+    return app.get(Endpoints).add({ tenantId, url, allowHttp });
+  });
+  const { id, secret } = endpoint;
+  const text = `Added ${id}. The signing secret is shown only this once:\n${secret}`;
+  print(flags, { id, tenant, url: endpoint.url, secret }, text);
+}
+
+async function list(flags: JsonFlag & { tenant?: string }): Promise<void> {
+  const rows = await withDatabase(async (app) => {
+    const tenants = app.get(Tenants);
+    const only = flags.tenant === undefined ? undefined : await tenants.named(flags.tenant);
+    const names = new Map((await tenants.list()).map(({ id, name }) => [id, name]));
+    return (await app.get(Endpoints).list(only?.id)).map((endpoint) => ({
+      id: endpoint.id,
+      tenant: names.get(endpoint.tenantId) ?? null,
+      url: endpoint.url,
+      created_at: endpoint.createdAt,
+      pending: endpoint.pending,
+      failed: endpoint.failed,
+      last_error: endpoint.lastError,
+    }));
+  });
+  print(flags, { data: rows, has_more: false }, table(rows, 'No endpoints'));
+}
+
+async function replay(id: string, { event, since, ...flags }: ReplayFlags): Promise<void> {
+  const queued = await withDatabase(async (app) => {
+    const endpoint = await app.get(Endpoints).get(id);
+    const deliveries = app.get(Deliveries);
+    if (event !== undefined) return deliveries.replayEvent(endpoint, event);
+    return since ? deliveries.replaySince(endpoint, since) : deliveries.replayUndelivered(endpoint);
+  });
+  print(flags, { id, queued }, `Events queued for ${id}: ${queued}`);
+}
+
+function parseTime(text: string): Date {
+  const time = DateTime.fromISO(text, { zone: 'utc' });
+  if (time.isValid && /^\d{4}-/.test(text)) return time.toJSDate();
+  throw new InvalidArgumentError('Give a day in UTC or a time, such as 2027-01-31T09:00:00+01:00.');
+}
