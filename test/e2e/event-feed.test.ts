@@ -1,7 +1,8 @@
 import { createConnection } from 'mysql2/promise';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { Database } from '#db';
 import { newShop, readFeed } from '../support/events.js';
-import { useSystem } from '../support/system.js';
+import { eventually, useSystem } from '../support/system.js';
 
 const idsOf = (events: any[]) => events.map(({ id }) => id);
 
@@ -124,6 +125,32 @@ describe('the event feed, with no worker running', () => {
       const own = whole.filter(({ data }) => data.writer === writer);
       expect(own.map(({ data }) => data.version)).toEqual([...Array(versions).keys()]);
     }
+  });
+
+  it('is neither held up nor disturbed by a replica that freezes while it places events', async () => {
+    const shop = await newShop(system);
+    await shop.publish();
+    const [first] = await readFeed(shop.api);
+    const frozen = await system.replica('api');
+    const database = frozen.app.get(Database);
+    const execute = database.execute.bind(database);
+    let wake: (() => void) | undefined;
+    vi.spyOn(database, 'execute').mockImplementationOnce(async (...statement) => {
+      await new Promise<void>((resolve) => (wake = resolve));
+      return execute(...statement);
+    });
+
+    await shop.publish();
+    const lateRead = readFeed(shop.api.at(frozen.url), first.id);
+    await eventually(() => expect(wake).toBeDefined());
+    await shop.publish();
+    const seen = await readFeed(shop.api, first.id);
+    wake!();
+
+    expect(seen).toHaveLength(2);
+    expect(await lateRead).toEqual(seen);
+    await shop.publish();
+    expect(await readFeed(shop.api, seen[1].id)).toHaveLength(1);
   });
 
   it('serves a backlog that is larger than one batch', async () => {
