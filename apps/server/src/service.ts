@@ -9,8 +9,10 @@ import { ApiModule } from './api.module.js';
 import { AppModule } from './app.module.js';
 import { requireCurrentSchema } from './application.js';
 import { HealthModule } from './health/health.module.js';
+import { allowOrigins } from './http/cors.js';
 import { createAdapter } from './http/fastify.adapter.js';
 import { HttpModule } from './http/http.module.js';
+import { serveOpenApi } from './openapi/openapi.js';
 import { Timers, TimersModule } from './timers/timers.js';
 
 export const ROLES = ['all', 'api', 'worker'] as const;
@@ -47,6 +49,8 @@ export async function startService(
     createAdapter(runtime),
     { logger: false, abortOnError: false, bodyParser: false },
   );
+  allowOrigins(app, runtime.settings.corsOrigins);
+  if (role !== 'worker') serveOpenApi(app);
   try {
     await requireCurrentSchema(app);
     await app.get(Providers).refuseSwappedKeys();

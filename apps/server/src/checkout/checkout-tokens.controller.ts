@@ -2,6 +2,8 @@ import { Body, Controller, Post } from '@nestjs/common';
 import { CheckoutTokens, type MerchantCaller } from '#access';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { AmountField, TextField } from '../http/fields.js';
+import { Answers } from '../openapi/answers.decorator.js';
+import { TextMember, TimeMember } from '../openapi/members.js';
 import { CurrencyField, MAX_REFERENCE_LENGTH, OrderFields } from '../payments/order.fields.js';
 import { normalised } from '../payments/payment-terms.js';
 
@@ -14,16 +16,26 @@ export class CheckoutTokenRequest extends OrderFields {
   @CurrencyField() currency!: string;
 }
 
+class CheckoutToken {
+  @TextMember({ description: 'Shown once. The browser sends it as its bearer token.' })
+  token!: string;
+
+  @TimeMember() expires_at!: string;
+}
+
 @Controller('checkout-tokens')
 @Allow('merchant')
 export class CheckoutTokensController {
   constructor(private readonly tokens: CheckoutTokens) {}
 
   @Post()
+  @Answers("Make a token for one order's browser", CheckoutToken, {
+    description: 'It fixes every field of the payment, and revokes any earlier one for the order.',
+  })
   async mint(
     @CurrentCaller() { tenant }: MerchantCaller,
     @Body() request: CheckoutTokenRequest,
-  ): Promise<{ token: string; expires_at: string }> {
+  ): Promise<CheckoutToken> {
     const minted = await this.tokens.mint(tenant.id, request.reference, normalised(request));
     return { token: minted.secret, expires_at: minted.expiresAt.toISOString() };
   }

@@ -2,6 +2,12 @@ import { Controller, Get } from '@nestjs/common';
 import { CodedError } from '#core';
 import { Schema } from '#db';
 import { Public } from '../http/access.decorators.js';
+import { Answers } from '../openapi/answers.decorator.js';
+import { ChoiceMember } from '../openapi/members.js';
+
+class Health {
+  @ChoiceMember(['ok']) status!: 'ok';
+}
 
 @Controller('health')
 @Public()
@@ -9,13 +15,15 @@ export class HealthController {
   constructor(private readonly schema: Schema) {}
 
   @Get('live')
-  live(): { status: 'ok' } {
+  @Answers('Whether the process is up', Health)
+  live(): Health {
     return { status: 'ok' };
   }
 
   /** Never asks Stripe: while Stripe is down, payments must still be accepted and replayed. */
   @Get('ready')
-  async ready(): Promise<{ status: 'ok' }> {
+  @Answers('Whether it can take requests', Health, { errors: ['database_unavailable'] })
+  async ready(): Promise<Health> {
     if (await this.schema.isCurrent()) return { status: 'ok' };
     throw new CodedError('database_unavailable', 'The schema is not up to date');
   }

@@ -11,7 +11,9 @@ import {
 } from '#payments';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { PageQuery, withLimit } from '../http/page.query.js';
+import { Answers } from '../openapi/answers.decorator.js';
 import { termsFor } from './payment-terms.js';
+import { Dispute, HistoryLine, Payment } from './payment.answers.js';
 import {
   CancelRequest,
   CaptureRequest,
@@ -30,12 +32,26 @@ export class PaymentsController {
   @Post()
   @Allow('merchant', 'checkout')
   @Idempotent()
+  @Answers('Take a payment', Payment, {
+    description: 'With a checkout token, send only `payment_method` or `confirmation_token`.',
+    statuses: { 201: 'Paid, authorised, or waiting on the shopper or the bank: see `status`.' },
+    errors: ['payment_failed', 'reference_in_use', 'reference_closing', 'attempts_exhausted'],
+  })
   pay(@CurrentCaller() caller: TenantCaller, @Body() request: PaymentRequest): Work {
     return this.payments.pay(caller, termsFor(caller, request));
   }
 
   @Post(':id/capture')
   @Idempotent()
+  @Answers('Capture an authorised payment', Payment, {
+    statuses: { 200: 'Captured.', 201: 'The capture waits on the bank.' },
+    errors: [
+      'capture_failed',
+      'payment_not_capturable',
+      'amount_exceeds_capturable',
+      'operation_in_progress',
+    ],
+  })
   capture(
     @CurrentCaller() { tenant }: MerchantCaller,
     @Param('id') id: string,
@@ -46,6 +62,10 @@ export class PaymentsController {
 
   @Post(':id/cancel')
   @Idempotent()
+  @Answers('Cancel a payment that has not been paid', Payment, {
+    statuses: { 200: 'Cancelled.' },
+    errors: ['cancel_failed', 'payment_not_cancelable', 'operation_in_progress'],
+  })
   cancel(
     @CurrentCaller() { tenant }: MerchantCaller,
     @Param('id') id: string,
@@ -56,6 +76,7 @@ export class PaymentsController {
 
   @Get()
   @Allow('merchant', 'checkout')
+  @Answers('List payments, newest first', { pageOf: Payment })
   list(
     @CurrentCaller() caller: TenantCaller,
     @Query() query: PaymentsQuery,
@@ -70,11 +91,15 @@ export class PaymentsController {
 
   @Get(':id')
   @Allow('merchant', 'checkout')
+  @Answers('Read a payment', Payment, {
+    description: 'While the shopper must act, this asks Stripe, at most once a second.',
+  })
   get(@CurrentCaller() caller: TenantCaller, @Param('id') id: string): Promise<PaymentView> {
     return this.queries.get(caller, id);
   }
 
   @Get(':id/history')
+  @Answers("List a payment's steps, oldest first", { pageOf: HistoryLine })
   history(
     @CurrentCaller() caller: MerchantCaller,
     @Param('id') id: string,
@@ -84,6 +109,7 @@ export class PaymentsController {
   }
 
   @Get(':id/disputes')
+  @Answers("List a payment's disputes", { pageOf: Dispute })
   disputes(
     @CurrentCaller() caller: MerchantCaller,
     @Param('id') id: string,

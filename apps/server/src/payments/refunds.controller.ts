@@ -5,6 +5,8 @@ import { Idempotent, type Work } from '#idempotency';
 import { PaymentQueries, RefundsService, type RefundView } from '#payments';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { PageQuery, withLimit } from '../http/page.query.js';
+import { Answers } from '../openapi/answers.decorator.js';
+import { Refund } from './payment.answers.js';
 import { RefundRequest } from './payment.requests.js';
 
 @Controller()
@@ -17,6 +19,10 @@ export class RefundsController {
 
   @Post('payments/:id/refunds')
   @Idempotent()
+  @Answers('Refund all or part of a payment', Refund, {
+    statuses: { 201: 'Refunded, or waiting on the bank: see `status`.' },
+    errors: ['refund_failed', 'payment_not_refundable', 'amount_exceeds_refundable'],
+  })
   refund(
     @CurrentCaller() { tenant }: MerchantCaller,
     @Param('id') id: string,
@@ -26,6 +32,7 @@ export class RefundsController {
   }
 
   @Get('payments/:id/refunds')
+  @Answers("List a payment's refunds, newest first", { pageOf: Refund })
   list(
     @CurrentCaller() caller: MerchantCaller,
     @Param('id') id: string,
@@ -35,6 +42,7 @@ export class RefundsController {
   }
 
   @Get('refunds/:id')
+  @Answers('Read a refund', Refund)
   get(@CurrentCaller() caller: MerchantCaller, @Param('id') id: string): Promise<RefundView> {
     return this.queries.refund(caller, id);
   }

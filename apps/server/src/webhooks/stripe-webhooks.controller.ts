@@ -1,15 +1,22 @@
 import { Controller, HttpCode, Post, Req } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
+import { ApiBody, ApiHeader } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { DEFAULT_ACCOUNT } from '#core';
 import { Providers } from '#provider';
 import { Inbox } from '#reconciler';
 import { Public } from '../http/access.decorators.js';
+import { Answers } from '../openapi/answers.decorator.js';
+import { BooleanMember } from '../openapi/members.js';
 
 // Other systems' events come here too, and an invoice's can be large.
 const BODY_LIMIT_BYTES = 2 * 1024 * 1024;
 
 type WebhookRequest = FastifyRequest<{ Params: { account?: string }; Body: Buffer | undefined }>;
+
+class Receipt {
+  @BooleanMember() received!: true;
+}
 
 @Controller('webhooks/stripe')
 @Public()
@@ -22,7 +29,15 @@ export class StripeWebhooksController {
   @Post(['', ':account'])
   @HttpCode(200)
   @RouteConfig({ rawBody: true, bodyLimit: BODY_LIMIT_BYTES })
-  async receive(@Req() { params, headers, body }: WebhookRequest): Promise<{ received: true }> {
+  @ApiHeader({ name: 'Stripe-Signature', required: true })
+  @ApiBody({
+    description: 'A Stripe event, byte for byte.',
+    schema: { type: 'object', additionalProperties: true },
+  })
+  @Answers('Take an event from Stripe', Receipt, {
+    errors: ['signature_invalid', 'not_found', 'webhooks_not_configured', 'database_unavailable'],
+  })
+  async receive(@Req() { params, headers, body }: WebhookRequest): Promise<Receipt> {
     const { account = DEFAULT_ACCOUNT } = params;
     const signature = String(headers['stripe-signature']);
     const notice = this.providers.readWebhook(account, body ?? Buffer.alloc(0), signature);

@@ -1,0 +1,84 @@
+import { createRequire } from 'node:module';
+import type { INestApplication, Type } from '@nestjs/common';
+import { ModulesContainer, Reflector } from '@nestjs/core';
+import {
+  DocumentBuilder,
+  type OpenAPIObject,
+  type OperationObject,
+  SwaggerModule,
+} from '@nestjs/swagger';
+import { ACCESS, type Access } from '../http/access.decorators.js';
+import { ANSWER, type DescribedAnswer } from './answers.decorator.js';
+import { Problem } from './problem.answer.js';
+import { responsesOf } from './responses.js';
+
+const DESCRIPTION = `Payments that move money once.
+
+- Amounts are integers in Stripe's minor unit.
+- A request that moves money takes an \`Idempotency-Key\`. Make one for each intention, and repeat it until you have an outcome.
+- A 202, a 5xx or no answer at all means "not known yet", never "failed".
+- An error has a stable \`code\`, and a \`retry\` that says what you may do next.
+- Unknown fields are refused. An optional field other than \`amount\` may be null, which is the same as absent.`;
+
+const CREDENTIALS: Record<Exclude<Access, 'public'>[number], string> = {
+  merchant: "A tenant's key, for its servers only.",
+  checkout: "A token from `POST /checkout-tokens`, for one order's browser.",
+  finance: 'A staff key that can read and change the reconciliation.',
+  auditor: 'A staff key that can only read it.',
+};
+
+/** Serves `/docs` and `/openapi.json`. The document is built when it is first asked for. */
+export function serveOpenApi(app: INestApplication): void {
+  SwaggerModule.setup('docs', app, () => buildDocument(app), {
+    raw: ['json'],
+    jsonDocumentUrl: 'openapi.json',
+    customSiteTitle: 'payonce API',
+    customCss: '.swagger-ui .topbar { display: none }',
+    // Or the page would send the document's address to Swagger's own validator.
+    swaggerOptions: { validatorUrl: null },
+  });
+}
+
+function buildDocument(app: INestApplication): OpenAPIObject {
+  const { version } = createRequire(import.meta.url)('payonce/package.json') as { version: string };
+  const builder = new DocumentBuilder()
+    .setOpenAPIVersion('3.1.0')
+    .setTitle('payonce')
+    .setVersion(version)
+    .setDescription(DESCRIPTION);
+  for (const [role, description] of Object.entries(CREDENTIALS)) {
+    builder.addSecurity(role, { type: 'http', scheme: 'bearer', description });
+  }
+  const document = SwaggerModule.createDocument(app, builder.build(), {
+    extraModels: [Problem],
+    operationIdFactory: (controller, method) => `${controller}.${method}`,
+  });
+  const controllers = [...app.get(ModulesContainer).values()].flatMap((module) =>
+    [...module.controllers.values()].map(({ metatype }) => metatype as Type),
+  );
+  for (const path of Object.values(document.paths)) {
+    for (const operation of Object.values(path) as OperationObject[]) {
+      complete(operation, controllers);
+    }
+  }
+  return document;
+}
+
+/** Adds what Swagger's scanner cannot see: who may call the route, and all that it can answer. */
+function complete(operation: OperationObject, controllers: Type[]): void {
+  // A handler with two paths is named `Controller.method[0]` and `Controller.method[1]`.
+  const [name, method = '', alias = '0'] = operation.operationId?.split(/[.[\]]/) ?? [];
+  const controller = controllers.find((one) => one.name === name) as Type;
+  const targets = [(controller.prototype as Record<string, Type>)[method] as Type, controller];
+  const reflector = new Reflector();
+  const access = reflector.getAllAndOverride<Access | undefined>(ACCESS, targets) ?? [];
+  const answer = reflector.getAllAndOverride<DescribedAnswer | undefined>(ANSWER, targets);
+
+  const suffix = alias === '0' ? '' : `_${alias}`;
+  operation.operationId = `${controller.name.replace(/Controller$/, '')}_${method}${suffix}`;
+  operation.security = access === 'public' ? [] : access.map((role) => ({ [role]: [] }));
+  if (!answer) return;
+  operation.summary = answer.summary;
+  operation.description = answer.description;
+  operation.responses = responsesOf(operation, answer);
+}

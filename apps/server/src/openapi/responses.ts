@@ -1,0 +1,103 @@
+import {
+  getSchemaPath,
+  type HeadersObject,
+  type OperationObject,
+  type ResponseObject,
+  type ResponsesObject,
+} from '@nestjs/swagger';
+import { type ErrorCode, ERRORS } from '#core';
+import { NOT_KNOWN_YET } from '#idempotency';
+import type { AnswerBody, DescribedAnswer } from './answers.decorator.js';
+import { Problem } from './problem.answer.js';
+
+const header = (description: string, required: boolean): HeadersObject[string] => ({
+  description,
+  required,
+  schema: { type: 'string' },
+});
+
+const REQUEST_ID = { 'Request-Id': header("Names the request in the service's log.", true) };
+const REPLAYED = { 'Idempotent-Replayed': header('`true` on a stored answer sent again.', false) };
+const LOCATION = { Location: header('Where to read the object as it stands.', true) };
+const CHALLENGE = { 'WWW-Authenticate': header('`Bearer`', true) };
+const retryAfter = (required: boolean): HeadersObject => ({
+  'Retry-After': header('Seconds to wait before repeating the request.', required),
+});
+
+/** Every answer of a route: those that it declares, and those that follow from its nature. */
+export function responsesOf(
+  operation: OperationObject,
+  { body, statuses, errors = [] }: DescribedAnswer,
+): ResponsesObject {
+  const isIdempotent = hasParameter(operation, 'header', 'Idempotency-Key');
+  const content = contentOf(body);
+  const [usualStatus = 200] = Object.keys(operation.responses);
+  const responses: ResponsesObject = {};
+  for (const [status, description] of Object.entries(statuses ?? { [usualStatus]: 'Done.' })) {
+    const headers = { ...REQUEST_ID, ...(isIdempotent && REPLAYED) };
+    responses[status] = { description, headers, content };
+  }
+  if (isIdempotent) {
+    const description = 'Not known yet. Repeat the request under the same key for its outcome.';
+    const headers = { ...REQUEST_ID, ...LOCATION, ...retryAfter(true) };
+    responses[NOT_KNOWN_YET] = { description, headers, content };
+  }
+  const codes = [...new Set([...errors, ...impliedErrors(operation, isIdempotent)])];
+  for (const status of new Set(codes.map((code) => ERRORS[code][0]))) {
+    responses[status] = refusal(codes.filter((code) => ERRORS[code][0] === status));
+  }
+  return responses;
+}
+
+function impliedErrors(operation: OperationObject, isIdempotent: boolean): ErrorCode[] {
+  const when = (applies: unknown, ...codes: ErrorCode[]): ErrorCode[] => (applies ? codes : []);
+  const isGuarded = operation.security?.length;
+  return [
+    ...when(isGuarded, 'unauthenticated', 'forbidden', 'too_many_requests', 'database_unavailable'),
+    ...when(hasParameter(operation, 'path'), 'invalid_request', 'not_found'),
+    ...when(hasParameter(operation, 'query'), 'invalid_request'),
+    ...when(operation.requestBody, 'invalid_request', 'body_too_large', 'unsupported_media_type'),
+    ...when(isIdempotent, 'idempotency_key_missing', 'idempotency_key_invalid'),
+    ...when(isIdempotent, 'idempotency_key_reused'),
+    'internal_error',
+  ];
+}
+
+function hasParameter({ parameters = [] }: OperationObject, place: string, name?: string): boolean {
+  return parameters.some((one) => 'in' in one && one.in === place && (!name || one.name === name));
+}
+
+/** The answer for codes that share a status. */
+function refusal(codes: ErrorCode[]): ResponseObject {
+  const retries = codes.map((code) => ERRORS[code][1]);
+  const schema = {
+    allOf: [
+      { $ref: getSchemaPath(Problem) },
+      { type: 'object', properties: { code: { type: 'string', enum: codes } } },
+    ],
+  };
+  return {
+    description: codes
+      .map((code) => `- \`${code}\` (retry: \`${ERRORS[code][1]}\`): ${ERRORS[code][2]}`)
+      .join('\n'),
+    headers: {
+      ...REQUEST_ID,
+      ...(retries.includes('new_key') && REPLAYED),
+      ...(retries.includes('same_key') && retryAfter(retries.every((one) => one === 'same_key'))),
+      ...(codes.includes('unauthenticated') && CHALLENGE),
+    },
+    content: { 'application/problem+json': { schema } },
+  };
+}
+
+function contentOf(body: AnswerBody): ResponseObject['content'] {
+  if (body === null) return undefined;
+  if (typeof body === 'string') return { [body]: { schema: { type: 'string' } } };
+  if (!('pageOf' in body)) return { 'application/json': { schema: { $ref: getSchemaPath(body) } } };
+  const properties = {
+    data: { type: 'array', items: { $ref: getSchemaPath(body.pageOf) } },
+    has_more: { type: 'boolean' },
+  };
+  const schema = { type: 'object', properties, required: Object.keys(properties) };
+  return { 'application/json': { schema } };
+}
