@@ -144,6 +144,6 @@ export function useSystem(options?: SystemOptions) {
 }
 
 /** Polls until `check` stops throwing. */
-export function eventually<Result>(check: () => Result | Promise<Result>) {
-  return vi.waitFor(check, { timeout: 30_000, interval: 20 });
+export function eventually<Result>(check: () => Result | Promise<Result>, everyMs = 20) {
+  return vi.waitFor(check, { timeout: 30_000, interval: everyMs });
 }

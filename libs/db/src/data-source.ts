@@ -46,7 +46,12 @@ export function dataSourceOptions(settings: Settings): DataSourceOptions {
     trace: false,
     // A whole transaction travels as one packet; see GroupCommitter.
     multipleStatements: true,
-    extra: { decimalNumbers: true, typeCast: binaryAsText },
+    extra: {
+      decimalNumbers: true,
+      typeCast: binaryAsText,
+      // Without TLS, MySQL 8.4 takes a password only when it is encrypted with the server's key.
+      allowPublicKeyRetrieval: !settings.databaseTls,
+    },
     namingStrategy: new SnakeCaseColumns(),
     migrations: MIGRATIONS,
   };

@@ -1,0 +1,54 @@
+import { expect, it } from 'vitest';
+import { Keys } from '#access';
+import { MINUTE_MS } from '#core';
+import { eventually, startSystem } from '../support/system.js';
+
+const EU = { STRIPE_EU_SECRET_KEY: 'sk_test_acct_eu_1', STRIPE_EU_WEBHOOK_SECRET: 'whsec_eu' };
+
+it("takes each tenant's payments on its own account, with its own webhook route", async () => {
+  const system = await startSystem({ env: EU });
+  const eu = system.stripe.account('eu');
+  eu.webhooks.configure({ url: `${system.service.url}/webhooks/stripe/eu`, secret: 'whsec_eu' });
+  const api = await system.apiFor({ role: 'merchant', tenant: 'boutique', account: 'eu' });
+  const { id, provider_id: intent } = (await api.pay()).body;
+  await system.api.pay({ amount: 500 });
+  eu.refunds.create({ intent, amount: 100 });
+
+  expect(eu.charges.list().map(({ amount }) => amount)).toEqual([1999]);
+  expect(system.stripe.charges.list().map(({ amount }) => amount)).toEqual([500]);
+  await eventually(async () => expect((await api.payment(id)).amount_refunded).toBe(100));
+  await expect(
+    system.get(Keys).create({ role: 'merchant', tenant: 'boutique', account: 'default' }),
+  ).rejects.toThrow('cannot move');
+});
+
+it('takes a rotated key, and refuses to start with a key of another account or mode', async () => {
+  const system = await startSystem({ role: 'api' });
+  await system.api.pay();
+
+  const rotated = await system.replica('api', { STRIPE_SECRET_KEY: 'rk_test_rotated' });
+  expect((await system.api.at(rotated.url).pay()).status).toBe(201);
+  for (const STRIPE_SECRET_KEY of [EU.STRIPE_EU_SECRET_KEY, 'sk_live_other']) {
+    await expect(system.replica('api', { STRIPE_SECRET_KEY })).rejects.toThrow(
+      `is not a key of ${system.stripe.accountId} in test mode`,
+    );
+  }
+});
+
+it('sends nothing with a swapped key that could not be checked at the start', async () => {
+  const system = await startSystem({ role: 'api' });
+  await system.api.pay();
+  const eu = system.stripe.account('eu');
+  eu.faults.add({ call: 'account', kind: 'proxy_503' });
+  const swapped = await system.replica('api', {
+    STRIPE_SECRET_KEY: eu.secretKey,
+    REQUEST_WAIT_SECONDS: '0',
+  });
+  const { status, body } = await system.api.at(swapped.url).pay();
+  await swapped.stop();
+
+  expect(status).toBe(202);
+  expect(eu.intents.list()).toEqual([]);
+  await system.reconcile(MINUTE_MS);
+  expect(system.chargesOf(body.id)).toHaveLength(1);
+});
