@@ -16,6 +16,14 @@ const COMMANDS: Record<string, [summary: string, load: Load]> = {
     () => import('./commands/endpoint.command.js'),
   ],
   reconcile: ['Make one pass over what is due', () => import('./commands/reconcile.command.js')],
+  operations: [
+    'List, show and retry operations that are stuck',
+    () => import('./commands/operations.command.js'),
+  ],
+  recover: [
+    'After a restore, take back from Stripe what the backup lacks',
+    () => import('./commands/recover.command.js'),
+  ],
   simulator: [
     "Run a stand-in for Stripe's API that takes any sk_test_ key",
     () => import('./commands/simulator.command.js'),

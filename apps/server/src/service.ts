@@ -2,7 +2,7 @@ import type { AddressInfo } from 'node:net';
 import { type DynamicModule, Module, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import { type Runtime, SECOND_MS, untilDeadline } from '#core';
+import { Log, type Runtime, SECOND_MS, untilDeadline } from '#core';
 import { Foreground } from '#payments';
 import { Providers } from '#provider';
 import { ApiModule } from './api.module.js';
@@ -12,6 +12,7 @@ import { HealthModule } from './health/health.module.js';
 import { allowOrigins } from './http/cors.js';
 import { createAdapter } from './http/fastify.adapter.js';
 import { HttpModule } from './http/http.module.js';
+import { MetricsModule } from './metrics/metrics.module.js';
 import { serveOpenApi } from './openapi/openapi.js';
 import { Timers, TimersModule } from './timers/timers.js';
 
@@ -40,13 +41,14 @@ export async function startService(
     AppModule.forRoot(runtime),
     HttpModule,
     HealthModule,
+    MetricsModule,
     ...(role === 'worker' ? [] : [ApiModule]),
     ...(role === 'api' ? [] : [TimersModule]),
     ...extraModules,
   ];
   const app = await NestFactory.create<NestFastifyApplication>(
     { module: ServiceModule, imports },
-    createAdapter(runtime),
+    createAdapter(),
     { logger: false, abortOnError: false, bodyParser: false },
   );
   allowOrigins(app, runtime.settings.corsOrigins);
@@ -63,6 +65,8 @@ export async function startService(
 }
 
 async function stop(app: NestFastifyApplication, role: Role): Promise<void> {
+  // Closing ends only the connections that are idle at that moment; the rest would linger once answered.
+  const closeAnswered = setInterval(() => app.getHttpServer().closeIdleConnections(), 50);
   const drained = Promise.all([
     role === 'api' ? undefined : app.get(Timers).stop(),
     app
@@ -70,7 +74,10 @@ async function stop(app: NestFastifyApplication, role: Role): Promise<void> {
       .close()
       .then(() => app.get(Foreground).drain()),
   ]);
-  await untilDeadline(drained, Date.now() + DRAIN_MS);
+  if (!(await untilDeadline(drained, Date.now() + DRAIN_MS))) {
+    app.get(Log).warn({}, 'the drain was cut short; other replicas will finish the work');
+  }
+  clearInterval(closeAnswered);
   app.getHttpServer().closeAllConnections();
   await app.close();
 }

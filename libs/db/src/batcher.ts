@@ -1,6 +1,10 @@
+import { SECOND_MS } from '#core';
+import { DatabaseUnavailableError } from './database-errors.js';
+
 /** An item with the means to answer its caller. */
 export interface Waiting<Item, Result> {
   item: Item;
+  sinceMs: number;
   resolve: (result: Result) => void;
   reject: (error: unknown) => void;
 }
@@ -9,6 +13,8 @@ export interface Waiting<Item, Result> {
 const MAX_GROUP_SIZE = 128;
 // A second group keeps work moving while the first waits on the disk or on a lock.
 const MAX_GROUPS_IN_FLIGHT = 2;
+// Behind a database that hangs, the queue would otherwise grow for as long as requests keep coming.
+const MAX_WAIT_MS = 8 * SECOND_MS;
 
 /**
  * Lets concurrent callers share one round trip. Nothing waits on a timer: a lone item goes at
@@ -24,7 +30,7 @@ export class Batcher<Item, Result> {
 
   add(item: Item): Promise<Result> {
     return new Promise((resolve, reject) => {
-      this.queue.push({ item, resolve, reject });
+      this.queue.push({ item, sinceMs: performance.now(), resolve, reject });
       this.schedule();
     });
   }
@@ -35,9 +41,19 @@ export class Batcher<Item, Result> {
     setImmediate(() => void this.flush());
   }
 
+  private dropOverdue(): void {
+    const oldestMs = performance.now() - MAX_WAIT_MS;
+    const firstInTime = this.queue.findIndex(({ sinceMs }) => sinceMs >= oldestMs);
+    for (const { reject } of this.queue.splice(0, firstInTime < 0 ? Infinity : firstInTime)) {
+      reject(new DatabaseUnavailableError(new Error('no turn in time')));
+    }
+  }
+
   private async flush(): Promise<void> {
-    const group = this.queue.splice(0, MAX_GROUP_SIZE);
     this.scheduled = false;
+    this.dropOverdue();
+    const group = this.queue.splice(0, MAX_GROUP_SIZE);
+    if (group.length === 0) return;
     this.inFlight++;
     this.schedule();
     try {

@@ -10,3 +10,5 @@ export type { RefundView } from './refund/refund.view.js';
 export { RefundsService } from './refund/refunds.service.js';
 export { type Hint, Settlement } from './settlement.js';
 export type { HistoryView } from './store/history.view.js';
+export { Recovery, type RecoveryResult } from './recovery/recovery.js';
+export { type OperationView, Unfinished } from './unfinished.js';

@@ -12,6 +12,8 @@ import { PaymentDriver } from './payment/payment.driver.js';
 import { Payment } from './payment/payment.entity.js';
 import { PaymentsService } from './payment/payments.service.js';
 import { ShopperRefresh } from './payment/shopper-refresh.js';
+import { IntentRestorer } from './recovery/intent.restorer.js';
+import { Recovery } from './recovery/recovery.js';
 import { RefundAdopter } from './refund/refund.adopter.js';
 import { RefundDriver } from './refund/refund.driver.js';
 import { Refund } from './refund/refund.entity.js';
@@ -20,8 +22,17 @@ import { Settlement } from './settlement.js';
 import { ChangeObserver } from './store/change.observer.js';
 import { HistoryEntry } from './store/history.entity.js';
 import { PaymentStore } from './store/payment.store.js';
+import { Unfinished } from './unfinished.js';
 
-const EXPORTS = [PaymentsService, RefundsService, PaymentQueries, Settlement, Foreground];
+const EXPORTS = [
+  PaymentsService,
+  RefundsService,
+  PaymentQueries,
+  Settlement,
+  Foreground,
+  Recovery,
+  Unfinished,
+];
 
 @Module({
   imports: [
@@ -40,6 +51,7 @@ const EXPORTS = [PaymentsService, RefundsService, PaymentQueries, Settlement, Fo
     RefundDriver,
     RefundAdopter,
     DisputeAdopter,
+    IntentRestorer,
   ],
   exports: EXPORTS,
 })

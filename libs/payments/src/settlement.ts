@@ -53,10 +53,7 @@ export class Settlement {
     if (!payment) return;
     const run = new Run(actor);
     // Events come in any order: a refund's may overtake its payment's.
-    if (payment.status !== 'succeeded') {
-      ({ payment } = await this.payments.advance(payment, run, { inSync: false }));
-      if (run.error) throw new Error(`Stripe did not answer: ${run.error}`);
-    }
+    if (payment.status !== 'succeeded') payment = await this.payments.refresh(payment, run);
     if (payment.status !== 'succeeded') return;
     if (hint.subject === 'refund') valueOf(await this.refundAdopter.adoptAll(payment, run));
     if (hint.subject === 'dispute') await this.disputeAdopter.adopt(payment, hint.objectId, run);

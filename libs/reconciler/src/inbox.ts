@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Gauge, Registry } from 'prom-client';
 import { after, Clock, DAY_MS, Log } from '#core';
 import { Database, queuedFor, type Table, WorkQueue } from '#db';
 import { Settlement } from '#payments';
@@ -13,19 +14,28 @@ const RETENTION_MS = 7 * DAY_MS;
 export class Inbox {
   readonly queue: WorkQueue<ProviderEvent>;
   private readonly table: Table<ProviderEvent>;
+  private readonly lastHeard: Gauge<'account' | 'source'>;
 
   constructor(
     private readonly database: Database,
     private readonly settlement: Settlement,
     private readonly clock: Clock,
     log: Log,
+    registry: Registry,
   ) {
+    this.lastHeard = new Gauge({
+      name: 'payonce_last_stripe_event_timestamp_seconds',
+      help: 'When this replica last got an event from Stripe, by webhook or by sweep',
+      labelNames: ['account', 'source'],
+      registers: [registry],
+    });
     this.table = database.table(ProviderEvent);
     this.queue = new WorkQueue(database, this.table, clock, log);
   }
 
   /** Returns once the event is durable, or is known to change nothing. It never waits on Stripe. */
   async accept(account: string, notice: Notice, source: ProviderEvent['source']): Promise<void> {
+    this.lastHeard.setToCurrentTime({ account, source });
     const event = { ...notice, account, source };
     if (!(await this.settlement.affectedBy(event))) return;
     const receivedAt = this.clock.now();

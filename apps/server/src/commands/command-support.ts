@@ -1,5 +1,6 @@
 import type { INestApplicationContext } from '@nestjs/common';
 import { InvalidArgumentError, Option } from 'commander';
+import { DateTime } from 'luxon';
 import { Settings } from '#core';
 import { requireCurrentSchema, runtimeOf, withApplication } from '../application.js';
 
@@ -18,6 +19,12 @@ export function accountOption(description = 'the Stripe account'): Option {
       'A name has up to 40 lower-case letters, digits or underscores.',
     );
   });
+}
+
+export function parseTime(text: string): Date {
+  const time = DateTime.fromISO(text, { zone: 'utc' });
+  if (time.isValid && /^\d{4}-/.test(text)) return time.toJSDate();
+  throw new InvalidArgumentError('Give a day in UTC or a time, such as 2027-01-31T09:00:00+01:00.');
 }
 
 /** Runs a command's work on the configured, migrated database. */

@@ -1,8 +1,14 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { DateTime } from 'luxon';
+import { type Command, Option } from 'commander';
 import { Tenants } from '#access';
 import { Deliveries, Endpoints } from '#events';
-import { type JsonFlag, jsonOption, print, table, withDatabase } from './command-support.js';
+import {
+  type JsonFlag,
+  jsonOption,
+  parseTime,
+  print,
+  table,
+  withDatabase,
+} from './command-support.js';
 
 interface AddFlags extends JsonFlag {
   tenant: string;
@@ -83,10 +89,4 @@ async function replay(id: string, { event, since, ...flags }: ReplayFlags): Prom
     return since ? deliveries.replaySince(endpoint, since) : deliveries.replayUndelivered(endpoint);
   });
   print(flags, { id, queued }, `Events queued for ${id}: ${queued}`);
-}
-
-function parseTime(text: string): Date {
-  const time = DateTime.fromISO(text, { zone: 'utc' });
-  if (time.isValid && /^\d{4}-/.test(text)) return time.toJSDate();
-  throw new InvalidArgumentError('Give a day in UTC or a time, such as 2027-01-31T09:00:00+01:00.');
 }

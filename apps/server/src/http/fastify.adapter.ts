@@ -1,6 +1,6 @@
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply } from 'fastify';
-import { CodedError, type Log, newId, type Runtime, SECOND_MS } from '#core';
+import { CodedError, newId, SECOND_MS } from '#core';
 import { sendProblem } from './problem.filter.js';
 
 // Forty metadata values of 500 characters fit even when every character is escaped.
@@ -16,7 +16,7 @@ declare module 'fastify' {
   }
 }
 
-export function createAdapter({ log }: Runtime): FastifyAdapter {
+export function createAdapter(): FastifyAdapter {
   const adapter = new FastifyAdapter({
     bodyLimit: BODY_LIMIT_BYTES,
     keepAliveTimeout: KEEP_ALIVE_MS,
@@ -28,7 +28,6 @@ export function createAdapter({ log }: Runtime): FastifyAdapter {
   });
   const fastify = adapter.getInstance<FastifyInstance>();
   acceptJson(fastify);
-  logRequests(fastify, log);
   return adapter;
 }
 
@@ -43,23 +42,4 @@ function acceptJson(fastify: FastifyInstance): void {
   fastify.addHook('onRoute', (route) => {
     route.bodyLimit ??= route.config?.bodyLimit;
   });
-}
-
-/** The route's pattern stands in for the URL, which can hold a client's key. */
-function logRequests(fastify: FastifyInstance, log: Log): void {
-  fastify.addHook('onSend', (request, reply, payload, done) => {
-    reply.header('request-id', request.id);
-    const line = {
-      request_id: request.id,
-      operation_id: request.operationId,
-      method: request.method,
-      route: request.routeOptions.url,
-      status: reply.statusCode,
-      ms: Math.round(reply.elapsedTime),
-    };
-    if (!line.route?.startsWith('/health/')) log.info(line, 'request');
-    done(null, payload);
-  });
-  // Fastify keeps a reply's time only when something waits for its end.
-  fastify.addHook('onResponse', (_request, _reply, done) => done());
 }

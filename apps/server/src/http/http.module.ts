@@ -3,12 +3,14 @@ import { APP_FILTER, APP_GUARD, APP_PIPE } from '@nestjs/core';
 import { AccessGuard } from './access.guard.js';
 import { Admission } from './admission.js';
 import { ProblemFilter } from './problem.filter.js';
+import { RequestLog } from './request-log.js';
 import { RequestPipe } from './request.pipe.js';
 
 /** What every route goes through. */
 @Module({
   providers: [
     Admission,
+    RequestLog,
     { provide: APP_GUARD, useClass: AccessGuard },
     { provide: APP_PIPE, useClass: RequestPipe },
     { provide: APP_FILTER, useClass: ProblemFilter },

@@ -1,5 +1,6 @@
 import { Injectable, Module } from '@nestjs/common';
 import { Interval, ScheduleModule } from '@nestjs/schedule';
+import { Gauge, Registry } from 'prom-client';
 import { Log, SECOND_MS } from '#core';
 import { Jobs } from '#db';
 import { Dispatcher } from '#events';
@@ -8,7 +9,9 @@ import { Reconciler } from '#reconciler';
 /** The timers only ask the database what is due, so any number of replicas can run them. */
 @Injectable()
 export class Timers {
+  private readonly busy = new Set<string>();
   private readonly failing = new Set<string>();
+  private readonly heartbeat: Gauge<'timer'>;
   private stopped = false;
 
   constructor(
@@ -16,7 +19,15 @@ export class Timers {
     private readonly jobs: Jobs,
     private readonly dispatcher: Dispatcher,
     private readonly log: Log,
-  ) {}
+    registry: Registry,
+  ) {
+    this.heartbeat = new Gauge({
+      name: 'payonce_worker_heartbeat_timestamp_seconds',
+      help: 'When each timer last fired with its queue in reach',
+      labelNames: ['timer'],
+      registers: [registry],
+    });
+  }
 
   @Interval(200)
   reconcile(): Promise<void> {
@@ -40,6 +51,10 @@ export class Timers {
 
   private async tick(timer: string, start: () => Promise<unknown>): Promise<void> {
     if (this.stopped) return;
+    if (!this.failing.has(timer)) this.heartbeat.setToCurrentTime({ timer });
+    // A backlog keeps one tick busy for as long as it lasts, and the ticks meanwhile have no work.
+    if (this.busy.has(timer)) return;
+    this.busy.add(timer);
     try {
       await start();
       this.failing.delete(timer);
@@ -47,6 +62,8 @@ export class Timers {
       // One line for each outage, not one for each tick.
       if (!this.failing.has(timer)) this.log.error({ err: error, timer }, 'a timer is failing');
       this.failing.add(timer);
+    } finally {
+      this.busy.delete(timer);
     }
   }
 }

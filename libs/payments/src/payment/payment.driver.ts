@@ -57,6 +57,13 @@ export class PaymentDriver {
     return { payment: position.payment, prompt };
   }
 
+  /** Advances from a fresh look at the intent. Throws if Stripe gave no clear answer. */
+  async refresh(payment: Payment, run: Run): Promise<Payment> {
+    const advanced = await this.advance(payment, run, { inSync: false });
+    if (run.error) throw new Error(`Stripe did not answer: ${run.error}`);
+    return advanced.payment;
+  }
+
   private async take(step: Exclude<Step, 'rest'>, payment: Payment, run: Run): Promise<News> {
     const provider = this.providers.payments(payment.account, run.lane);
     const { terms, action, confirmBy: notAfter } = payment;

@@ -136,6 +136,10 @@ export function isFinalIntent({ status }: Intent): boolean {
   return status === 'succeeded' || status === 'canceled';
 }
 
+export function holdsMoney({ status }: Intent): boolean {
+  return status === 'succeeded' || status === 'processing' || status === 'requires_capture';
+}
+
 /** Only the attached intent is ever confirmed, and an intent succeeds at most once. */
 function attach(payment: Payment, intent: Intent, now: Date): Payment {
   if (payment.providerId !== null || isFinal(payment)) return payment;
@@ -203,8 +207,7 @@ function afterCaptureSetback(payment: Payment, sent: Capture, setback: Setback):
 
 /** A final state never changes, so Stripe disagreeing with it is put before a person. */
 function noteContradiction(payment: Payment, intent: Intent, now: Date): Payment {
-  const holdsMoney = ['succeeded', 'processing', 'requires_capture'].includes(intent.status);
-  if (!isClosed(payment) || !holdsMoney) return payment;
+  if (!isClosed(payment) || !holdsMoney(intent)) return payment;
   return flagged(
     payment,
     `Recorded as ${payment.status}, but ${intent.id} is ${intent.status}`,

@@ -14,6 +14,8 @@ import { ChangeObserver } from './change.observer.js';
 import { type Change, eventOf, movementsOf, progressOf, type Transition } from './change.js';
 import { HistoryEntry } from './history.entity.js';
 
+type Decision = Omit<Change, 'before'> | undefined;
+
 /**
  * The only writer of payments, refunds and disputes. Each commit inserts the history row for the
  * payment's next version, so of two writers that decided on the same version, the primary key lets
@@ -72,7 +74,7 @@ export class PaymentStore {
   change(
     paymentId: string,
     run: Run,
-    decide: (payment: Payment) => Promise<Omit<Change, 'before'> | undefined>,
+    decide: (payment: Payment) => Decision | Promise<Decision>,
   ): Promise<Payment> {
     return this.turns.take(paymentId, async () => {
       let before = await this.payment(paymentId);

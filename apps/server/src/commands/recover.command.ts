@@ -1,0 +1,38 @@
+import type { Command } from 'commander';
+import { DEFAULT_ACCOUNT } from '#core';
+import { Recovery, type RecoveryResult } from '#payments';
+import {
+  accountOption,
+  type JsonFlag,
+  jsonOption,
+  parseTime,
+  print,
+  withDatabase,
+} from './command-support.js';
+
+export function define(command: Command): void {
+  command
+    .requiredOption(
+      '--since <time>',
+      'when the backup was made; UTC unless it names a zone',
+      parseTime,
+    )
+    .addOption(accountOption().default(DEFAULT_ACCOUNT))
+    .addOption(jsonOption())
+    .action(async (flags: JsonFlag & { since: Date; account: string }) => {
+      const result = await withDatabase(
+        (app) => app.get(Recovery).recover(flags.account, flags.since),
+        { needsStripe: true },
+      );
+      print(flags, result, describe(result));
+      if (result.flagged.length + result.unplaced_refunds.length > 0) process.exitCode = 1;
+    });
+}
+
+function describe(result: RecoveryResult): string {
+  return [
+    `Checked ${result.intents_checked} intents. Recovered ${result.payments_recovered} payments and ${result.refunds_recovered} refunds.`,
+    ...result.flagged.map((id) => `${id} is flagged and needs a person.`),
+    ...result.unplaced_refunds.map((id) => `${id} has no payment here: use an earlier --since.`),
+  ].join('\n');
+}

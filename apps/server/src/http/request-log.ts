@@ -1,0 +1,46 @@
+import { Injectable } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { Histogram, Registry } from 'prom-client';
+import { Log } from '#core';
+
+/** One log line and one measurement for each answer, even when the client has hung up. */
+@Injectable()
+export class RequestLog {
+  private readonly seconds: Histogram<'route' | 'status'>;
+
+  constructor(
+    private readonly log: Log,
+    registry: Registry,
+    { httpAdapter }: HttpAdapterHost,
+  ) {
+    this.seconds = new Histogram({
+      name: 'payonce_http_request_seconds',
+      help: 'How long each request took',
+      labelNames: ['route', 'status'],
+      buckets: [0.01, 0.1, 0.5, 1, 2.5, 5, 10, 20],
+      registers: [registry],
+    });
+    const fastify = httpAdapter.getInstance<FastifyInstance>();
+    fastify.addHook('onSend', (request, reply, payload, done) => {
+      reply.header('request-id', request.id);
+      this.record(request, reply);
+      done(null, payload);
+    });
+    // Fastify keeps a reply's time only when something waits for its end.
+    fastify.addHook('onResponse', (_request, _reply, done) => done());
+  }
+
+  private record(request: FastifyRequest, { statusCode: status, elapsedTime }: FastifyReply): void {
+    // The route's pattern stands in for the URL, which can hold a client's key.
+    const { url } = request.routeOptions;
+    if (url?.startsWith('/health/')) return;
+    const route = url ? `${request.method} ${url}` : 'unknown';
+    this.seconds.observe({ route, status }, elapsedTime / 1000);
+    const ms = Math.round(elapsedTime);
+    this.log.info(
+      { request_id: request.id, operation_id: request.operationId, route, status, ms },
+      'request',
+    );
+  }
+}

@@ -1,0 +1,67 @@
+import { Injectable } from '@nestjs/common';
+import { Gauge, Registry } from 'prom-client';
+import { Clock, SECOND_MS, untilDeadline } from '#core';
+import { Jobs } from '#db';
+import { Unfinished } from '#payments';
+
+// Well inside Prometheus's default scrape timeout of ten seconds.
+const WAIT_MS = 4 * SECOND_MS;
+
+/** Figures that only the database knows, read at each scrape. Every replica reports the same. */
+@Injectable()
+export class BacklogGauges {
+  private readonly databaseUp: Gauge;
+  private readonly pending: Gauge;
+  private readonly oldestPending: Gauge;
+  private readonly flaggedRefunds: Gauge;
+  private readonly jobSucceeded: Gauge;
+  private readonly memory: Gauge;
+
+  constructor(
+    private readonly unfinished: Unfinished,
+    private readonly jobs: Jobs,
+    private readonly clock: Clock,
+    registry: Registry,
+  ) {
+    const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
+      new Gauge({ name, help, labelNames, registers: [registry] });
+    this.databaseUp = gauge('payonce_database_up', 'Whether this scrape could read the database');
+    this.pending = gauge('payonce_pending_operations', 'Operations with no known outcome', 'kind');
+    this.oldestPending = gauge(
+      'payonce_oldest_pending_operation_seconds',
+      'The age of the oldest operation with no known outcome',
+    );
+    this.flaggedRefunds = gauge(
+      'payonce_flagged_refunds',
+      'Unexplained refunds waiting on finance',
+    );
+    this.jobSucceeded = gauge(
+      'payonce_job_last_success_timestamp_seconds',
+      'When each scheduled job last ran to its end',
+      'name',
+    );
+    this.memory = gauge('process_resident_memory_bytes', "This process's resident memory");
+  }
+
+  async refresh(): Promise<void> {
+    this.memory.set(process.memoryUsage.rss());
+    const reading = this.readDatabase().then(
+      () => true,
+      () => false,
+    );
+    this.databaseUp.set((await untilDeadline(reading, Date.now() + WAIT_MS)) ? 1 : 0);
+  }
+
+  private async readDatabase(): Promise<void> {
+    const pending = await this.unfinished.pending();
+    const nowMs = this.clock.now().getTime();
+    const oldestMs = Math.min(nowMs, ...pending.map(({ oldest }) => oldest?.getTime() ?? nowMs));
+    this.pending.reset();
+    for (const { kind, count } of pending) this.pending.set({ kind }, count);
+    this.oldestPending.set((nowMs - oldestMs) / SECOND_MS);
+    this.flaggedRefunds.set(await this.unfinished.flaggedRefunds());
+    for (const { id: name, succeededAt } of await this.jobs.list()) {
+      this.jobSucceeded.set({ name }, (succeededAt?.getTime() ?? 0) / SECOND_MS);
+    }
+  }
+}

@@ -1,0 +1,37 @@
+import { Controller, Get, Req, Res } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Registry } from 'prom-client';
+import { CodedError, digest, Settings } from '#core';
+import { Public } from '../http/access.decorators.js';
+import { Answers } from '../openapi/answers.decorator.js';
+import { BacklogGauges } from './backlog.gauges.js';
+
+/** Guarded by a setting and not by a key, so that it still answers while the database is away. */
+@Controller('metrics')
+@Public()
+export class MetricsController {
+  constructor(
+    private readonly registry: Registry,
+    private readonly gauges: BacklogGauges,
+    private readonly settings: Settings,
+  ) {}
+
+  @Get()
+  @Answers('Prometheus metrics', 'text/plain', {
+    description: 'Send `Authorization: Bearer` with the value of `METRICS_TOKEN`.',
+    errors: ['unauthenticated'],
+  })
+  async scrape(
+    @Req() { headers }: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<string> {
+    const { metricsToken } = this.settings;
+    // Digests, so that the time the comparison takes says nothing about the token.
+    if (!metricsToken || digest(headers.authorization ?? '') !== digest(`Bearer ${metricsToken}`)) {
+      throw new CodedError('unauthenticated', 'Set METRICS_TOKEN, and send it as a bearer token');
+    }
+    await this.gauges.refresh();
+    reply.type(this.registry.contentType);
+    return this.registry.metrics();
+  }
+}
