@@ -1,0 +1,62 @@
+# Prometheus rules. docs/runbook.md has an entry for each alert, under its name.
+groups:
+  - name: payonce
+    rules:
+      - alert: PayonceOperationsPending
+        expr: max(payonce_oldest_pending_operation_seconds) > 600
+        for: 2m
+        labels: { severity: page }
+        annotations: { summary: An operation has had no known outcome for ten minutes }
+
+      - alert: PayonceWorkerSilent
+        expr: |
+          time() - max(payonce_worker_heartbeat_timestamp_seconds{timer="reconciler"}) > 60
+          or absent(payonce_worker_heartbeat_timestamp_seconds{timer="reconciler"})
+        for: 2m
+        labels: { severity: page }
+        annotations: { summary: No worker is running the reconciler }
+
+      - alert: PayonceDatabaseDown
+        expr: payonce_database_up == 0
+        for: 1m
+        labels: { severity: page }
+        annotations: { summary: A replica cannot read the database }
+
+      - alert: PayonceStripeFailing
+        expr: |
+          sum(rate(payonce_stripe_calls_total{outcome=~"unknown|not_run"}[5m]))
+          / sum(rate(payonce_stripe_calls_total[5m])) > 0.1
+        for: 5m
+        labels: { severity: page }
+        annotations: { summary: More than a tenth of calls to Stripe get no clear answer }
+
+      - alert: PayonceOverloaded
+        expr: sum(rate(payonce_http_request_seconds_count{status="429"}[5m])) > 0
+        for: 10m
+        labels: { severity: ticket }
+        annotations: { summary: Requests are being refused for load }
+
+      - alert: PayonceSweepLate
+        expr: time() - max by (name) (payonce_job_last_success_timestamp_seconds{name=~"sweep:.*"}) > 3600
+        for: 5m
+        labels: { severity: ticket }
+        annotations: { summary: "Stripe's events have not been swept for an hour" }
+
+      - alert: PayonceWebhooksSilent
+        expr: |
+          max by (account) (payonce_last_stripe_event_timestamp_seconds{source="sweep"})
+          - max by (account) (payonce_last_stripe_event_timestamp_seconds{source="webhook"}) > 3600
+        for: 15m
+        labels: { severity: ticket }
+        annotations: { summary: The sweep finds events that no webhook brings }
+
+      - alert: PayonceReportLate
+        expr: time() - max by (account) (payonce_last_complete_report_timestamp_seconds) > 36 * 3600
+        for: 15m
+        labels: { severity: ticket }
+        annotations: { summary: Yesterday has no complete reconciliation report }
+
+      - alert: PayonceRefundUnexplained
+        expr: max(payonce_flagged_refunds) > 0
+        labels: { severity: ticket }
+        annotations: { summary: A refund waits on finance }
