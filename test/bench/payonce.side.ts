@@ -1,0 +1,61 @@
+import { type Env, runPayonce } from '../support/processes.js';
+import type { Bench } from './bench.js';
+import { pathOf, type Program, startProgram } from './programs.js';
+import type { Side } from './side.js';
+import { startStripeStub } from './stripe-stub.js';
+
+export const TENANT = 'shop';
+export const WEBHOOK_SECRET = 'whsec_bench';
+export const NO_BACKGROUND_CAP = { STRIPE_BACKGROUND_RPS: '10000000' };
+
+export type Deployment = Awaited<ReturnType<typeof deploy>>;
+export type Replica = Side & { program: Program };
+
+/** A migrated database with one merchant, and a stub. No service runs until `serve`. */
+export async function deploy(bench: Bench) {
+  const [databaseUrl, stripe] = await Promise.all([bench.createDatabase(), startStripeStub(bench)]);
+  const env = {
+    DATABASE_URL: databaseUrl,
+    PORT: '0',
+    STRIPE_API_BASE: stripe.url,
+    STRIPE_SECRET_KEY: 'sk_test_bench',
+    STRIPE_WEBHOOK_SECRET: WEBHOOK_SECRET,
+  };
+  const command = async (...words: string[]) => {
+    const result = await runPayonce(words, env);
+    if (result.code !== 0) throw new Error(`payonce ${words.join(' ')} failed: ${result.stderr}`);
+    return result;
+  };
+  await command('migrate');
+  const created = await command('key', 'create', '--role=merchant', `--tenant=${TENANT}`, '--json');
+  const secret: string = created.json.key;
+
+  const serve = async (settings: Env = {}, role = 'all'): Promise<Replica> => {
+    const program = await startService(bench, role, { ...env, ...settings });
+    const processes = { service: program.pid, ...sharedProcesses(bench, stripe.pid) };
+    return { url: program.address, secret, databaseUrl, stripe, processes, program };
+  };
+  return { databaseUrl, stripe, command, serve };
+}
+
+export async function startPayonce(bench: Bench, settings: Env = {}) {
+  return (await deploy(bench)).serve(settings);
+}
+
+export function sharedProcesses(bench: Bench, stub: number) {
+  return { database: bench.options.databasePid, stub, load: process.pid };
+}
+
+async function startService(bench: Bench, role: string, env: Env) {
+  const { profileDir } = bench.options;
+  const profiling = profileDir ? ['--cpu-prof', `--cpu-prof-dir=${profileDir}`] : [];
+  const main = pathOf('../../dist/apps/server/src/main.js');
+  const command = [process.execPath, ...profiling, main, 'serve', '--role', role];
+  const program = await startProgram(bench, command, {
+    env,
+    ready: /"url":"([^"]+)".*"listening"/,
+  });
+  // A profile is written only on a clean exit.
+  if (profileDir) bench.defer(() => program.end('SIGTERM'));
+  return program;
+}

@@ -1,0 +1,116 @@
+import assert from 'node:assert/strict';
+import { queryOnce } from '../support/database.js';
+import { type Bench, format } from './bench.js';
+import { get, runLoad } from './load.js';
+import { deploy, type Deployment, startPayonce, TENANT } from './payonce.side.js';
+import { inTurns, show } from './rounds.js';
+import { pay, PLENTY, type Side } from './side.js';
+import { median } from './statistics.js';
+import { fillPayments } from './stored-payments.js';
+
+const SMALL = 1_000;
+const PAGE = 100;
+const SAMPLES = 500;
+// With a thousand times the rows, anything that scans would be far past this.
+const NO_GROWTH = { atMost: 2 };
+
+type Sample = Record<'id' | 'reference' | 'intent' | 'key' | 'event' | 'createdAt', string>;
+type Stocked = Awaited<ReturnType<typeof stock>>;
+
+/** Each read, and the number of rows in its answer if that is a list. */
+const READS: Record<string, [path: (sample: Sample) => string, rows?: number]> = {
+  'One payment': [({ id }) => `/payments/${id}`],
+  'By reference': [({ reference }) => `/payments?reference=${reference}`, 1],
+  'By idempotency key': [({ key }) => `/payments?idempotency_key=${key}`, 1],
+  'By intent': [({ intent }) => `/payments?provider_id=${intent}`, 1],
+  'First page': [() => `/payments?limit=${PAGE}`, PAGE],
+  'Any page': [({ id }) => `/payments?limit=${PAGE}&starting_after=${id}`, PAGE],
+  'Page by time': [({ createdAt }) => `/payments?limit=${PAGE}&created_lt=${createdAt}`, PAGE],
+  'Page by status': [() => `/payments?limit=${PAGE}&status=succeeded`, PAGE],
+  'A status that none has': [() => `/payments?limit=${PAGE}&status=processing`, 0],
+  'Any page of the feed': [({ event }) => `/events?limit=${PAGE}&after=${event}`, PAGE],
+};
+
+const COMMANDS = [['--help'], ['key', 'list'], ['reconcile']];
+
+/** Reads, commands and new payments share one scenario because the filling takes longer than they do. */
+export async function million(bench: Bench) {
+  const count = bench.size(1_000_000, 10_000);
+  const small = await stock(bench, SMALL);
+  const large = await stock(bench, count);
+  const compare = async (name: string, timeMs: (stocked: Stocked) => Promise<number>) => {
+    const [smallMs, largeMs]: [number[], number[]] = [[], []];
+    for (let round = 0; round < bench.size(3, 1); round++) {
+      smallMs.push(await timeMs(small));
+      largeMs.push(await timeMs(large));
+    }
+    const times = `${format(median(smallMs))} ms, then ${format(median(largeMs))} ms`;
+    bench.figure(`${name}: ${times}`, median(largeMs) / median(smallMs), 'times', NO_GROWTH);
+  };
+
+  bench.note(`With ${format(SMALL)} payments stored, then with ${format(count)}:`);
+  for (const [name, read] of Object.entries(READS)) {
+    await compare(name, (stocked) => timeRead(stocked, read, bench.size(0.3, 0.1)));
+  }
+  for (const words of COMMANDS) {
+    await compare(`payonce ${words.join(' ')}`, ({ deployment }) => timeCommand(deployment, words));
+  }
+  await small.side.program.end();
+  await compareRates(bench, large.side);
+}
+
+async function compareRates(bench: Bench, full: Side) {
+  const empty = await startPayonce(bench);
+  const seconds = bench.size(4, 0.5);
+  const results = await inTurns(bench.size(3, 1), {
+    'New payments, from empty': () => pay(empty, { seconds }),
+    'New payments, when full': () => pay(full, { seconds }),
+  });
+  show(bench, ...Object.values(results));
+  const ratio =
+    results['New payments, when full'].perSecond / results['New payments, from empty'].perSecond;
+  bench.figure('Rate when full, to the empty rate', ratio, 'times', { atLeast: 0.8 });
+}
+
+async function stock(bench: Bench, count: number) {
+  const deployment = await deploy(bench);
+  await fillPayments(deployment.databaseUrl, TENANT, count);
+  // From all over the table, but with a whole page on either side, and in no order.
+  const positions = Array.from({ length: SAMPLES }, (_, index) =>
+    Math.floor(PAGE + 1 + (index / SAMPLES) * (count - 2 * PAGE - 1)),
+  );
+  const samples: Sample[] = await queryOnce(
+    deployment.databaseUrl,
+    `SELECT CAST(p.id AS CHAR) id, CAST(p.reference AS CHAR) reference,
+       CAST(p.provider_id AS CHAR) intent, CAST(o.idempotency_key AS CHAR) \`key\`,
+       CAST(e.id AS CHAR) event, DATE_FORMAT(p.created_at, '%Y-%m-%dT%H:%i:%sZ') createdAt
+     FROM events e JOIN payments p ON p.id = e.payment_id JOIN operations o ON o.id = p.operation_id
+     WHERE e.tenant_id = (SELECT id FROM tenants) AND e.position IN (${positions.join()})
+     ORDER BY intent`,
+  );
+  assert.equal(samples.length, SAMPLES);
+  return { deployment, samples, side: await deployment.serve() };
+}
+
+async function timeRead(
+  { side, samples }: Stocked,
+  [path, rows]: (typeof READS)[string],
+  seconds: number,
+) {
+  const { medianMs } = await runLoad({
+    url: side.url,
+    connections: 1,
+    count: PLENTY,
+    seconds,
+    call: (index) => get(side.secret, path(samples[index % SAMPLES]!)),
+    status: 200,
+    onAnswer: ({ text }) => assert.equal(JSON.parse(text).data?.length, rows),
+  });
+  return medianMs;
+}
+
+async function timeCommand(deployment: Deployment, words: string[]) {
+  const startedMs = performance.now();
+  await deployment.command(...words);
+  return performance.now() - startedMs;
+}

@@ -1,0 +1,116 @@
+// The least that either side needs of Stripe, so that it takes little of the processor. It also
+// stands in for a merchant's webhook endpoint. The simulator, by contrast, checks everything.
+import { randomUUID } from 'node:crypto';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { StubBehaviour, StubCounts } from './stripe-stub.js';
+
+type Intent = ReturnType<typeof createIntent>;
+
+const intents = new Map<string, Intent>();
+const receivedEvents = new Set<unknown>();
+const counts: StubCounts = { charges: 0, refunds: 0, lostReplies: 0, events: 0 };
+let behaviour: StubBehaviour = {};
+
+const newId = (prefix: string) => `${prefix}_${randomUUID().replaceAll('-', '').slice(-24)}`;
+const nowSeconds = () => Math.floor(Date.now() / 1000);
+
+function createIntent(form: URLSearchParams) {
+  return {
+    id: newId('pi'),
+    object: 'payment_intent',
+    status: 'requires_payment_method',
+    amount: Number(form.get('amount')),
+    amount_received: 0,
+    currency: form.get('currency'),
+    capture_method: form.get('capture_method') ?? 'automatic',
+    latest_charge: null as string | null,
+    payment_method: null as string | null,
+    client_secret: null,
+    next_action: null,
+  };
+}
+
+// Nothing is refused and no key is remembered: a second confirm counts as a second charge.
+function confirm(intent: Intent, form: URLSearchParams) {
+  intent.latest_charge = newId('ch');
+  intent.payment_method = form.get('payment_method');
+  intent.status = 'requires_capture';
+  return intent.capture_method === 'manual' ? intent : capture(intent);
+}
+
+function capture(intent: Intent) {
+  counts.charges++;
+  return Object.assign(intent, { status: 'succeeded', amount_received: intent.amount });
+}
+
+function refund(form: URLSearchParams) {
+  counts.refunds++;
+  const metadata = [...form].filter(([name]) => name.startsWith('metadata['));
+  return {
+    id: newId('re'),
+    object: 'refund',
+    status: 'succeeded',
+    amount: Number(form.get('amount')),
+    payment_intent: form.get('payment_intent'),
+    reason: null,
+    metadata: Object.fromEntries(metadata.map(([name, value]) => [name.slice(9, -1), value])),
+    created: nowSeconds(),
+  };
+}
+
+function answerAsStripe(method: string, path: string, form: URLSearchParams) {
+  const [, , resource, id, action] = path.split('/');
+  if (resource === 'account') return { id: 'acct_bench', object: 'account' };
+  if (id === undefined && method === 'GET') return { object: 'list', data: [], has_more: false };
+  if (resource === 'refunds') return refund(form);
+  if (resource !== 'payment_intents') return undefined;
+  if (id === undefined) {
+    const created = createIntent(form);
+    intents.set(created.id, created);
+    return form.has('confirm') ? confirm(created, form) : created;
+  }
+  const intent = intents.get(id);
+  if (intent && action === 'confirm') return confirm(intent, form);
+  if (intent && action === 'capture') return capture(intent);
+  if (intent && action === 'cancel') intent.status = 'canceled';
+  return intent;
+}
+
+function control(path: string, body: string) {
+  if (path === '/control/behave') behaviour = JSON.parse(body);
+  if (path === '/control/capture') for (const id of JSON.parse(body)) capture(intents.get(id)!);
+  return { ...counts, events: receivedEvents.size };
+}
+
+function handle(request: IncomingMessage, body: string, response: ServerResponse) {
+  const path = request.url!.split('?')[0]!;
+  const send = (status: number, text: string) => {
+    const headers = { 'content-type': 'application/json', 'request-id': 'req_bench' };
+    response.writeHead(status, { ...headers, 'content-length': Buffer.byteLength(text) }).end(text);
+  };
+  if (path.startsWith('/control/')) return send(200, JSON.stringify(control(path, body)));
+  if (path === '/hooks') {
+    receivedEvents.add(request.headers['webhook-id']);
+    return send(200, '{}');
+  }
+  if (behaviour.refuseReads && request.method === 'GET') return send(503, '{}');
+  const answer = answerAsStripe(request.method!, path, new URLSearchParams(body));
+  if (!answer) return send(404, '{"error":{"type":"invalid_request_error"}}');
+  if (behaviour.loseConfirmReplies && path.endsWith('/confirm')) {
+    counts.lostReplies++;
+    return void response.destroy();
+  }
+  const text = JSON.stringify(answer);
+  if (behaviour.delayMs) return void setTimeout(send, behaviour.delayMs, 200, text);
+  return send(200, text);
+}
+
+// Idle connections stay open, so that none is closed under a side that is waiting for its turn.
+const server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
+  let body = '';
+  request.on('data', (chunk) => (body += chunk)).on('end', () => handle(request, body, response));
+});
+server.listen({ host: '127.0.0.1', port: 0, backlog: 4096 }, () => {
+  console.log(`listening on http://127.0.0.1:${(server.address() as AddressInfo).port}`);
+});
