@@ -1,2 +1,3 @@
 export { startLocalDatabase } from './local-database.js';
 export type { LocalDatabase, LocalDatabaseOptions } from './local-database.js';
+export { spawnTied } from './tied-process.js';

@@ -1,12 +1,10 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { ServerProgram } from './server-program.js';
+import { spawnTied } from './tied-process.js';
 
-// The shell becomes the server and leaves a watcher in its process group. Descriptor 3 closes when
-// we die, even of SIGKILL, and the watcher then kills the group, so no orphan keeps the folder.
-const TIED_TO_PARENT = '(read -r _ <&3; kill -s KILL 0) & exec "$@" 3<&-';
 const LOG_LINES_SHOWN = 12;
 
 /** One run of the server program. */
@@ -24,16 +22,11 @@ export class ServerProcess {
     const user = process.getuid?.() === 0 ? ['--user=root'] : [];
     const command = [program.path, '--no-defaults', ...user, ...program.settings, ...settings];
     const log = openSync(logFile, 'w', 0o600);
-    // Detached, so that Ctrl-C does not take the database from a service that is still draining.
-    this.child = spawn('/bin/sh', ['-c', TIED_TO_PARENT, 'sh', ...command], {
-      detached: true,
-      env: program.environment,
-      stdio: ['pipe', log, log, 'pipe'],
-    });
+    this.child = spawnTied(command, program.environment, ['pipe', log, log]);
     closeSync(log);
     // A server that exits before reading its input says why in its log.
     this.child.stdin?.on('error', () => {}).end(input);
-    this.exited = once(this.child, 'exit').finally(() => this.child.stdio[3]?.destroy());
+    this.exited = once(this.child, 'exit');
   }
 
   get running(): boolean {

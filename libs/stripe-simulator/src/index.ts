@@ -5,3 +5,4 @@ export type { Gate, HoldSpec } from './faults/call.barriers.js';
 export type { Call, CallFilter, CallName } from './faults/call.names.js';
 export { type Fault, FAULT_KINDS, type FaultKind, type FaultSpec } from './faults/fault.rules.js';
 export type { Delivery, WebhookSettings } from './webhooks/webhook.sender.js';
+export { seededRandom } from './faults/seeded.random.js';

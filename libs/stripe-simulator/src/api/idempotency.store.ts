@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { stringify } from 'safe-stable-stringify';
-import type { Call } from '../faults/call.names.js';
+import { type Call, type CallFilter, type CallName, matchesName } from '../faults/call.names.js';
 import type { Account } from '../state/account.state.js';
 import { invalidRequest } from '../state/api.error.js';
 import type { Table } from '../state/journal.store.js';
@@ -8,6 +8,7 @@ import { DAY_SECONDS } from '../state/simulated.clock.js';
 import type { Answer } from './api.answer.js';
 
 interface StoredAnswer {
+  call: CallName;
   fingerprint: string;
   requestId: string;
   storedAtMs: number;
@@ -65,6 +66,7 @@ export class IdempotencyKeys {
   store(call: Call, answer: Answer): void {
     if (call.idempotencyKey === null) return;
     this.stored.set(call.idempotencyKey, {
+      call: call.name,
       fingerprint: fingerprintOf(call),
       requestId: call.requestId,
       storedAtMs: this.account.clock.nowMs(),
@@ -73,8 +75,10 @@ export class IdempotencyKeys {
   }
 
   /** Returns how many keys were forgotten. */
-  forget(olderThanMs = -Infinity): number {
-    const old = [...this.stored.rows].filter(([, first]) => this.ageMs(first) > olderThanMs);
+  forget(filter: CallFilter, olderThanMs = -Infinity): number {
+    const old = [...this.stored.rows].filter(
+      ([, first]) => matchesName(filter, first.call) && this.ageMs(first) > olderThanMs,
+    );
     for (const [key] of old) this.stored.delete(key);
     return old.length;
   }

@@ -41,10 +41,10 @@ export class CallControls {
 export class KeyControls {
   constructor(private readonly sandbox: Sandbox) {}
 
-  /** Forgets every idempotency key, or those above an age, and says how many. */
+  /** Forgets every idempotency key, or those of some calls or above an age, and says how many. */
   readonly forget = control(
-    z.strictObject({ olderThanMs: z.int().min(0).optional() }),
-    ({ olderThanMs }) => this.sandbox.keys.forget(olderThanMs),
+    callFilter.pick({ call: true }).extend({ olderThanMs: z.int().min(0).optional() }),
+    ({ call, olderThanMs }) => this.sandbox.keys.forget({ call }, olderThanMs),
   );
 }
 
