@@ -24,6 +24,10 @@ const COMMANDS: Record<string, [summary: string, load: Load]> = {
     'After a restore, take back from Stripe what the backup lacks',
     () => import('./commands/recover.command.js'),
   ],
+  drill: [
+    'Inject faults into a system of its own, and audit the money',
+    () => import('./commands/drill.command.js'),
+  ],
   simulator: [
     "Run a stand-in for Stripe's API that takes any sk_test_ key",
     () => import('./commands/simulator.command.js'),

@@ -1,0 +1,73 @@
+import { randomInt } from 'node:crypto';
+import { fileURLToPath } from 'node:url';
+import { type Command, InvalidArgumentError } from 'commander';
+import { DAMAGES, type DrillResult, PAYMENTS, runDrill } from '#drill';
+import { type JsonFlag, jsonOption, print, stopSignal } from './command-support.js';
+
+const MAX_SEED = 2 ** 32 - 1;
+
+interface DrillFlags extends JsonFlag {
+  seed?: number;
+  payments: number;
+}
+
+export function define(command: Command): void {
+  command
+    .option(
+      '--seed <number>',
+      'fixes the orders and the faults (default: random)',
+      within(0, MAX_SEED),
+    )
+    .option(
+      '--payments <number>',
+      'orders to play',
+      within(PAYMENTS.least, PAYMENTS.most),
+      PAYMENTS.default,
+    )
+    .addOption(jsonOption())
+    .action(async (flags: DrillFlags) => {
+      const interruption = new AbortController();
+      const interrupt = (): void => interruption.abort(new Error('The drill was interrupted'));
+      void stopSignal().then(interrupt);
+      process.on('SIGHUP', interrupt);
+      const result = await runDrill({
+        seed: flags.seed ?? randomInt(1_000_000),
+        payments: flags.payments,
+        mainFile: fileURLToPath(new URL('../main.js', import.meta.url)),
+        signal: interruption.signal,
+        onProgress: (line) => console.error(line),
+      });
+      print(flags, result, describe(result));
+      process.exitCode = result.findings.length > 0 ? 1 : 0;
+    });
+}
+
+function within(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+  };
+}
+
+function describe(result: DrillResult): string {
+  const line = ([name, count]: [string, number]): string =>
+    `${String(count).padStart(8)}  ${name.replaceAll('_', ' ')}`;
+  const lines = (counts: object): string[] => Object.entries(counts).map(line);
+  const { seed, payments, faults, findings } = result;
+  return [
+    `\n${payments} payments met ${faults} faults`,
+    ...lines(result.faults_by_kind),
+    '\nPayments, counting new attempts after a failure',
+    ...lines(result.payments_by_status),
+    '\nRefunds',
+    ...lines(result.refunds_by_status),
+    "\nAudit against the simulator's books",
+    ...DAMAGES.map((damage) => line([damage, result[damage]])),
+    ...findings.map(({ damage, subject, detail }) => `  ${damage}: ${subject}: ${detail}`),
+    `\nSettled ${result.seconds_to_settle} s after the last fault.`,
+    `Refunds that Stripe left unexplained, handed to finance: ${result.handed_to_finance}.`,
+    findings.length > 0
+      ? `FAILED. The same orders and faults: payonce drill --seed ${seed} --payments ${payments}`
+      : 'PASSED',
+  ].join('\n');
+}

@@ -1,0 +1,118 @@
+import { type CaseFile, Groups, isFailure } from './case-file.js';
+import type { Answer, Exchange, Shown } from './facts.js';
+
+/** Everything that a client was told must be true, and must stay the same. */
+export function checkAnswers(file: CaseFile): void {
+  const { exchanges } = file.facts;
+  for (const exchange of exchanges) {
+    checkReplays(file, exchange);
+    for (const answer of exchange.answers) checkAnswer(file, exchange, answer);
+  }
+  for (const [key, sharing] of new Groups(exchanges, ({ key }) => key)) {
+    checkOneObject(file, key, sharing);
+  }
+}
+
+/** Whether the answer is about the key's own object. A 409 or a 503 may show somebody else's. */
+function isOwn(answer: Answer): answer is Answer & { shown: Shown } {
+  return answer.shown !== undefined && answer.status <= 402;
+}
+
+function isStored({ kind }: Exchange, answer: Answer): boolean {
+  if (kind === 'read' || !isOwn(answer) || answer.status === 202) return false;
+  if (answer.replayed || answer.status !== 201) return true;
+  // An answer that waits on the shopper or the bank may still change.
+  return ['succeeded', 'requires_capture'].includes(answer.shown.status);
+}
+
+function checkOneObject(file: CaseFile, key: string, sharing: Exchange[]): void {
+  const answers = sharing.flatMap((exchange) => exchange.answers);
+  const ids = new Set(answers.filter(isOwn).map(({ shown }) => shown.id));
+  const [first] = sharing;
+  if (first && ids.size > 1) {
+    const damage = first.kind === 'refund' ? 'double_refunds' : 'double_charges';
+    file.report(damage, first.order, `the key ${key} gave ${[...ids].join(' and ')}`);
+  }
+  if (answers.some(({ code, shown }) => code === 'reference_in_use' && ids.has(shown?.id ?? ''))) {
+    file.report('false_failures', key, 'refused because of its own payment');
+  }
+}
+
+function checkReplays(file: CaseFile, exchange: Exchange): void {
+  const { key, answers } = exchange;
+  const storedAt = answers.findIndex((answer) => isStored(exchange, answer));
+  const ownAt = answers.findIndex(isOwn);
+  const stored = answers[storedAt];
+  for (const answer of answers) {
+    if (answer.status === 429 || answer.status >= 500) continue;
+    if (ownAt >= 0 && answer.known > ownAt && !isOwn(answer)) {
+      file.report('false_failures', key, `refused with ${answer.code} after it was accepted`);
+    }
+    if (!stored || (answer.known <= storedAt && !isStored(exchange, answer))) continue;
+    if (answer.status !== stored.status || answer.digest !== stored.digest) {
+      file.report('ledger_mismatches', key, 'a replay differs from the first answer');
+    }
+  }
+}
+
+function checkAnswer(file: CaseFile, exchange: Exchange, answer: Answer): void {
+  const { kind, key, amount } = exchange;
+  if (answer.status === 404) file.report('lost_payments', key, 'its payment was not found');
+  if ([400, 401, 403].includes(answer.status)) {
+    file.report('false_failures', key, `a valid request was refused with ${answer.code}`);
+  }
+  const { shown } = answer;
+  if (!shown) return;
+  if (kind === 'refund') checkShownRefund(file, shown);
+  else checkShownPayment(file, shown);
+  if (!isOwn(answer)) return;
+
+  if (amount !== undefined && (kind === 'pay' || kind === 'refund')) {
+    file.expectEqual(key, 'the amount answered', shown.amount, amount);
+  }
+  if (answer.code === 'payment_failed') {
+    file.checkPaymentFailure(shown.id, shown.provider_id, 'answered 402');
+  }
+  if (answer.code === 'refund_failed') {
+    file.checkRefundFailure(shown.id, shown.provider_id, 'answered 402');
+  }
+  if (kind === 'capture' || kind === 'cancel') checkAction(file, exchange, answer);
+}
+
+function checkAction(file: CaseFile, exchange: Exchange, answer: Answer & { shown: Shown }): void {
+  const { kind, key, amount = answer.shown.amount } = exchange;
+  const intent = file.intents.get(answer.shown.provider_id);
+  const isDone =
+    kind === 'capture'
+      ? intent?.amount_received === amount
+      : !intent || intent.status === 'canceled';
+  if (answer.status === 402 && isDone) {
+    file.report('false_failures', key, `answered 402, but Stripe did the ${kind}`);
+  }
+  if (answer.status === 200 && !isDone) {
+    file.report('ledger_mismatches', key, `answered 200, but Stripe did no such ${kind}`);
+  }
+}
+
+function checkShownPayment(file: CaseFile, shown: Shown): void {
+  const { id, status, provider_id } = shown;
+  const stored = file.payments.get(id);
+  if (!stored) file.report('lost_payments', id, 'shown to a client, but not stored');
+  if (isFailure(status)) file.checkPaymentFailure(id, provider_id, `shown as ${status}`);
+  if (stored && provider_id) file.expectEqual(id, 'the intent', stored.provider_id, provider_id);
+  if (status !== 'succeeded') return;
+  const intent = file.intents.get(provider_id);
+  if (intent?.status === 'succeeded') {
+    file.expectEqual(id, 'the capture shown', shown.amount_captured, intent.amount_received);
+  } else {
+    file.report('lost_payments', id, 'shown as succeeded, but Stripe took no money');
+  }
+}
+
+function checkShownRefund(file: CaseFile, { id, status, amount, provider_id }: Shown): void {
+  if (!file.refunds.has(id)) file.report('lost_payments', id, 'shown to a client, but not stored');
+  if (status === 'pending' || status === 'failed') return;
+  const made = file.stripeRefunds.get(provider_id);
+  if (made) file.expectEqual(id, 'the refund shown', amount, made.amount);
+  else file.report('lost_payments', id, `shown as ${status}, but Stripe has no such refund`);
+}

@@ -1,0 +1,36 @@
+import { checkAnswers } from './answers.check.js';
+import { CaseFile, type Damage, DAMAGES, type Finding } from './case-file.js';
+import type { Facts } from './facts.js';
+import { checkEvents, checkPostings } from './ledger.check.js';
+import { checkChargedOnce, checkRefundedOnce } from './once.check.js';
+import { checkPayments, checkRefunds } from './rows.check.js';
+
+export { type Damage, DAMAGES, type Finding };
+
+export interface Audit {
+  counts: Record<Damage, number>;
+  /** Refunds that Stripe left unexplained, and that the service put before a person. */
+  handedToFinance: number;
+  findings: Finding[];
+}
+
+/**
+ * Judges what clients were told and what we stored by Stripe's own books. It is a pure function,
+ * and shares no code with the service, so that a mistake there cannot excuse itself here.
+ */
+export function audit(facts: Facts): Audit {
+  const file = new CaseFile(facts);
+  checkChargedOnce(file);
+  checkRefundedOnce(file);
+  checkAnswers(file);
+  checkPayments(file);
+  const handedToFinance = checkRefunds(file);
+  checkPostings(file);
+  checkEvents(file);
+
+  const findings = [...file.findings.values()];
+  const counts = Object.fromEntries(
+    DAMAGES.map((kind) => [kind, findings.filter(({ damage }) => damage === kind).length]),
+  ) as Audit['counts'];
+  return { counts, handedToFinance, findings };
+}

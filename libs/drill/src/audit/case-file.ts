@@ -1,0 +1,105 @@
+import type { Facts, StoredPayment, StoredRefund, StripeBooks } from './facts.js';
+
+export const DAMAGES = [
+  'double_charges',
+  'double_refunds',
+  'false_failures',
+  'lost_payments',
+  'unresolved',
+  'ledger_mismatches',
+] as const;
+
+export type Damage = (typeof DAMAGES)[number];
+
+export interface Finding {
+  damage: Damage;
+  /** The order, key or object that was harmed. */
+  subject: string;
+  detail: string;
+}
+
+export type Intent = StripeBooks['intents'][number];
+export type StripeRefund = StripeBooks['refunds'][number];
+
+export class Groups<Item> {
+  private readonly groups = new Map<string, Item[]>();
+
+  constructor(items: Item[], keyOf: (item: Item) => string | undefined) {
+    for (const item of items) {
+      const key = keyOf(item);
+      if (key === undefined) continue;
+      if (!this.groups.has(key)) this.groups.set(key, []);
+      this.of(key).push(item);
+    }
+  }
+
+  of(key: string | null | undefined): Item[] {
+    return this.groups.get(key ?? '') ?? [];
+  }
+
+  [Symbol.iterator](): Iterator<[string, Item[]]> {
+    return this.groups.entries();
+  }
+}
+
+function byId<Item extends { id: string }>(items: Item[]): Map<string | null, Item> {
+  return new Map(items.map((item) => [item.id, item]));
+}
+
+/** The facts, indexed, and what has been found in them. */
+export class CaseFile {
+  readonly payments: Map<string | null, StoredPayment>;
+  readonly refunds: Map<string | null, StoredRefund>;
+  readonly intents: Map<string | null, Intent>;
+  readonly stripeRefunds: Map<string | null, StripeRefund>;
+  /** By the id of ours in their metadata, which an object bears even if we never heard of it. */
+  readonly intentsByPayment: Groups<Intent>;
+  readonly stripeRefundsByRefund: Groups<StripeRefund>;
+  readonly findings = new Map<string, Finding>();
+
+  constructor(readonly facts: Facts) {
+    const { stored, stripe } = facts;
+    this.payments = byId(stored.payments);
+    this.refunds = byId(stored.refunds);
+    this.intents = byId(stripe.intents);
+    this.stripeRefunds = byId(stripe.refunds);
+    this.intentsByPayment = new Groups(stripe.intents, (one) => one.metadata.payonce_payment);
+    this.stripeRefundsByRefund = new Groups(stripe.refunds, (one) => one.metadata.payonce_refund);
+  }
+
+  /** A subject counts once for each kind of damage, however many witnesses there are. */
+  report(damage: Damage, subject: string, detail: string): void {
+    const key = `${damage} ${subject}`;
+    if (!this.findings.has(key)) this.findings.set(key, { damage, subject, detail });
+  }
+
+  expectEqual(subject: string, what: string, ours: unknown, truth: unknown): void {
+    if (ours === truth) return;
+    this.report('ledger_mismatches', subject, `${what} is ${String(ours)}, not ${String(truth)}`);
+  }
+
+  /** A payment has failed only if no intent of it has money, and its own can never get any. */
+  checkPaymentFailure(id: string, providerId: string | null, witness: string): void {
+    const intent = this.intentsByPayment.of(id).find(holdsMoney) ?? this.intents.get(providerId);
+    if (!intent || intent.status === 'canceled') return;
+    this.report('false_failures', id, `${witness}, but ${intent.id} is ${intent.status}`);
+  }
+
+  checkRefundFailure(id: string, providerId: string | null, witness: string): void {
+    const made = [...this.stripeRefundsByRefund.of(id), this.stripeRefunds.get(providerId)];
+    const live = made.find((refund) => refund && isLive(refund));
+    if (live) this.report('false_failures', id, `${witness}, but ${live.id} is ${live.status}`);
+  }
+}
+
+export function holdsMoney({ status }: Intent): boolean {
+  return ['succeeded', 'processing', 'requires_capture'].includes(status);
+}
+
+export function isLive({ status }: StripeRefund): boolean {
+  return !isFailure(status);
+}
+
+export function isFailure(status: string): boolean {
+  return status === 'failed' || status === 'canceled';
+}

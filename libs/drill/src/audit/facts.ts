@@ -1,0 +1,89 @@
+/** A payment or a refund, as an answer or an event showed it. */
+export interface Shown {
+  id: string;
+  status: string;
+  amount: number;
+  amount_captured?: number;
+  provider_id: string | null;
+}
+
+export interface Answer {
+  status: number;
+  code?: string;
+  replayed: boolean;
+  /** Of the body's bytes. */
+  digest: string;
+  shown?: Shown;
+  /** How many of the exchange's answers had been heard when this one was asked for. */
+  known: number;
+}
+
+/** One request under one key, and every answer that its copies got, in the order heard. */
+export interface Exchange {
+  kind: 'pay' | 'capture' | 'cancel' | 'refund' | 'read';
+  key: string;
+  /** What is being paid for. Its payments carry this as `metadata.order`. */
+  order: string;
+  amount?: number;
+  answers: Answer[];
+}
+
+/** What only whoever drove the system can know. */
+export interface Witnessed {
+  exchanges: Exchange[];
+  /** The ids of refunds that were made at Stripe, not through the service. */
+  dashboardRefunds: string[];
+  /** An intent's id for each refund of it that Stripe answered with a stored 500. */
+  refundErrors: string[];
+}
+
+export interface StoredPayment extends Shown {
+  amount_captured: number;
+  amount_refunded: number;
+  amount_reserved: number;
+  currency: string;
+  flag: string | null;
+}
+
+export interface StoredRefund extends Shown {
+  payment_id: string;
+  origin: string;
+  flagged: number;
+}
+
+export interface Stored {
+  payments: StoredPayment[];
+  refunds: StoredRefund[];
+  postings: {
+    source_id: string;
+    from_book: string;
+    to_book: string;
+    amount: number;
+    currency: string;
+  }[];
+  /** Oldest first. */
+  events: { type: string; data: Shown }[];
+  /** The payments and refunds that still have an operation in the queue. */
+  queued: string[];
+}
+
+interface Tagged {
+  id: string;
+  amount: number;
+  currency: string;
+  metadata: Record<string, string | undefined>;
+}
+
+export interface StripeBooks {
+  intents: (Tagged & { status: string; amount_received: number })[];
+  /** Those that took money. */
+  charges: { id: string; intent: string }[];
+  refunds: (Tagged & { status: string; intent: string })[];
+  transactions: { source: string; amount: number; currency: string }[];
+}
+
+/** Everything that the audit judges by. */
+export interface Facts extends Witnessed {
+  stored: Stored;
+  stripe: StripeBooks;
+}

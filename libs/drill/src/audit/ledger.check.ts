@@ -1,0 +1,69 @@
+import { Tally } from '../tally.js';
+import { type CaseFile, Groups, isFailure } from './case-file.js';
+import type { Shown, Stored } from './facts.js';
+
+const STRIPE_BALANCE = 'provider_clearing';
+
+/** Postings and Stripe's balance transactions pair off, one for one. */
+export function checkPostings(file: CaseFile): void {
+  const { stored, stripe } = file.facts;
+  const intentOfCharge = new Map(stripe.charges.map(({ id, intent }) => [id, intent]));
+  const surplus = new Tally();
+  for (const { source, amount, currency } of stripe.transactions) {
+    const book = intentOfCharge.has(source) ? 'sales' : 'refunds';
+    surplus.add(`${intentOfCharge.get(source) ?? source} ${book} ${amount} ${currency}`, -1);
+  }
+  for (const { source_id, from_book, to_book, amount, currency } of stored.postings) {
+    const source = file.payments.get(source_id) ?? file.refunds.get(source_id);
+    const isInflow = to_book === STRIPE_BALANCE;
+    if (!isInflow && from_book !== STRIPE_BALANCE) {
+      file.report('ledger_mismatches', source_id, `a posting goes from ${from_book} to ${to_book}`);
+    }
+    const movement = isInflow ? `${from_book} ${amount}` : `${to_book} ${-amount}`;
+    surplus.add(`${source?.provider_id ?? source_id} ${movement} ${currency}`);
+  }
+  for (const [movement, count] of Object.entries(surplus.counts)) {
+    if (count === 0) continue;
+    const detail = count > 0 ? "posted, but not in Stripe's books" : 'at Stripe, but not posted';
+    file.report('ledger_mismatches', movement, detail);
+  }
+}
+
+/** The feed announces each outcome once and last, and announces nothing that did not happen. */
+export function checkEvents(file: CaseFile): void {
+  const { payments, refunds, events } = file.facts.stored;
+  const bySubject = new Groups(events, ({ data }) => data.id);
+  for (const payment of payments) checkOutcome(file, 'payment', payment, bySubject.of(payment.id));
+  for (const refund of refunds) checkOutcome(file, 'refund', refund, bySubject.of(refund.id));
+  for (const { type, data } of events) {
+    const { id, provider_id } = data;
+    if (!file.payments.has(id) && !file.refunds.has(id)) {
+      file.report('lost_payments', id, `announced by ${type}, but not stored`);
+    }
+    if (type === 'payment.failed' || type === 'payment.canceled') {
+      file.checkPaymentFailure(id, provider_id, `announced by ${type}`);
+    }
+    if (type === 'refund.failed') file.checkRefundFailure(id, provider_id, `announced by ${type}`);
+  }
+}
+
+function checkOutcome(
+  file: CaseFile,
+  object: 'payment' | 'refund',
+  row: Shown,
+  events: Stored['events'],
+): void {
+  const { id, status } = row;
+  if (status !== 'succeeded' && !isFailure(status)) return;
+  const last = events.at(-1);
+  file.expectEqual(id, 'the last event', last?.type, `${object}.${status}`);
+  file.expectEqual(id, "the event's amount", last?.data.amount, row.amount);
+  file.expectEqual(id, "the event's capture", last?.data.amount_captured, row.amount_captured);
+  const outcomes = events.filter(
+    ({ data }) => data.status === 'succeeded' || isFailure(data.status),
+  );
+  // Only a refund can succeed and then fail.
+  const isReversal =
+    object === 'refund' && status === 'failed' && outcomes[0]?.data.status === 'succeeded';
+  file.expectEqual(id, 'the number of outcomes announced', outcomes.length, isReversal ? 2 : 1);
+}

@@ -1,0 +1,101 @@
+import { execFile } from 'node:child_process';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { newSecret, SECOND_MS, Turns } from '#core';
+import { type LocalDatabase, startLocalDatabase } from '#local-database';
+import { type Simulator, startSimulator } from '#stripe-simulator';
+import { Replica } from './replica.js';
+
+const REPLICAS = 3;
+
+/** The service's waits, cut to seconds so that a pause or a slow request outlasts them. */
+export const WAITS_MS = {
+  request: 1 * SECOND_MS,
+  stripe: 2 * SECOND_MS,
+  chargeWindow: 4 * SECOND_MS,
+  shopper: 6 * SECOND_MS,
+};
+
+/** A database, a simulator and the replicas, all on loopback and all the drill's own. */
+export class DrillSystem {
+  database!: LocalDatabase;
+  simulator!: Simulator;
+  replicas: Replica[] = [];
+  merchantKey = '';
+  private readonly turns = new Turns();
+  private readonly stops: (() => Promise<unknown>)[] = [];
+
+  constructor(
+    private readonly mainFile: string,
+    private readonly signal: AbortSignal,
+    private readonly onCrash: (error: Error) => void,
+  ) {}
+
+  async start(): Promise<void> {
+    const dataDir = await mkdtemp(join(tmpdir(), 'payonce-drill-'));
+    this.stops.push(() => rm(dataDir, { recursive: true, force: true, maxRetries: 3 }));
+    this.database = await startLocalDatabase({
+      dataDir,
+      serverArguments: ['--innodb-buffer-pool-size=512M'],
+    });
+    this.stops.push(() => this.database.kill().then(() => this.database.stop()));
+    const secret = newSecret('whsec');
+    this.simulator = await startSimulator({ webhook: { secret } });
+    this.stops.push(() => this.simulator.close());
+
+    const environment = this.environment(secret);
+    await this.run(['migrate'], environment);
+    const keyFlags = ['--role', 'merchant', '--tenant', 'drill', '--json'];
+    const created = await this.run(['key', 'create', ...keyFlags], environment);
+    this.merchantKey = (JSON.parse(created) as { key: string }).key;
+
+    const serve = [process.execPath, this.mainFile, 'serve'];
+    this.replicas = Array.from(
+      { length: REPLICAS },
+      () => new Replica(serve, environment, this.onCrash),
+    );
+    this.stops.push(() => Promise.all(this.replicas.map((replica) => replica.kill())));
+    await Promise.all(this.replicas.map((replica) => replica.start()));
+  }
+
+  urls(): string[] {
+    return this.replicas.flatMap(({ url }) => url ?? []);
+  }
+
+  /** A replica will not start without its database, so these two restarts take turns. */
+  restart(part: Replica | 'database'): Promise<void> {
+    return this.turns.take('restart', () => {
+      this.signal.throwIfAborted();
+      return part === 'database' ? this.database.restart() : part.start();
+    });
+  }
+
+  async stop(): Promise<void> {
+    for (const stopPart of this.stops.splice(0).reverse()) await stopPart();
+  }
+
+  /** Nothing is inherited, so no configured database or Stripe account can be reached. */
+  private environment(webhookSecret: string): NodeJS.ProcessEnv {
+    const seconds = (ms: number): string => String(ms / SECOND_MS);
+    return {
+      DATABASE_URL: this.database.url,
+      HOST: '127.0.0.1',
+      PORT: '0',
+      STRIPE_API_BASE: this.simulator.url,
+      STRIPE_SECRET_KEY: this.simulator.secretKey,
+      STRIPE_WEBHOOK_SECRET: webhookSecret,
+      STRIPE_BACKGROUND_RPS: '500',
+      STRIPE_DEADLINE_SECONDS: seconds(WAITS_MS.stripe),
+      REQUEST_WAIT_SECONDS: seconds(WAITS_MS.request),
+      CHARGE_WINDOW_SECONDS: seconds(WAITS_MS.chargeWindow),
+      SHOPPER_WAIT_SECONDS: seconds(WAITS_MS.shopper),
+    };
+  }
+
+  private async run(words: string[], env: NodeJS.ProcessEnv): Promise<string> {
+    const options = { env, signal: this.signal };
+    return (await promisify(execFile)(process.execPath, [this.mainFile, ...words], options)).stdout;
+  }
+}

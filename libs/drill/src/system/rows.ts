@@ -1,0 +1,28 @@
+import { type Connection, createConnection, type ResultSetHeader } from 'mysql2/promise';
+
+/** The service's tables through a plain connection, with none of its code in between. */
+export class Rows {
+  private constructor(private readonly connection: Connection) {}
+
+  static async using<Result>(uri: string, work: (rows: Rows) => Promise<Result>): Promise<Result> {
+    const connection = await createConnection({
+      uri,
+      timezone: 'Z',
+      typeCast: (field, next) => (field.type === 'VAR_STRING' ? field.string('utf8') : next()),
+    });
+    try {
+      return await work(new Rows(connection));
+    } finally {
+      connection.destroy();
+    }
+  }
+
+  async select<Row>(sql: string, parameters: unknown[] = []): Promise<Row[]> {
+    return (await this.connection.query(sql, parameters))[0] as Row[];
+  }
+
+  /** Gives the number of rows that matched. */
+  async update(sql: string, parameters: unknown[]): Promise<number> {
+    return (await this.connection.query<ResultSetHeader>(sql, parameters))[0].affectedRows;
+  }
+}

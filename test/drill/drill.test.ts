@@ -1,0 +1,89 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { describe, type TestContext, test } from 'vitest';
+import { DAMAGES } from '#drill';
+import { copyWithout, type Safeguard, SAFEGUARDS } from './sabotage.js';
+
+const FAULTS = [
+  ...['client_duplicated', 'client_hung_up', 'database_killed', 'replica_killed', 'replica_paused'],
+  ...['drop_request', 'drop_reply', 'delay_request', 'delay_running', 'delay_reply', 'rate_limit']
+    .concat(['error_before_work', 'error_after_work', 'error_then_work', 'forgot_keys'])
+    .map((kind) => `stripe_${kind}`),
+  ...['webhook_dropped', 'webhook_reordered', 'webhook_repeated'],
+];
+const ALL = Object.keys(SAFEGUARDS) as Safeguard[];
+
+function startDrill({ onTestFinished }: TestContext, without: Safeguard[], payments: number) {
+  const folder = mkdtempSync(join(tmpdir(), 'payonce-trial-'));
+  const scratch = join(folder, 'scratch');
+  mkdirSync(scratch);
+  const flags = ['--seed', '1', '--payments', String(payments), '--json'];
+  const child = spawn(process.execPath, [copyWithout(without, folder), 'drill', ...flags], {
+    // Settings that would stop any service that inherited them.
+    env: { ...process.env, TMPDIR: scratch, DATABASE_URL: 'none', STRIPE_EU_SECRET_KEY: 'none' },
+  });
+  let stderr = '';
+  child.stderr.on('data', (chunk) => (stderr += chunk));
+  const ended = Promise.all([text(child.stdout), once(child, 'close')]);
+  onTestFinished(async () => {
+    child.kill();
+    await ended;
+    rmSync(folder, { recursive: true });
+  });
+  // The folder's name is in the arguments of the database and of each replica.
+  const processes = () =>
+    execFileSync('ps', ['-Aww', '-o', 'args'], { encoding: 'utf8' })
+      .split('\n')
+      .filter((line) => line.includes(folder));
+  return {
+    child,
+    processes,
+    leftBehind: () => [...readdirSync(scratch), ...processes()],
+    ended: ended.then(([stdout, [code]]) => ({ code, stdout, stderr })),
+  };
+}
+
+describe.concurrent('payonce drill', { timeout: 600_000 }, () => {
+  test('injects every kind of fault, finds no damage and leaves nothing', async (context) => {
+    const { expect } = context;
+    const drill = startDrill(context, [], 100);
+    const { code, stdout, stderr } = await drill.ended;
+
+    expect(code, stderr + stdout).toBe(0);
+    const result = JSON.parse(stdout);
+    expect(result.payments).toBe(100);
+    expect(DAMAGES.map((damage) => result[damage])).toEqual([0, 0, 0, 0, 0, 0]);
+    expect(FAULTS.filter((kind) => !(result.faults_by_kind[kind] > 0))).toEqual([]);
+    expect(result.handed_to_finance).toBeGreaterThan(0);
+    await expect.poll(drill.leftBehind).toEqual([]);
+  });
+
+  // All at once to save time. DRILL_EACH_SAFEGUARD=1 gives each a drill of its own.
+  for (const without of process.env.DRILL_EACH_SAFEGUARD ? ALL.map((one) => [one]) : [ALL]) {
+    test(`reports the damage without ${without.join('; ')}`, async (context) => {
+      const { code, stdout, stderr } = await startDrill(context, without, 100).ended;
+
+      context.expect(code, stderr).toBe(1);
+      for (const safeguard of without) {
+        context.expect(JSON.parse(stdout)[SAFEGUARDS[safeguard].damage]).toBeGreaterThan(0);
+      }
+    });
+  }
+
+  test('leaves nothing behind on Ctrl-C', async (context) => {
+    const { expect } = context;
+    const drill = startDrill(context, [], 5_000);
+    const isServing = () => drill.processes().some((line) => line.endsWith(' serve'));
+    await expect.poll(isServing, { timeout: 500_000, interval: 500 }).toBe(true);
+    drill.child.kill('SIGINT');
+
+    const { code, stdout, stderr } = await drill.ended;
+    expect([code, stdout]).toEqual([2, '']);
+    expect(stderr).toContain('The drill was interrupted');
+    await expect.poll(drill.leftBehind).toEqual([]);
+  });
+});
