@@ -1,6 +1,6 @@
-import type { components } from './schema.generated.js';
-
+export { type Checkout, type CheckoutOptions, createCheckout, type Method } from './checkout.js';
+export type { KeyStorage } from './intention.js';
+export { type Client, type ClientOptions, createClient, PayonceError } from './merchant.js';
+export type * from './results.js';
 export type { operations as Operations } from './schema.generated.js';
-
-/** Every request and answer body of the API, by its name in the OpenAPI document. */
-export type Schemas = components['schemas'];
+export type { ConnectionOptions } from './transport.js';

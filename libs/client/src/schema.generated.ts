@@ -225,6 +225,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** Read the event feed, oldest first */
         get: operations["Events_list"];
         put?: never;
         post?: never;
@@ -523,6 +524,18 @@ export interface components {
             amount: number;
             /** @example usd */
             currency: string;
+        };
+        Event: {
+            id: string;
+            /**
+             * @description `payment.<status>`, `refund.<status>` or `dispute.<change>`.
+             * @example payment.succeeded
+             */
+            type: string;
+            /** Format: date-time */
+            created_at: string;
+            /** @description The object as it stood after the change. */
+            data: components["schemas"]["Payment"] | components["schemas"]["Refund"] | components["schemas"]["Dispute"];
         };
         Receipt: {
             received: boolean;
@@ -981,11 +994,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description Done. */
             200: {
                 headers: {
                     [name: string]: unknown;
                 };
-                content?: never;
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["Event"][];
+                        has_more: boolean;
+                    };
+                };
             };
         };
     };

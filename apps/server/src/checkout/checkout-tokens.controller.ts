@@ -31,6 +31,7 @@ export class CheckoutTokensController {
   @Post()
   @Answers("Make a token for one order's browser", CheckoutToken, {
     description: 'It fixes every field of the payment, and revokes any earlier one for the order.',
+    exampleRequest: { reference: 'order-1001', amount: 1999, currency: 'usd' },
   })
   async mint(
     @CurrentCaller() { tenant }: MerchantCaller,

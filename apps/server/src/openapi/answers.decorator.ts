@@ -10,6 +10,8 @@ export type AnswerBody = Shape | { pageOf: Shape } | `${string}/${string}` | nul
 
 export interface AnswerOptions {
   description?: string;
+  /** A body that works as it stands, for "Try it out". */
+  exampleRequest?: object;
   /** The route's own. Those that follow from its access, body, path and key are added. */
   errors?: ErrorCode[];
   /** What each successful status means, if the route has others than Nest's one. */

@@ -1,4 +1,4 @@
-import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
+import { ApiProperty } from '@nestjs/swagger';
 import type { Shape } from '../http/validation.js';
 
 // These describe the members of an answer. Its class `implements` the view that is really sent.
@@ -17,7 +17,7 @@ export const nullable = { nullable: true };
 
 function member(schema: object): (options?: MemberOptions) => PropertyDecorator {
   return ({ optional = false, ...options } = {}) =>
-    ApiProperty({ ...schema, ...options, required: !optional } as ApiPropertyOptions);
+    ApiProperty({ ...schema, ...options, required: !optional });
 }
 
 export const TextMember = member({ type: String });

@@ -5,6 +5,7 @@ import {
   DocumentBuilder,
   type OpenAPIObject,
   type OperationObject,
+  type RequestBodyObject,
   SwaggerModule,
 } from '@nestjs/swagger';
 import { ACCESS, type Access } from '../http/access.decorators.js';
@@ -26,6 +27,8 @@ const CREDENTIALS: Record<Exclude<Access, 'public'>[number], string> = {
   finance: 'A staff key that can read and change the reconciliation.',
   auditor: 'A staff key that can only read it.',
 };
+
+const LEADING_TAGS = ['Payments', 'Refunds', 'CheckoutTokens', 'Events'];
 
 /** Serves `/docs` and `/openapi.json`. The document is built when it is first asked for. */
 export function serveOpenApi(app: INestApplication): void {
@@ -49,6 +52,7 @@ function buildDocument(app: INestApplication): OpenAPIObject {
   for (const [role, description] of Object.entries(CREDENTIALS)) {
     builder.addSecurity(role, { type: 'http', scheme: 'bearer', description });
   }
+  for (const tag of LEADING_TAGS) builder.addTag(tag);
   const document = SwaggerModule.createDocument(app, builder.build(), {
     extraModels: [Problem],
     operationIdFactory: (controller, method) => `${controller}.${method}`,
@@ -81,4 +85,8 @@ function complete(operation: OperationObject, controllers: Type[]): void {
   operation.summary = answer.summary;
   operation.description = answer.description;
   operation.responses = responsesOf(operation, answer);
+  const json = (operation.requestBody as RequestBodyObject | undefined)?.content[
+    'application/json'
+  ];
+  if (json) json.example = answer.exampleRequest;
 }

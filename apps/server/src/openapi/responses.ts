@@ -5,7 +5,7 @@ import {
   type ResponseObject,
   type ResponsesObject,
 } from '@nestjs/swagger';
-import { type ErrorCode, ERRORS } from '#core';
+import { type ErrorCode, ERRORS, problem } from '#core';
 import { NOT_KNOWN_YET } from '#idempotency';
 import type { AnswerBody, DescribedAnswer } from './answers.decorator.js';
 import { Problem } from './problem.answer.js';
@@ -70,6 +70,7 @@ function hasParameter({ parameters = [] }: OperationObject, place: string, name?
 /** The answer for codes that share a status. */
 function refusal(codes: ErrorCode[]): ResponseObject {
   const retries = codes.map((code) => ERRORS[code][1]);
+  const examples = codes.map((code) => [code, { value: problem(code, ERRORS[code][2]) }] as const);
   const schema = {
     allOf: [
       { $ref: getSchemaPath(Problem) },
@@ -86,7 +87,7 @@ function refusal(codes: ErrorCode[]): ResponseObject {
       ...(retries.includes('same_key') && retryAfter(retries.every((one) => one === 'same_key'))),
       ...(codes.includes('unauthenticated') && CHALLENGE),
     },
-    content: { 'application/problem+json': { schema } },
+    content: { 'application/problem+json': { schema, examples: Object.fromEntries(examples) } },
   };
 }
 

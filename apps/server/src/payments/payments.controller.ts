@@ -34,6 +34,7 @@ export class PaymentsController {
   @Idempotent()
   @Answers('Take a payment', Payment, {
     description: 'With a checkout token, send only `payment_method` or `confirmation_token`.',
+    exampleRequest: { amount: 1999, currency: 'usd', payment_method: 'pm_card_visa' },
     statuses: { 201: 'Paid, authorised, or waiting on the shopper or the bank: see `status`.' },
     errors: ['payment_failed', 'reference_in_use', 'reference_closing', 'attempts_exhausted'],
   })
@@ -44,6 +45,7 @@ export class PaymentsController {
   @Post(':id/capture')
   @Idempotent()
   @Answers('Capture an authorised payment', Payment, {
+    exampleRequest: { amount: 1500 },
     statuses: { 200: 'Captured.', 201: 'The capture waits on the bank.' },
     errors: [
       'capture_failed',

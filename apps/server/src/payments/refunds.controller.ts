@@ -20,6 +20,7 @@ export class RefundsController {
   @Post('payments/:id/refunds')
   @Idempotent()
   @Answers('Refund all or part of a payment', Refund, {
+    exampleRequest: { amount: 500 },
     statuses: { 201: 'Refunded, or waiting on the bank: see `status`.' },
     errors: ['refund_failed', 'payment_not_refundable', 'amount_exceeds_refundable'],
   })

@@ -1,0 +1,83 @@
+import { paymentPath, takePayment } from './payments.js';
+import type { ActionResult, Payment, PaymentResult, Problem, Refund, Schemas } from './results.js';
+import type { operations } from './schema.generated.js';
+import { type Call, connect, type ConnectionOptions, withoutAnswer } from './transport.js';
+
+export interface ClientOptions extends ConnectionOptions {
+  /** A merchant key. It must never reach a browser. */
+  secret: string;
+}
+
+type Query<Name extends keyof operations> = operations[Name]['parameters']['query'];
+type Page<Item> = Promise<{ data: Item[]; has_more: boolean }>;
+type Action<Subject> = Promise<ActionResult<Subject>>;
+
+/**
+ * A call that moves money takes your idempotency key and gives a result, whatever the service
+ * says. Save the key first, and use it again after `unknown`. Other calls throw a `PayonceError`.
+ */
+export interface Client {
+  pay(key: string, request: Schemas['PaymentRequest']): Promise<PaymentResult>;
+  capture(
+    key: string,
+    paymentId: string,
+    request?: Schemas['CaptureRequest'],
+  ): Action<{ payment: Payment }>;
+  cancel(key: string, paymentId: string): Action<{ payment: Payment }>;
+  refund(
+    key: string,
+    paymentId: string,
+    request?: Schemas['RefundRequest'],
+  ): Action<{ refund: Refund }>;
+  createCheckoutToken(request: Schemas['CheckoutTokenRequest']): Promise<Schemas['CheckoutToken']>;
+  getPayment(id: string): Promise<Payment>;
+  getRefund(id: string): Promise<Refund>;
+  listPayments(query?: Query<'Payments_list'>): Page<Payment>;
+  listRefunds(paymentId: string, query?: Query<'Refunds_list'>): Page<Refund>;
+  listDisputes(paymentId: string, query?: Query<'Payments_disputes'>): Page<Schemas['Dispute']>;
+  listHistory(paymentId: string, query?: Query<'Payments_history'>): Page<Schemas['HistoryLine']>;
+  listEvents(query?: Query<'Events_list'>): Page<Schemas['Event']>;
+}
+
+export class PayonceError extends Error {
+  override readonly name = 'PayonceError';
+
+  /** With no problem, the service never answered. */
+  constructor(readonly problem?: Problem) {
+    super(problem?.detail ?? 'The service did not answer in time');
+  }
+}
+
+export function createClient(options: ClientOptions): Client {
+  const ask = async <Body>(call: Call<Body>): Promise<Body> => {
+    const { body, problem } = await connect(options, options.secret)(call);
+    if (!body) throw new PayonceError(problem);
+    return body;
+  };
+  const get = <Body>(path: string, query: object = {}): Promise<Body> => {
+    const given = Object.entries(query).filter(([, value]) => value !== undefined);
+    return ask({ path: `${path}?${new URLSearchParams(given).toString()}` });
+  };
+  const act = async <Subject>(key: string, path: string, body: object = {}): Action<Subject> => {
+    const reply = await connect(options, options.secret)<Payment | Refund>({ path, body, key });
+    const { body: subject, problem } = reply;
+    if (problem?.retry === 'new_key') return { outcome: 'failed', problem };
+    if (!subject?.object) return withoutAnswer(reply);
+    const outcome = subject.status === 'processing' ? 'processing' : 'done';
+    return { outcome, ...({ [subject.object]: subject } as Subject) };
+  };
+  return {
+    pay: (key, request) => takePayment(connect(options, options.secret), request, key),
+    capture: (key, id, request) => act(key, `${paymentPath(id)}/capture`, request),
+    cancel: (key, id) => act(key, `${paymentPath(id)}/cancel`),
+    refund: (key, id, request) => act(key, `${paymentPath(id)}/refunds`, request),
+    createCheckoutToken: (body) => ask({ path: '/checkout-tokens', body }),
+    getPayment: (id) => get(paymentPath(id)),
+    getRefund: (id) => get(`/refunds/${encodeURIComponent(id)}`),
+    listPayments: (query) => get('/payments', query),
+    listRefunds: (id, query) => get(`${paymentPath(id)}/refunds`, query),
+    listDisputes: (id, query) => get(`${paymentPath(id)}/disputes`, query),
+    listHistory: (id, query) => get(`${paymentPath(id)}/history`, query),
+    listEvents: (query) => get('/events', query),
+  };
+}

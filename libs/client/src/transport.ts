@@ -1,0 +1,92 @@
+import type { Problem, Refused, Unknown } from './results.js';
+
+export interface ConnectionOptions {
+  /** The service's origin, such as `https://pay.shop.example`. */
+  url: string;
+  /** How long a call goes on retrying before its outcome is `unknown`. A minute by default. */
+  waitMs?: number;
+  fetch?: typeof fetch;
+}
+
+// Well above the service's own wait. A request that is cut short is only sent again.
+const REQUEST_TIMEOUT_MS = 30_000;
+const FIRST_BACKOFF_MS = 250;
+const LONGEST_BACKOFF_MS = 4_000;
+
+export interface Call<Body> {
+  path: string;
+  /** Makes it a POST. */
+  body?: object;
+  key?: string;
+  /** Whether a successful answer is the last one needed. */
+  isSettled?: (body: Body) => boolean;
+}
+
+/** With neither a body nor a problem, time ran out before any answer. */
+export interface Reply<Body> {
+  body?: Body;
+  problem?: Problem;
+  /** The request may have taken effect, whatever `problem` says of its last send. */
+  inDoubt: boolean;
+}
+
+/** Repeats a request, unchanged, until it has a definite answer or time runs out. */
+export type Send = <Body>(call: Call<Body>) => Promise<Reply<Body>>;
+
+/** Every request through the returned function shares one deadline, counted from now. */
+export function connect(options: ConnectionOptions, secret: string): Send {
+  const deadlineMs = Date.now() + (options.waitMs ?? 60_000);
+  return async <Body>(call: Call<Body>): Promise<Reply<Body>> => {
+    for (let retries = 0; ; retries++) {
+      const { response, json } = await sendOnce(options, secret, call);
+      // Only the service's errors have `retry`. A proxy's say nothing about the request.
+      const problem = (json as Partial<Problem> | undefined)?.retry && (json as Problem);
+      const inDoubt = retries > 0;
+      if (problem && problem.retry !== 'same_key') return { problem, inDoubt };
+      const hasAnswer = json && response?.ok && response.status !== 202;
+      if (hasAnswer && (call.isSettled?.(json as Body) ?? true)) {
+        return { body: json as Body, inDoubt };
+      }
+      const pauseMs = pauseAfter(retries, response);
+      if (Date.now() + pauseMs >= deadlineMs) return { problem, inDoubt: true };
+      await sleep(pauseMs);
+    }
+  };
+}
+
+/** A refusal speaks only for the send that it answers, never for an earlier one. */
+export function withoutAnswer({ problem, inDoubt }: Reply<unknown>): Unknown | Refused {
+  return problem && !inDoubt ? { outcome: 'refused', problem } : { outcome: 'unknown', problem };
+}
+
+export function sleep(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
+async function sendOnce<Body>(
+  { url, fetch: send = fetch }: ConnectionOptions,
+  secret: string,
+  { path, body, key }: Call<Body>,
+): Promise<{ response?: Response; json?: unknown }> {
+  // Outside the `try`: a malformed URL or key is the caller's mistake, and no retry would cure it.
+  const target = new URL(url.replace(/\/$/, '') + path).href;
+  const headers = new Headers({ authorization: `Bearer ${secret}` });
+  if (body) headers.set('content-type', 'application/json');
+  if (key) headers.set('idempotency-key', key);
+  const request = { method: body ? 'POST' : 'GET', headers, body: JSON.stringify(body) };
+  let response: Response | undefined;
+  try {
+    response = await send(target, { ...request, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+    return { response, json: await response.json() };
+  } catch {
+    return { response };
+  }
+}
+
+/** Jitter goes on top of `Retry-After`, so that clients refused together do not return together. */
+function pauseAfter(retries: number, response?: Response): number {
+  const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** retries, LONGEST_BACKOFF_MS);
+  const asked = response?.headers.get('retry-after') ?? '';
+  const askedMs = Number(asked) * 1000 || Date.parse(asked) - Date.now() || 0;
+  return Math.max(askedMs, backoffMs / 2) + (Math.random() * backoffMs) / 2;
+}
