@@ -19,7 +19,9 @@ function welcome({ service, simulator, keys, logFile }: DevSystem): string {
   return `
 payonce is running, on a simulated Stripe. Ctrl-C stops it.
 
+  Demo checkout     ${service.url}/demo/
   API               ${service.url}
+  API reference     ${service.url}/docs
   Stripe simulator  ${simulator.url}
   Merchant key      ${keys.merchant}
   Finance key       ${keys.finance}

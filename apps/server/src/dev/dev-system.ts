@@ -8,6 +8,7 @@ import { type Simulator, startSimulator } from '#stripe-simulator';
 import { migrate, runtimeOf } from '../application.js';
 import { type Service, startService } from '../service.js';
 import { type DemoKeys, demoKeys } from './demo-keys.js';
+import { DemoModule } from './demo.module.js';
 
 const SIMULATOR_PORT = 12111;
 
@@ -49,7 +50,7 @@ export async function startDevSystem(directory: string, variables: Variables): P
     const logFile = join(dataDir, 'service.log');
     const runtime = runtimeOf(settings, destination({ dest: logFile, append: false }));
     await migrate(runtime);
-    const service = await startService(runtime, 'all');
+    const service = await startService(runtime, 'all', [DemoModule.on(simulator)]);
     stops.push(() => service.stop());
     simulator.webhooks.configure({ url: `${service.url}/webhooks/stripe`, secret });
 

@@ -1,0 +1,79 @@
+import { Coffee } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { type Card, CARDS, type Choice, type Mishap, MISHAPS } from './choices.js';
+import { OutcomeNotice } from './outcome-notice.js';
+import { type Order, priceOf } from './shop.js';
+import type { PaymentControls } from './use-payment.js';
+
+export function CheckoutPanel(props: PaymentControls & { order: Order }): ReactNode {
+  const { order, standing, pay, check } = props;
+  const [card, setCard] = useState<Card>('pm_card_visa');
+  const [mishap, setMishap] = useState<Mishap>('lose_our_reply');
+  const { outcome } = standing;
+  const isBusy = outcome === 'paying' || outcome === 'checking';
+  const isOver = outcome === 'paid' || outcome === 'authorized' || outcome === 'processing';
+  return (
+    <section className="card checkout" aria-label="Checkout">
+      <div className="product">
+        <Coffee aria-hidden />
+        <div>
+          <h2>{order.description}</h2>
+          <p>Order {order.reference}</p>
+        </div>
+        <strong>{priceOf(order)}</strong>
+      </div>
+      <div role="status">
+        <OutcomeNotice standing={standing} check={check} />
+      </div>
+      {!isOver && (
+        <form
+          onSubmit={(event) => {
+            event.preventDefault();
+            pay(card, mishap);
+          }}
+        >
+          <fieldset disabled={isBusy}>
+            <Choices
+              name="cards"
+              title="Test card"
+              choices={CARDS}
+              chosen={card}
+              choose={setCard}
+            />
+            <Choices
+              name="mishaps"
+              title="What goes wrong"
+              choices={MISHAPS}
+              chosen={mishap}
+              choose={setMishap}
+            />
+            <button className="button wide">
+              {outcome === 'paying' ? 'Paying…' : `Pay ${priceOf(order)}`}
+            </button>
+          </fieldset>
+        </form>
+      )}
+    </section>
+  );
+}
+
+function Choices<Id extends string>(props: {
+  name: string;
+  title: string;
+  choices: readonly (Choice & { id: Id })[];
+  chosen: Id;
+  choose: (id: Id) => void;
+}): ReactNode {
+  const { name, title, choices, chosen, choose } = props;
+  return (
+    <fieldset className={`choices ${name}`}>
+      <legend>{title}</legend>
+      {choices.map(({ id, label, hint }) => (
+        <label key={id}>
+          <input type="radio" name={name} checked={id === chosen} onChange={() => choose(id)} />
+          <b>{label}</b> <span>{hint}</span>
+        </label>
+      ))}
+    </fieldset>
+  );
+}

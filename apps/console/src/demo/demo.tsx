@@ -1,0 +1,39 @@
+import { type ReactNode, useState, useSyncExternalStore } from 'react';
+import { CheckoutPanel } from './checkout-panel.js';
+import { Evidence } from './evidence.js';
+import type { Order } from './shop.js';
+import { usePayment } from './use-payment.js';
+import { Wire } from './wire.js';
+
+export function Demo({ order }: { order: Order }): ReactNode {
+  const [wire] = useState(() => new Wire(`requests ${order.reference}`));
+  const exchanges = useSyncExternalStore(wire.subscribe, wire.read);
+  const controls = usePayment(order, wire);
+  return (
+    <div className="page">
+      <header className="masthead">
+        <strong>payonce</strong>
+        <span className="badge warn">Simulated Stripe</span>
+        <nav>
+          <a href="/docs">API</a>
+          <a href="/console">Console</a>
+        </nav>
+      </header>
+      <main>
+        <h1>Try to get charged twice.</h1>
+        <p className="lead">
+          Pick a card and something to go wrong, then pay. Reload or open a second tab while you
+          wait.
+        </p>
+        <div className="columns">
+          <CheckoutPanel order={order} {...controls} />
+          <Evidence
+            reference={order.reference}
+            exchanges={exchanges}
+            outcome={controls.standing.outcome}
+          />
+        </div>
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,42 @@
+import type { Problem, Schemas } from '#client';
+
+// What the page asks of the shop's own server. Payments do not go this way.
+
+export interface Order {
+  reference: string;
+  token: string;
+  amount: number;
+  currency: string;
+  description: string;
+}
+
+export interface Report {
+  calls: number;
+  charges: number;
+  payments: { id: string; history: Schemas['HistoryLine'][] }[];
+}
+
+export async function openOrder(reference: string | null): Promise<Order> {
+  return (await ask('order', { reference })).json() as Promise<Order>;
+}
+
+export async function arrangeAtStripe(reference: string, mishap?: string): Promise<void> {
+  await ask('mishap', { reference, mishap });
+}
+
+export async function readReport(reference: string): Promise<Report> {
+  return (await ask(`report?reference=${reference}`)).json() as Promise<Report>;
+}
+
+/** The shop sells in dollars only. */
+export function priceOf({ amount }: { amount: number }): string {
+  return `$${String(amount).padStart(3, '0').replace(/\d\d$/, '.$&')}`;
+}
+
+async function ask(path: string, body?: object): Promise<Response> {
+  const headers = { 'content-type': 'application/json' };
+  const post = body && { method: 'POST', headers, body: JSON.stringify(body) };
+  const response = await fetch(`/demo/${path}`, post);
+  if (!response.ok) throw new Error(((await response.json()) as Problem).detail);
+  return response;
+}

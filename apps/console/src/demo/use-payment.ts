@@ -1,0 +1,41 @@
+import { useCallback, useEffect, useState } from 'react';
+import { type Checkout, createCheckout, type PaymentResult, type Unpaid } from '#client';
+import type { Card, Mishap } from './choices.js';
+import { arrangeAtStripe, type Order } from './shop.js';
+import type { Wire } from './wire.js';
+
+export type Standing = PaymentResult | Unpaid | { outcome: 'checking' } | { outcome: 'paying' };
+
+export interface PaymentControls {
+  standing: Standing;
+  pay: (card: Card, mishap: Mishap) => void;
+  check: () => void;
+}
+
+export function usePayment(order: Order, wire: Wire): PaymentControls {
+  const [standing, setStanding] = useState<Standing>({ outcome: 'checking' });
+  const checkout = useCallback(
+    (): Checkout => createCheckout({ url: location.origin, ...order, fetch: wire.fetch }),
+    [order, wire],
+  );
+
+  useEffect(() => void checkout().resume().then(setStanding), [checkout]);
+
+  const check = (): void => {
+    setStanding({ outcome: 'checking' });
+    void checkout().resume().then(setStanding);
+  };
+
+  const pay = async (card: Card, mishap: Mishap): Promise<void> => {
+    setStanding({ outcome: 'paying' });
+    const atStripe = mishap === 'lose_stripe_reply' || mishap === 'stripe_down';
+    // Offline there is no mishap to arrange, and the payment must still be tried.
+    await arrangeAtStripe(order.reference, atStripe ? mishap : undefined).catch(() => undefined);
+    if (mishap === 'lose_our_reply') wire.loseNextReply();
+    // One checkout would fold two clicks into one request. Two let the service prove itself.
+    if (mishap === 'double_click') void checkout().pay({ payment_method: card });
+    setStanding(await checkout().pay({ payment_method: card }));
+  };
+
+  return { standing, pay: (card, mishap) => void pay(card, mishap), check };
+}

@@ -1,0 +1,256 @@
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { basename } from 'node:path';
+import type { Page } from 'playwright-core';
+import { beforeAll, expect, it, onTestFinished } from 'vitest';
+import { DemoModule } from '../../apps/server/src/dev/demo.module.js';
+import { describeInBrowser } from '../support/browser.js';
+import { chargesFor, ofOrder, openOrder } from '../support/checkout.js';
+import { useSystem } from '../support/system.js';
+
+describeInBrowser('the checkout', (openPage) => {
+  const system = useSystem({ webhooks: true });
+  let demoUrl: string;
+
+  beforeAll(async () => {
+    await system.apiFor({ role: 'merchant', tenant: 'demo' });
+    const modules = [DemoModule.on(system.stripe)];
+    demoUrl = `${(await system.replica('api', { REQUEST_WAIT_SECONDS: '1' }, modules)).url}/demo`;
+  });
+
+  async function openDemo() {
+    const page = await openPage();
+    await page.goto(demoUrl);
+    await page.waitForURL(/order=/);
+    return { page, reference: new URL(page.url()).searchParams.get('order')! };
+  }
+
+  async function pay(page: Page, card: string, mishap = 'Nothing') {
+    await page.getByLabel(card).check();
+    await page.getByLabel(mishap).check();
+    await page.getByRole('button', { name: 'Pay $48.00' }).click();
+  }
+
+  /** The screen, the page's count and the simulator's own books must all agree. */
+  async function expectScreen(page: Page, title: string, charges: number) {
+    await page.getByRole('heading', { name: title, exact: true }).waitFor();
+    await page.getByLabel('Charges at Stripe').getByText(`${charges}`, { exact: true }).waitFor();
+    expect(chargesFor(system, new URL(page.url()).searchParams.get('order')!)).toHaveLength(
+      charges,
+    );
+  }
+
+  const intentsOf = (reference: string) =>
+    system.stripe.intents.list(ofOrder(reference)).map(({ status }) => status);
+
+  const holdCharge = (reference: string) =>
+    system.stripe.hold({ call: 'confirm', at: 'running', ...ofOrder(reference) });
+
+  async function goToBank() {
+    const { page, reference } = await openDemo();
+    await pay(page, '3-D Secure');
+    await expectScreen(page, 'Your bank wants to check', 0);
+    await page.getByRole('link', { name: 'Continue to your bank' }).click();
+    await page.getByRole('heading', { name: 'Confirm this payment' }).waitFor();
+    return { page, reference };
+  }
+
+  it.each([
+    ['Double click', '201 Replayed'],
+    ['Lose our reply', 'No reply'],
+    ["Lose Stripe's reply", 'Asked Stripe to charge that intent'],
+    ['Stripe is down', 'No clear answer'],
+  ])('charges once through the mishap "%s"', async (mishap, evidence) => {
+    const { page, reference } = await openDemo();
+
+    await pay(page, 'Pays', mishap);
+
+    await expectScreen(page, 'Paid', 1);
+    await page.getByText(evidence).first().waitFor();
+    expect(new Set(await page.locator('.key').allTextContents()).size).toBe(1);
+    const struck = system.stripe.calls.list(ofOrder(reference)).some(({ faults }) => faults[0]);
+    expect(struck).toBe(mishap.includes('Stripe'));
+  });
+
+  it('charges once when the button is really clicked twice', async () => {
+    const { page, reference } = await openDemo();
+
+    await page.locator('button:enabled').evaluate((button: HTMLElement) => {
+      button.click();
+      button.click();
+    });
+
+    await expectScreen(page, 'Paid', 1);
+    expect(intentsOf(reference)).toEqual(['succeeded']);
+  });
+
+  it('resumes after a reload in the middle of a payment', async () => {
+    const { page, reference } = await openDemo();
+    const gate = holdCharge(reference);
+    await pay(page, 'Pays');
+    await gate.reached;
+
+    await page.reload();
+    await page.locator('button:disabled').waitFor();
+    gate.release();
+
+    await expectScreen(page, 'Paid', 1);
+    expect(intentsOf(reference)).toEqual(['succeeded']);
+  });
+
+  it('joins two tabs that pay with different cards', async () => {
+    const { page, reference } = await openDemo();
+    const second = await page.context().newPage();
+    await second.goto(page.url());
+    await second.locator('button:enabled').waitFor();
+    const gate = holdCharge(reference);
+    await pay(page, 'Pays');
+    await gate.reached;
+
+    await pay(second, 'Declines');
+    await second.getByText('409 Already has a payment').waitFor();
+    gate.release();
+
+    await expectScreen(page, 'Paid', 1);
+    await expectScreen(second, 'Paid', 1);
+    expect(intentsOf(reference)).toEqual(['succeeded']);
+  });
+
+  it('waits out being offline, before the request and after the charge', async () => {
+    const { page, reference } = await openDemo();
+    const gate = holdCharge(reference);
+    await page.locator('button:enabled').waitFor();
+
+    await page.context().setOffline(true);
+    await pay(page, 'Pays');
+    await page.getByText('No reply').first().waitFor();
+    await page.context().setOffline(false);
+    await page.getByText('202 Not known yet').waitFor();
+    await page.context().setOffline(true);
+    gate.release();
+    await gate.finished;
+    await page.locator('.requests li:last-child', { hasText: 'No reply' }).waitFor();
+    await page.context().setOffline(false);
+
+    await expectScreen(page, 'Paid', 1);
+  });
+
+  it('takes another card after a decline', async () => {
+    const { page, reference } = await openDemo();
+
+    await pay(page, 'Declines');
+    await expectScreen(page, 'Declined', 0);
+    await pay(page, 'Pays');
+
+    await expectScreen(page, 'Paid', 1);
+    expect(intentsOf(reference)).toEqual(['canceled', 'succeeded']);
+  });
+
+  it('is paid after a challenge is passed, and keeps no secret', async () => {
+    const { page } = await goToBank();
+
+    await page.getByRole('button', { name: 'Pass' }).click();
+
+    await expectScreen(page, 'Paid', 1);
+    const kept = await page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
+    expect(kept).toContain('payonce');
+    expect(kept + page.url()).not.toMatch(/_secret|po_checkout/);
+  });
+
+  it('takes another card after a challenge is failed', async () => {
+    const { page, reference } = await goToBank();
+
+    await page.getByRole('button', { name: 'Fail' }).click();
+    await expectScreen(page, 'Not confirmed', 0);
+    await pay(page, 'Pays');
+
+    await expectScreen(page, 'Paid', 1);
+    expect(intentsOf(reference)).toEqual(['canceled', 'succeeded']);
+  });
+
+  it('offers an abandoned challenge again, and shuts it once another card pays', async () => {
+    const { page, reference } = await goToBank();
+    const bankUrl = page.url();
+
+    await page.goBack();
+    await expectScreen(page, 'Your bank wants to check', 0);
+    await pay(page, 'Pays');
+    await expectScreen(page, 'Paid', 1);
+    await page.goto(bankUrl);
+
+    await page.getByRole('heading', { name: 'Nothing to confirm' }).waitFor();
+    expect(intentsOf(reference)).toEqual(['canceled', 'succeeded']);
+  });
+
+  it('pays from a listed origin, reading the 202 and the replay, and from no other', async () => {
+    const [listed, unlisted] = [await serveClient(), await serveClient()];
+    const { url } = await system.replica('api', {
+      CORS_ORIGINS: listed,
+      REQUEST_WAIT_SECONDS: '0',
+    });
+    const { order, reference, charges } = await openOrder(system);
+    const page = await openPage();
+    const payFrom = async (origin: string, waitMs: number) => {
+      await page.goto(origin);
+      return page.evaluate((options) => (window as any).pay(options), { url, ...order, waitMs });
+    };
+
+    expect(await payFrom(unlisted, 0)).toEqual({ outcome: 'unknown', seen: [] });
+    expect(intentsOf(reference)).toEqual([]);
+    const gate = holdCharge(reference);
+    page.on('response', (response) => response.status() === 202 && gate.release());
+    const { outcome, seen } = await payFrom(listed, 30_000);
+
+    expect(outcome).toBe('paid');
+    expect(seen[0]).toMatchObject({
+      'retry-after': '1',
+      location: expect.stringContaining('pay_'),
+    });
+    expect(seen.at(-1)).toMatchObject({ 'idempotent-replayed': 'true' });
+    expect(charges()).toHaveLength(1);
+  });
+
+  it('shows the API reference with nothing from outside', async () => {
+    const page = await openPage();
+    const outside: string[] = [];
+    await page.route(
+      ({ origin }) => origin !== system.service.url,
+      (route) => (outside.push(route.request().url()), route.abort()),
+    );
+
+    await page.goto(`${system.service.url}/docs`);
+    await page.getByText('Take a payment').click();
+
+    await page.getByText('reference_in_use').first().waitFor();
+    expect(outside).toEqual([]);
+  });
+});
+
+const SHOP_PAGE = `<script type="module">
+  import { createCheckout } from './index.js';
+  window.pay = async (options) => {
+    const seen = [];
+    const watched = async (url, request) => {
+      const response = await fetch(url, request);
+      seen.push(Object.fromEntries(response.headers));
+      return response;
+    };
+    const checkout = createCheckout({ ...options, fetch: watched });
+    const { outcome } = await checkout.pay({ payment_method: 'pm_card_visa' });
+    return { outcome, seen };
+  };
+</script>`;
+
+/** A shop on an origin of its own, whose page imports the client as it is published. */
+async function serveClient() {
+  const server = createServer(async ({ url = '' }, response) => {
+    const isScript = url.endsWith('.js');
+    response.setHeader('content-type', isScript ? 'text/javascript' : 'text/html');
+    response.end(isScript ? await readFile(`dist/client/${basename(url)}`) : SHOP_PAGE);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
