@@ -58,7 +58,8 @@ export class PaymentQueries {
     }
     const given = conditions.filter(([, value]) => value !== undefined);
     const rows = await this.store.payments.select(
-      `WHERE ${given.map(([sql]) => sql).join(' AND ')} ORDER BY created_at DESC, id DESC LIMIT ?`,
+      `FORCE INDEX (${indexFor(caller, filter)}) WHERE ${given.map(([sql]) => sql).join(' AND ')}
+       ORDER BY created_at DESC, id DESC LIMIT ?`,
       [...given.flatMap(([, ...values]) => values), filter.limit + 1],
     );
     return toPage(rows, filter.limit, paymentView);
@@ -119,6 +120,14 @@ export class PaymentQueries {
 function mayRead(caller: TenantCaller, payment: Payment): boolean {
   if (payment.tenantId !== caller.tenant.id) return false;
   return caller.role === 'merchant' || payment.reference === caller.token.reference;
+}
+
+/** Left to choose, MariaDB walks back from the tenant's newest payment to reach an old page. */
+function indexFor(caller: TenantCaller, filter: PaymentFilter): string {
+  if (filter.idempotency_key) return 'PRIMARY';
+  if (filter.provider_id) return 'one_payment_per_intent';
+  if (filter.reference || caller.role === 'checkout') return 'one_payment_per_reference';
+  return filter.status ? 'by_status' : 'by_tenant';
 }
 
 /** A page of one payment's rows, newest first. */
