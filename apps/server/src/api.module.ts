@@ -3,10 +3,12 @@ import { CheckoutTokensController } from './checkout/checkout-tokens.controller.
 import { EventsController } from './events/events.controller.js';
 import { PaymentsController } from './payments/payments.controller.js';
 import { RefundsController } from './payments/refunds.controller.js';
+import { ReconciliationModule } from './reconciliation/reconciliation.module.js';
 import { StripeWebhooksController } from './webhooks/stripe-webhooks.controller.js';
 
 /** The routes that a worker does not serve. */
 @Module({
+  imports: [ReconciliationModule],
   controllers: [
     PaymentsController,
     RefundsController,

@@ -7,6 +7,7 @@ import { IdempotencyModule } from '#idempotency';
 import { PaymentsModule } from '#payments';
 import { ProviderModule } from '#provider';
 import { ReconcilerModule } from '#reconciler';
+import { StatementsModule } from '#statements';
 
 const LIBS = [
   DatabaseModule,
@@ -16,6 +17,7 @@ const LIBS = [
   EventsModule,
   PaymentsModule,
   ReconcilerModule,
+  StatementsModule,
 ];
 
 /** The libs, with no routes and no timers. Commands run on this alone. */

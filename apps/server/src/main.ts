@@ -16,6 +16,10 @@ const COMMANDS: Record<string, [summary: string, load: Load]> = {
     () => import('./commands/endpoint.command.js'),
   ],
   reconcile: ['Make one pass over what is due', () => import('./commands/reconcile.command.js')],
+  report: [
+    "Match Stripe's books against ours, by days, from a file or for a payout",
+    () => import('./commands/report.command.js'),
+  ],
   operations: [
     'List, show and retry operations that are stuck',
     () => import('./commands/operations.command.js'),

@@ -5,6 +5,7 @@ import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { Log, type Runtime, SECOND_MS, untilDeadline } from '#core';
 import { Foreground } from '#payments';
 import { Providers } from '#provider';
+import { RunsService } from '#statements';
 import { ApiModule } from './api.module.js';
 import { AppModule } from './app.module.js';
 import { requireCurrentSchema } from './application.js';
@@ -68,6 +69,7 @@ async function stop(app: NestFastifyApplication, role: Role): Promise<void> {
   // Closing ends only the connections that are idle at that moment; the rest would linger once answered.
   const closeAnswered = setInterval(() => app.getHttpServer().closeIdleConnections(), 50);
   const drained = Promise.all([
+    app.get(RunsService).stop(),
     role === 'api' ? undefined : app.get(Timers).stop(),
     app
       .getHttpAdapter()

@@ -269,6 +269,367 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/reconciliation/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List runs, the latest to start first */
+        get: operations["Runs_list"];
+        put?: never;
+        /** Match days against Stripe's books, or tie out a payout */
+        post: operations["Runs_start"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/runs/upload": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import and match one of Stripe's downloads
+         * @description The body is the file, of up to 1 GiB. The answer comes once all of it has been read.
+         */
+        post: operations["Runs_upload"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/runs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a run */
+        get: operations["Runs_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/runs/{id}/rows": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a run's rows, in the order that it read them */
+        get: operations["Runs_rows"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/runs/{id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Resume a run that broke off, from where it stopped */
+        post: operations["Runs_resume"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/exceptions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List exceptions */
+        get: operations["Exceptions_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/exceptions/summary": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Count open exceptions and the money at stake, by kind and currency */
+        get: operations["Exceptions_summary"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/exceptions/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read an exception and its trail */
+        get: operations["Exceptions_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/exceptions/{id}/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Read both sides from Stripe again */
+        post: operations["Exceptions_check"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/exceptions/{id}/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Link a row of Stripe's to a record of ours */
+        post: operations["Exceptions_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/exceptions/{id}/accept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Accept a difference */
+        post: operations["Exceptions_accept"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/exceptions/accept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Accept several differences: all of them, or none */
+        post: operations["Exceptions_acceptMany"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/exceptions/{id}/release": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Release a stuck refund as confirmed not sent */
+        post: operations["Exceptions_release"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/payouts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the payouts that runs have met, newest first */
+        get: operations["Payouts_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/payouts/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a payout and its tie-out */
+        get: operations["Payouts_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/payouts/{id}/rows": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a payout's rows, oldest first */
+        get: operations["Payouts_rows"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/days": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Total Stripe's rows by business day, currency, category and result */
+        get: operations["Periods_days"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/periods": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List months, newest first */
+        get: operations["Periods_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/periods/{month}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a month's roll-forward and journal */
+        get: operations["Periods_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/periods/{month}/close": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Close a month for good */
+        post: operations["Periods_close"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/exports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Export rows, or a month's journal, as CSV in major units */
+        get: operations["Exports_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -540,6 +901,402 @@ export interface components {
         Receipt: {
             received: boolean;
         };
+        RunWindow: {
+            /** Format: date */
+            from: string;
+            /**
+             * Format: date
+             * @description Included.
+             */
+            to: string;
+            timezone: string;
+            /** Format: date-time */
+            starts_at: string;
+            /**
+             * Format: date-time
+             * @description Left out.
+             */
+            ends_at: string;
+        };
+        RunFile: {
+            name: string | null;
+            /** @enum {string} */
+            layout: "balance_change" | "payout_reconciliation" | "balance_history" | "payments";
+            sha256: string;
+            bytes: number;
+        };
+        RunProgress: {
+            /** @enum {string} */
+            phase: "reading" | "matching" | "checking" | "done";
+            rows_read: number;
+            rows_checked: number;
+        };
+        Money: {
+            /** @example usd */
+            currency: string;
+            /** @description In Stripe's minor unit, as all amounts are. */
+            gross: number;
+            fee: number;
+            net: number;
+        };
+        CategoryTotal: {
+            /** @example usd */
+            currency: string;
+            /** @description In Stripe's minor unit, as all amounts are. */
+            gross: number;
+            fee: number;
+            net: number;
+            rows: number;
+            /**
+             * @description Stripe's reporting category.
+             * @example charge
+             */
+            category: string;
+        };
+        Total: {
+            /** @example usd */
+            currency: string;
+            /** @description In Stripe's minor unit, as all amounts are. */
+            gross: number;
+            fee: number;
+            net: number;
+            rows: number;
+        };
+        ExchangeDifference: {
+            currency: string;
+            /** @description Above zero is a gain. */
+            amount: number;
+        };
+        PayoutShare: {
+            id: string;
+            currency: string;
+            rows: number;
+            net: number;
+            /** @description What was paid, if the run saw that too. */
+            amount: number | null;
+        };
+        Run: {
+            id: string;
+            /** @enum {string} */
+            object: "run";
+            account: string;
+            /** @enum {string} */
+            source: "api" | "file" | "payout";
+            /**
+             * @description As it was when the run ended, like its counts.
+             * @enum {string}
+             */
+            status: "running" | "clean" | "differences" | "incomplete";
+            /** @description Why it is incomplete. */
+            error: string | null;
+            window: components["schemas"]["RunWindow"] | null;
+            payout_id: string | null;
+            file: components["schemas"]["RunFile"] | null;
+            progress: components["schemas"]["RunProgress"];
+            /** @description The sum of `matched`, `external`, `classified`, `unidentified` and `unmatched`. */
+            provider_rows: number;
+            matched: number;
+            /** @description Other systems' rows, and history before our start. */
+            external: number;
+            /** @description Fees, reserves, payouts and the like. */
+            classified: number;
+            /** @description Rows of a file that does not say what they are. */
+            unidentified: number;
+            /** @description Rows that have an exception. */
+            unmatched: number;
+            /** @description Items that straddle the cut-off or are still settling. */
+            timing: number;
+            /** @description Differences that finance had accepted. */
+            accepted: number;
+            /** @description A count for each kind that was found. */
+            differences: {
+                [key: string]: number;
+            };
+            totals: components["schemas"]["Money"][];
+            totals_by_category: components["schemas"]["CategoryTotal"][];
+            external_totals: components["schemas"]["Total"][];
+            exchange_differences: components["schemas"]["ExchangeDifference"][];
+            payouts: components["schemas"]["PayoutShare"][];
+            /** @description What the run could not prove, and anything else to know. */
+            notes: string[];
+            /** @description A person, `schedule` or `command`. */
+            started_by: string;
+            /** Format: date-time */
+            started_at: string;
+            /** Format: date-time */
+            finished_at: string | null;
+            /**
+             * Format: date-time
+             * @description When an incomplete run resumes by itself.
+             */
+            retry_at: string | null;
+        };
+        RunRequest: {
+            /** @description The Stripe account. `default` if absent. */
+            account?: string;
+            /**
+             * Format: date
+             * @description With `to`, the days to match.
+             */
+            from?: string;
+            /**
+             * Format: date
+             * @description Included.
+             */
+            to?: string;
+            /** @description Where those days begin. The business time zone if absent. */
+            timezone?: string;
+            /** @description In place of days, a payout to tie out. */
+            payout_id?: string;
+        };
+        BalanceRow: {
+            /** @description The balance transaction's id. */
+            id: string;
+            /** Format: date-time */
+            created_at: string;
+            /**
+             * Format: date
+             * @description The business day that counts it. Null for a charge of a payments export.
+             */
+            booked_on: string | null;
+            category: string;
+            /** @description The settlement currency. */
+            currency: string;
+            gross: number;
+            /** @description Null while it is not known. */
+            fee: number | null;
+            net: number | null;
+            /** @description The part of `gross` due to the rate moving since the charge. Null while it is not known. */
+            exchange_difference: number | null;
+            customer_amount: number | null;
+            customer_currency: string | null;
+            description: string | null;
+            source_id: string | null;
+            payout_id: string | null;
+            /** @enum {string} */
+            result: "matched" | "external" | "classified" | "waiting" | "unidentified" | "difference";
+            payment_id: string | null;
+            /** @description Our payment, refund or dispute. */
+            record_id: string | null;
+        };
+        RunRow: {
+            /** @description Its place in the run, from 1. */
+            id: string;
+            transaction_id: string;
+            /** @description As the books now hold it, if they do. */
+            row: components["schemas"]["BalanceRow"] | null;
+        };
+        ExceptionSide: {
+            id: string;
+            /** @description `payment`, `refund`, `dispute`, or one of Stripe's categories. */
+            type: string;
+            /** @description The Stripe object behind it. */
+            source_id: string | null;
+            amount: number;
+            currency: string;
+            status: string | null;
+            /** Format: date-time */
+            at: string | null;
+            note: string | null;
+        };
+        Exception: {
+            id: string;
+            /** @enum {string} */
+            object: "exception";
+            account: string;
+            /** @enum {string} */
+            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "stuck" | "flagged";
+            /**
+             * @description `waiting` is a matter of timing. `resolved` means that the sides came to agree.
+             * @enum {string}
+             */
+            status: "open" | "waiting" | "accepted" | "resolved";
+            at_stake: number;
+            currency: string;
+            payment_id: string | null;
+            ours: components["schemas"]["ExceptionSide"] | null;
+            theirs: components["schemas"]["ExceptionSide"] | null;
+            likely_cause: string;
+            next_step: string;
+            /** @description What finance may do now. */
+            actions: ("check" | "link" | "accept" | "release")[];
+            /** Format: date-time */
+            opened_at: string;
+            /** Format: date-time */
+            closed_at: string | null;
+            age_seconds: number;
+        };
+        ExceptionStake: {
+            /** @enum {string} */
+            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "stuck" | "flagged";
+            currency: string;
+            count: number;
+            at_stake: number;
+        };
+        TrailLine: {
+            /** @enum {string} */
+            action: "opened" | "reopened" | "resolved" | "checked" | "linked" | "accepted" | "released";
+            /** @description A person, or `payonce`. */
+            actor: string;
+            detail: string | null;
+            /** Format: date-time */
+            created_at: string;
+        };
+        ExceptionWithTrail: {
+            id: string;
+            /** @enum {string} */
+            object: "exception";
+            account: string;
+            /** @enum {string} */
+            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "stuck" | "flagged";
+            /**
+             * @description `waiting` is a matter of timing. `resolved` means that the sides came to agree.
+             * @enum {string}
+             */
+            status: "open" | "waiting" | "accepted" | "resolved";
+            at_stake: number;
+            currency: string;
+            payment_id: string | null;
+            ours: components["schemas"]["ExceptionSide"] | null;
+            theirs: components["schemas"]["ExceptionSide"] | null;
+            likely_cause: string;
+            next_step: string;
+            /** @description What finance may do now. */
+            actions: ("check" | "link" | "accept" | "release")[];
+            /** Format: date-time */
+            opened_at: string;
+            /** Format: date-time */
+            closed_at: string | null;
+            age_seconds: number;
+            /** @description Oldest first. */
+            trail: components["schemas"]["TrailLine"][];
+        };
+        LinkRequest: {
+            /** @description Kept in the trail. */
+            reason: string;
+            /** @description Our payment, refund or dispute for `missing_here`; the balance transaction for `missing_at_stripe`. */
+            to: string;
+        };
+        ReasonRequest: {
+            /** @description Kept in the trail. */
+            reason: string;
+        };
+        AcceptManyRequest: {
+            /** @description Kept in the trail. */
+            reason: string;
+            ids: string[];
+        };
+        Payout: {
+            id: string;
+            /** @enum {string} */
+            object: "payout";
+            account: string;
+            amount: number;
+            currency: string;
+            /** @description As at Stripe: `pending`, `in_transit`, `paid`, `failed` or `canceled`. */
+            status: string;
+            /** @enum {string} */
+            tie_out: "tied" | "differs" | "pending" | "manual";
+            /** @description `tie_out` in a sentence. */
+            explanation: string;
+            rows: number;
+            /** @description Null unless Stripe lists its rows. */
+            rows_net: number | null;
+            totals_by_category: components["schemas"]["CategoryTotal"][];
+            failure: string | null;
+            /** Format: date */
+            arrival_on: string;
+            /** Format: date-time */
+            created_at: string;
+        };
+        DayTotal: {
+            /** @example usd */
+            currency: string;
+            /** @description In Stripe's minor unit, as all amounts are. */
+            gross: number;
+            fee: number;
+            net: number;
+            rows: number;
+            /**
+             * @description Stripe's reporting category.
+             * @example charge
+             */
+            category: string;
+            /** Format: date */
+            day: string;
+            /** @enum {string} */
+            result: "matched" | "external" | "classified" | "waiting" | "unidentified" | "difference";
+            exchange_difference: number;
+        };
+        RollForward: {
+            currency: string;
+            opening: number;
+            activity: components["schemas"]["CategoryTotal"][];
+            net_activity: number;
+            /** @description Less those that came back. */
+            payouts: number;
+            /** @description `opening + net_activity - payouts` */
+            closing: number;
+            payouts_in_transit: number;
+            /** @description Within the activity. Above zero is a gain. */
+            exchange_differences: number;
+            /** @description Within the activity: the gross of rows that are not explained. */
+            suspense: number;
+        };
+        TransitPayout: {
+            id: string;
+            currency: string;
+            amount: number;
+            /** Format: date */
+            arrival_on: string;
+        };
+        JournalEntry: {
+            currency: string;
+            memo: string;
+            /** @example provider_balance */
+            debit: string;
+            /** @example sales */
+            credit: string;
+            amount: number;
+        };
+        Period: {
+            /**
+             * @description The month.
+             * @example 2027-01
+             */
+            id: string;
+            /** @enum {string} */
+            object: "period";
+            account: string;
+            /** @enum {string} */
+            status: "open" | "closed";
+            timezone: string;
+            /** @enum {string} */
+            opening_source: "previous_month" | "entered" | "known_rows";
+            balances: components["schemas"]["RollForward"][];
+            in_transit: components["schemas"]["TransitPayout"][];
+            journal: components["schemas"]["JournalEntry"][];
+            /** @description Why it cannot be closed now. */
+            blockers: string[];
+            closed_by: string | null;
+            /** Format: date-time */
+            closed_at: string | null;
+            /** @description Of the figures that closing froze. */
+            sha256: string | null;
+        };
+        CloseRequest: {
+            /** @description The Stripe account. `default` if absent. */
+            account?: string;
+            /**
+             * @description Only for the first month closed: Stripe's balance when it began.
+             * @example {
+             *       "usd": 125000
+             *     }
+             */
+            opening_balances?: {
+                [key: string]: number;
+            };
+        };
         Mistake: {
             field: string;
             message: string;
@@ -551,7 +1308,7 @@ export interface components {
             /** @description The cause, for people. Its wording can change. */
             detail: string;
             /** @enum {string} */
-            code: "invalid_request" | "idempotency_key_missing" | "idempotency_key_invalid" | "signature_invalid" | "unauthenticated" | "payment_failed" | "capture_failed" | "cancel_failed" | "refund_failed" | "forbidden" | "attempts_exhausted" | "not_found" | "idempotency_key_reused" | "reference_in_use" | "payment_not_capturable" | "payment_not_cancelable" | "payment_not_refundable" | "amount_exceeds_capturable" | "amount_exceeds_refundable" | "refund_not_stuck" | "operation_in_progress" | "body_too_large" | "unsupported_media_type" | "too_many_requests" | "internal_error" | "database_unavailable" | "provider_unavailable" | "reference_closing" | "webhooks_not_configured";
+            code: "invalid_request" | "idempotency_key_missing" | "idempotency_key_invalid" | "file_refused" | "signature_invalid" | "unauthenticated" | "payment_failed" | "capture_failed" | "cancel_failed" | "refund_failed" | "forbidden" | "attempts_exhausted" | "not_found" | "idempotency_key_reused" | "reference_in_use" | "payment_not_capturable" | "payment_not_cancelable" | "payment_not_refundable" | "amount_exceeds_capturable" | "amount_exceeds_refundable" | "refund_not_stuck" | "action_not_allowed" | "period_not_closable" | "books_busy" | "operation_in_progress" | "body_too_large" | "unsupported_media_type" | "too_many_requests" | "internal_error" | "database_unavailable" | "provider_unavailable" | "reference_closing" | "webhooks_not_configured";
             /**
              * @description `same_key`: repeat the request as it was. `new_key`: it did not happen; you may start afresh. `never`: repeating it will not help.
              * @enum {string}
@@ -1086,6 +1843,603 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Receipt"];
+                };
+            };
+        };
+    };
+    Runs_list: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The id of the last item of the page before. */
+                starting_after?: string;
+                /** @description The Stripe account. `default` if absent. */
+                account?: string;
+                source?: "api" | "file" | "payout";
+                status?: "running" | "clean" | "differences" | "incomplete";
+                /** @description Only runs against Stripe that cover this business day. */
+                day?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["Run"][];
+                        has_more: boolean;
+                    };
+                };
+            };
+        };
+    };
+    Runs_start: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunRequest"];
+            };
+        };
+        responses: {
+            /** @description Under way. Read the run until its `status` is no longer `running`. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+        };
+    };
+    Runs_upload: {
+        parameters: {
+            query?: {
+                /** @description The Stripe account. `default` if absent. */
+                account?: string;
+                /** @description The file's name, for the record. */
+                name?: string;
+                /** @description Needed if the file's times do not say that they are UTC. */
+                timezone?: string;
+                /** @description Needed if no row settles it. */
+                date_order?: "day-first" | "month-first";
+                /** @description Needed if no row settles it. */
+                decimal_mark?: "point" | "comma";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "text/csv": string;
+            };
+        };
+        responses: {
+            /** @description Under way. Read the run until its `status` is no longer `running`. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+        };
+    };
+    Runs_get: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+        };
+    };
+    Runs_rows: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The id of the last item of the page before. */
+                starting_after?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["RunRow"][];
+                        has_more: boolean;
+                    };
+                };
+            };
+        };
+    };
+    Runs_resume: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Under way. Read the run until its `status` is no longer `running`. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+        };
+    };
+    Exceptions_list: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The id of the last item of the page before. */
+                starting_after?: string;
+                /** @description The Stripe account. `default` if absent. */
+                account?: string;
+                /** @description `open`, unless a run or a payment is given. */
+                status?: "open" | "waiting" | "accepted" | "resolved";
+                kind?: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "stuck" | "flagged";
+                currency?: string;
+                run_id?: string;
+                payment_id?: string;
+                /** @description `oldest` if absent. `largest` compares minor units. */
+                sort?: "oldest" | "newest" | "largest";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["Exception"][];
+                        has_more: boolean;
+                    };
+                };
+            };
+        };
+    };
+    Exceptions_summary: {
+        parameters: {
+            query?: {
+                /** @description The Stripe account. `default` if absent. */
+                account?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["ExceptionStake"][];
+                        has_more: boolean;
+                    };
+                };
+            };
+        };
+    };
+    Exceptions_get: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExceptionWithTrail"];
+                };
+            };
+        };
+    };
+    Exceptions_check: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExceptionWithTrail"];
+                };
+            };
+        };
+    };
+    Exceptions_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LinkRequest"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExceptionWithTrail"];
+                };
+            };
+        };
+    };
+    Exceptions_accept: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReasonRequest"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExceptionWithTrail"];
+                };
+            };
+        };
+    };
+    Exceptions_acceptMany: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AcceptManyRequest"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["ExceptionWithTrail"][];
+                        has_more: boolean;
+                    };
+                };
+            };
+        };
+    };
+    Exceptions_release: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReasonRequest"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExceptionWithTrail"];
+                };
+            };
+        };
+    };
+    Payouts_list: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The id of the last item of the page before. */
+                starting_after?: string;
+                /** @description The Stripe account. `default` if absent. */
+                account?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["Payout"][];
+                        has_more: boolean;
+                    };
+                };
+            };
+        };
+    };
+    Payouts_get: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Payout"];
+                };
+            };
+        };
+    };
+    Payouts_rows: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The id of the last item of the page before. */
+                starting_after?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["BalanceRow"][];
+                        has_more: boolean;
+                    };
+                };
+            };
+        };
+    };
+    Periods_days: {
+        parameters: {
+            query: {
+                /** @description The Stripe account. `default` if absent. */
+                account?: string;
+                from: string;
+                /** @description Included. */
+                to: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["DayTotal"][];
+                        has_more: boolean;
+                    };
+                };
+            };
+        };
+    };
+    Periods_list: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The Stripe account. `default` if absent. */
+                account?: string;
+                /** @description The last month of the page before. */
+                starting_after?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["Period"][];
+                        has_more: boolean;
+                    };
+                };
+            };
+        };
+    };
+    Periods_get: {
+        parameters: {
+            query?: {
+                /** @description The Stripe account. `default` if absent. */
+                account?: string;
+            };
+            header?: never;
+            path: {
+                month: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Period"];
+                };
+            };
+        };
+    };
+    Periods_close: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                month: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CloseRequest"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Period"];
+                };
+            };
+        };
+    };
+    Exports_get: {
+        parameters: {
+            query?: {
+                /** @description The Stripe account. `default` if absent. */
+                account?: string;
+                /** @description `rows` if absent. */
+                type?: "rows" | "journal";
+                /** @description This month, unless days, a run or a payout is given. */
+                month?: string;
+                from?: string;
+                to?: string;
+                run_id?: string;
+                payout_id?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
                 };
             };
         };

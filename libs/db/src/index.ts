@@ -11,4 +11,4 @@ export { Queued, queuedFor, UNLEASED } from './queued.entity.js';
 export { Schema } from './schema.js';
 export type { Table } from './table.js';
 export { WorkQueue } from './work-queue.js';
-export type { Write } from './writes.js';
+export { toStatements, type Write } from './writes.js';

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { newId } from '#core';
 import { Database, type Table, type Write } from '#db';
-import { type Book, Posting } from './posting.entity.js';
+import { type Book, type MovementKind, Posting, type PostingKind } from './posting.entity.js';
 
 const MOVEMENTS = {
   charge: { fromBook: 'sales', toBook: 'provider_clearing' },
@@ -8,11 +9,16 @@ const MOVEMENTS = {
   refund_reversal: { fromBook: 'refunds', toBook: 'provider_clearing' },
   dispute: { fromBook: 'provider_clearing', toBook: 'disputes' },
   dispute_reversal: { fromBook: 'disputes', toBook: 'provider_clearing' },
-} as const satisfies Record<string, { fromBook: Book; toBook: Book }>;
+} as const satisfies Record<MovementKind, { fromBook: Book; toBook: Book }>;
 
 /** Money that a shopper paid or got back, in the currency that they paid in. */
 export interface Movement extends Omit<Posting, 'kind' | 'fromBook' | 'toBook'> {
-  kind: keyof typeof MOVEMENTS;
+  kind: MovementKind;
+}
+
+/** A sum of rows of Stripe's books. Below zero it runs the other way, which undoes an earlier one. */
+export interface Transfer extends Omit<Posting, 'kind' | 'sourceId' | 'paymentId'> {
+  kind: Exclude<PostingKind, MovementKind>;
 }
 
 /** Postings are only ever added. A balance is their sum, so no row is a point of contention. */
@@ -27,6 +33,18 @@ export class Ledger {
   /** The write that posts a movement, for the commit of the change that caused it. */
   post(movement: Movement): Write {
     return this.postings.insert({ ...movement, ...MOVEMENTS[movement.kind] });
+  }
+
+  /** The write that posts a transfer, for the commit of the rows that it sums. */
+  transfer(transfer: Transfer): Write {
+    const { amount, fromBook, toBook } = transfer;
+    const turned = amount < 0 && { amount: -amount, fromBook: toBook, toBook: fromBook };
+    return this.postings.insert({
+      ...transfer,
+      ...turned,
+      sourceId: newId('trf'),
+      paymentId: null,
+    });
   }
 
   ofPayment(paymentId: string): Promise<Posting[]> {

@@ -2,9 +2,28 @@ import { Entity } from 'typeorm';
 import { ExactColumn, IntegerColumn, TimeColumn } from '#db';
 
 /** The ledger's accounts, called books here because "account" means a Stripe account. */
-export type Book = 'sales' | 'refunds' | 'disputes' | 'provider_clearing';
+export type Book =
+  | 'sales'
+  | 'refunds'
+  | 'disputes'
+  /** What we have recorded and Stripe's books have not yet confirmed. */
+  | 'provider_clearing'
+  | 'provider_balance'
+  /** Takes in the shopper's currency and gives out the settlement currency. */
+  | 'conversion'
+  | 'exchange_differences'
+  | 'fees'
+  | 'reserves'
+  | 'payouts'
+  | 'other_activity'
+  /** Other systems' sales on the same Stripe account. */
+  | 'external'
+  /** At Stripe, and not yet explained. */
+  | 'suspense';
 
-export type PostingKind = 'charge' | 'refund' | 'dispute' | `${'refund' | 'dispute'}_reversal`;
+export type MovementKind = 'charge' | 'refund' | 'dispute' | `${'refund' | 'dispute'}_reversal`;
+
+export type PostingKind = MovementKind | 'settlement' | 'fee' | 'exchange_difference';
 
 /** Money leaving one book (its credit) and entering another (its debit), so it always balances. */
 @Entity('postings')

@@ -1,3 +1,4 @@
+export type * from './books-provider.js';
 export { type Failure, type Outcome, type Setback, valueOf } from './outcome.js';
 export { allPages, eachPage } from './pages.js';
 export * from './payment-provider.js';

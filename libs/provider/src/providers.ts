@@ -3,9 +3,11 @@ import { Counter, Histogram, Registry } from 'prom-client';
 import { Clock, CodedError, secretKeyVariable, Settings } from '#core';
 import { AccountPins, isLiveKey, WrongAccountError } from './account-pins.js';
 import { BackgroundPace } from './background-pace.js';
+import type { BooksProvider } from './books-provider.js';
 import { notRun } from './outcome.js';
 import type { Notice, PaymentProvider } from './payment-provider.js';
 import { SingleAttemptHttpClient } from './stripe/single-attempt.http-client.js';
+import { StripeBooksAdapter } from './stripe/stripe-books.adapter.js';
 import { type CallStripe, type Lane, StripeConnection } from './stripe/stripe-connection.js';
 import { readWebhook } from './stripe/stripe-events.js';
 import { StripeAdapter } from './stripe/stripe.adapter.js';
@@ -56,6 +58,10 @@ export class Providers implements OnApplicationShutdown {
 
   payments(account: string, lane: Lane): PaymentProvider {
     return new StripeAdapter(this.caller(account, lane));
+  }
+
+  books(account: string): BooksProvider {
+    return new StripeBooksAdapter(this.caller(account, 'background'));
   }
 
   /** Throws if a key was swapped for another account's. Stripe being down does not stop a start. */

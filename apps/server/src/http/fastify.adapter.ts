@@ -1,5 +1,5 @@
 import { FastifyAdapter } from '@nestjs/platform-fastify';
-import type { FastifyInstance, FastifyReply } from 'fastify';
+import { errorCodes, type FastifyInstance, type FastifyReply } from 'fastify';
 import { CodedError, newId, SECOND_MS } from '#core';
 import { sendProblem } from './problem.filter.js';
 
@@ -12,6 +12,8 @@ declare module 'fastify' {
   interface FastifyContextConfig {
     /** The handler gets the body's bytes, unparsed. */
     rawBody?: boolean;
+    /** The handler gets a `text/csv` body as a stream, and must limit its size. */
+    csvBody?: boolean;
     bodyLimit?: number;
   }
 }
@@ -28,6 +30,7 @@ export function createAdapter(): FastifyAdapter {
   });
   const fastify = adapter.getInstance<FastifyInstance>();
   acceptJson(fastify);
+  acceptCsv(fastify);
   return adapter;
 }
 
@@ -41,5 +44,12 @@ function acceptJson(fastify: FastifyInstance): void {
   });
   fastify.addHook('onRoute', (route) => {
     route.bodyLimit ??= route.config?.bodyLimit;
+  });
+}
+
+function acceptCsv(fastify: FastifyInstance): void {
+  fastify.addContentTypeParser('text/csv', (request, stream, done) => {
+    if (request.routeOptions.config.csvBody) done(null, stream);
+    else done(new errorCodes.FST_ERR_CTP_INVALID_MEDIA_TYPE());
   });
 }

@@ -1,6 +1,12 @@
 import { Access1798761600001 } from './access.migration.js';
 import { Events1798761600003 } from './events.migration.js';
 import { Payments1798761600002 } from './payments.migration.js';
+import { Statements1798761600010 } from './statements.migration.js';
 
 /** TypeORM orders migrations by the time that ends each class's name. */
-export const MIGRATIONS = [Access1798761600001, Payments1798761600002, Events1798761600003];
+export const MIGRATIONS = [
+  Access1798761600001,
+  Payments1798761600002,
+  Events1798761600003,
+  Statements1798761600010,
+];

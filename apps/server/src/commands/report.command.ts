@@ -1,0 +1,158 @@
+import { open } from 'node:fs/promises';
+import { basename } from 'node:path';
+import type { INestApplicationContext } from '@nestjs/common';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { IANAZone } from 'luxon';
+import { CodedError, DEFAULT_ACCOUNT, messageOf, SECOND_MS, untilDeadline } from '#core';
+import {
+  DATE_ORDERS,
+  type DateOrder,
+  DECIMAL_MARKS,
+  type DecimalMark,
+  ExceptionQueries,
+  isDay,
+  PayoutQueries,
+  RunQueries,
+  RunsService,
+  type Started,
+} from '#statements';
+import {
+  accountOption,
+  type JsonFlag,
+  jsonOption,
+  print,
+  withDatabase,
+} from './command-support.js';
+import { type Report, reportText } from './report.text.js';
+
+interface ReportFlags extends JsonFlag {
+  account?: string;
+  from?: string;
+  to?: string;
+  file?: string;
+  payout?: string;
+  timezone?: string;
+  dateOrder?: DateOrder;
+  decimalMark?: DecimalMark;
+}
+
+const EXIT_CODES = { clean: 0, differences: 1, incomplete: 2, running: 2 };
+const EXCEPTIONS_SHOWN = 20;
+
+export function define(command: Command): void {
+  command
+    .option('--from <day>', 'the first day, such as 2027-01-01', parseDay)
+    .option('--to <day>', 'the last day, included', parseDay)
+    .addOption(
+      new Option('--file <csv>', "one of Stripe's downloads").conflicts(['from', 'to', 'payout']),
+    )
+    .addOption(
+      new Option('--payout <id>', 'a payout to tie out')
+        .conflicts(['from', 'to'])
+        .argParser(parseId),
+    )
+    .option('--timezone <zone>', "where the days begin, or the zone of a file's times", parseZone)
+    .addOption(
+      new Option('--date-order <order>', 'for a file in which no row settles it').choices(
+        DATE_ORDERS,
+      ),
+    )
+    .addOption(
+      new Option('--decimal-mark <mark>', 'for a file in which no row settles it').choices(
+        DECIMAL_MARKS,
+      ),
+    )
+    .addOption(accountOption())
+    .addOption(jsonOption())
+    .exitOverride((error) => {
+      // The flags could not be parsed, so they are read from the words themselves.
+      if (error.exitCode !== 0 && process.argv.includes('--json')) printRefusal(error);
+      throw error;
+    })
+    .action(async (flags: ReportFlags) => {
+      try {
+        const report = await withDatabase((app) => run(app, flags));
+        print(flags, report, reportText(report));
+        process.exitCode = EXIT_CODES[report.status];
+      } catch (error) {
+        if (flags.json) printRefusal(error);
+        throw error;
+      }
+    });
+}
+
+async function run(app: INestApplicationContext, flags: ReportFlags): Promise<Report> {
+  const queries = app.get(RunQueries);
+  const { id, ended } = await start(app.get(RunsService), flags);
+  const isOver = ended.then(() => true);
+  while (!(await untilDeadline(isOver, Date.now() + 2 * SECOND_MS))) {
+    const { phase, rows_read, rows_checked } = (await queries.get(id)).progress;
+    console.error(`${phase}: ${rows_read} rows read, ${rows_checked} checked`);
+  }
+  const view = await queries.get(id);
+  const filter = {
+    account: view.account,
+    run_id: id,
+    status: 'open',
+    limit: EXCEPTIONS_SHOWN,
+  } as const;
+  return {
+    ...view,
+    // Still running means that its end could not be recorded.
+    status: view.status === 'running' ? 'incomplete' : view.status,
+    payout: (flags.payout && (await app.get(PayoutQueries).find(flags.payout))) || null,
+    exceptions: await app.get(ExceptionQueries).list(filter),
+  };
+}
+
+async function start(runs: RunsService, flags: ReportFlags): Promise<Started> {
+  const {
+    account = DEFAULT_ACCOUNT,
+    from,
+    to,
+    file,
+    payout,
+    timezone,
+    dateOrder,
+    decimalMark,
+  } = flags;
+  const order = { account, startedBy: 'command', timezone };
+  if (payout) return runs.ofPayout({ ...order, payoutId: payout });
+  if (from && to) return runs.ofDays({ ...order, from, to });
+  if (!file) throw new Error('Give --from and --to, or --file, or --payout');
+  const bytes = (await open(file)).createReadStream();
+  return runs.ofFile({ ...order, name: basename(file), bytes, dateOrder, decimalMark });
+}
+
+/** In the shape of a report that saw nothing, so that a script need read only one shape. */
+function printRefusal(error: unknown): void {
+  const nothing = {
+    provider_rows: 0,
+    matched: 0,
+    external: 0,
+    totals: [],
+    totals_by_category: [],
+    differences: {},
+  };
+  const place = error instanceof CodedError ? error.members : {};
+  print(
+    { json: true },
+    { status: 'incomplete', refused: true, error: messageOf(error), ...place, ...nothing },
+    '',
+  );
+}
+
+function parseDay(text: string): string {
+  if (isDay(text)) return text;
+  throw new InvalidArgumentError('A day is written like 2027-01-31.');
+}
+
+function parseZone(text: string): string {
+  if (IANAZone.isValidZone(text)) return text;
+  throw new InvalidArgumentError('A time zone is written like Europe/Paris or UTC.');
+}
+
+function parseId(text: string): string {
+  if (/^[\w-]{1,255}$/.test(text)) return text;
+  throw new InvalidArgumentError("A payout's id is written like po_1Abc.");
+}

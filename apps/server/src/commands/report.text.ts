@@ -1,0 +1,96 @@
+import { type Page, toMajorUnits } from '#core';
+import type { ExceptionView, PayoutView, RunView } from '#statements';
+import { table } from './command-support.js';
+
+export interface Report extends RunView {
+  payout: PayoutView | null;
+  /** The run's oldest open exceptions. */
+  exceptions: Page<ExceptionView>;
+}
+
+/** A report for a person at a terminal, in major units. */
+export function reportText(report: Report): string {
+  const { status, error, payout, notes, exchange_differences: exchange } = report;
+  const sections = [
+    [
+      `${status.toUpperCase()}: ${scopeOf(report)}, account ${report.account} (${report.id})`,
+      error,
+    ],
+    [
+      payout &&
+        `${money(payout.amount, payout.currency)}, ${payout.status}, due on ${payout.arrival_on}. ${payout.explanation}`,
+    ],
+    [countsOf(report)],
+    [totalsOf(report)],
+    exchange.map(
+      ({ amount, currency }) => amount !== 0 && `Exchange difference: ${money(amount, currency)}`,
+    ),
+    differencesOf(report),
+    notes.map((note) => `Note: ${note}`),
+  ];
+  return sections
+    .map((lines) => lines.filter(Boolean).join('\n'))
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function money(amount: number, currency: string): string {
+  return `${toMajorUnits(amount, currency)} ${currency.toUpperCase()}`;
+}
+
+function scopeOf({ window, file, payout_id }: Report): string {
+  if (payout_id) return `payout ${payout_id}`;
+  const days = window && `${window.from} to ${window.to} in ${window.timezone}`;
+  return [file && `a ${file.layout.replace('_', ' ')} file`, days].filter(Boolean).join(', ');
+}
+
+function countsOf(report: Report): string {
+  const names = ['matched', 'external', 'classified', 'unidentified', 'unmatched'] as const;
+  const parts = names.filter((name) => report[name] > 0).map((name) => `${report[name]} ${name}`);
+  return [
+    `Rows at Stripe: ${report.provider_rows}${parts.length > 0 ? ` (${parts.join(', ')})` : ''}.`,
+    report.timing > 0 && `Timing items, which clear themselves: ${report.timing}.`,
+    report.accepted > 0 && `Differences already accepted: ${report.accepted}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function totalsOf({ totals, totals_by_category: categories }: Report): string {
+  const lines = totals.flatMap((total) => {
+    const own = categories.filter(({ currency }) => currency === total.currency);
+    return [
+      ...own,
+      { ...total, category: 'total', rows: own.reduce((sum, { rows }) => sum + rows, 0) },
+    ];
+  });
+  const rows = lines.map(({ currency, category, rows, ...sums }) => {
+    // Padded, so that the digits line up.
+    const [gross = '', fee = '', net = ''] = [sums.gross, sums.fee, sums.net].map((amount) =>
+      toMajorUnits(amount, currency).padStart(14),
+    );
+    return {
+      currency: currency.toUpperCase(),
+      category,
+      rows,
+      ['gross'.padStart(14)]: gross,
+      ['fee'.padStart(14)]: fee,
+      ['net'.padStart(14)]: net,
+    };
+  });
+  return table(rows, '');
+}
+
+function differencesOf({ id, differences, exceptions }: Report): string[] {
+  const kinds = Object.entries(differences).map(([kind, count]) => `${count} ${kind}`);
+  if (kinds.length === 0) return [];
+  const rows = exceptions.data.map(({ id, kind, at_stake, currency, ours, theirs }) => ({
+    exception: id,
+    kind,
+    at_stake: money(at_stake, currency),
+    ours: ours && `${ours.id} ${money(ours.amount, ours.currency)}`,
+    stripe: theirs && `${theirs.id} ${money(theirs.amount, theirs.currency)}`,
+  }));
+  const rest = exceptions.has_more ? `The rest are at /reconciliation/exceptions?run_id=${id}` : '';
+  return [`Differences: ${kinds.join(', ')}`, table(rows, ''), rest];
+}

@@ -1,0 +1,65 @@
+import {
+  type JournalEntry as JournalEntryView,
+  OPENING_SOURCES,
+  type PeriodView,
+  type RollForward as RollForwardView,
+  type TransitPayout as TransitPayoutView,
+} from '#statements';
+import {
+  ChoiceMember,
+  DayMember,
+  IntegerMember,
+  NestedMember,
+  nullable,
+  TextMember,
+  TimeMember,
+} from '../openapi/members.js';
+import { CategoryTotal } from './books.answers.js';
+
+const list = { isArray: true };
+
+class RollForward implements RollForwardView {
+  @TextMember() currency!: string;
+  @IntegerMember() opening!: number;
+  @NestedMember(CategoryTotal, list) activity!: CategoryTotal[];
+  @IntegerMember() net_activity!: number;
+  @IntegerMember({ description: 'Less those that came back.' }) payouts!: number;
+  @IntegerMember({ description: '`opening + net_activity - payouts`' }) closing!: number;
+  @IntegerMember() payouts_in_transit!: number;
+  @IntegerMember({ description: 'Within the activity. Above zero is a gain.' })
+  exchange_differences!: number;
+  @IntegerMember({ description: 'Within the activity: the gross of rows that are not explained.' })
+  suspense!: number;
+}
+
+class TransitPayout implements TransitPayoutView {
+  @TextMember() id!: string;
+  @TextMember() currency!: string;
+  @IntegerMember() amount!: number;
+  @DayMember() arrival_on!: string;
+}
+
+class JournalEntry implements JournalEntryView {
+  @TextMember() currency!: string;
+  @TextMember() memo!: string;
+  @TextMember({ example: 'provider_balance' }) debit!: JournalEntryView['debit'];
+  @TextMember({ example: 'sales' }) credit!: JournalEntryView['credit'];
+  @IntegerMember() amount!: number;
+}
+
+export class Period implements PeriodView {
+  @TextMember({ description: 'The month.', example: '2027-01' }) id!: string;
+  @ChoiceMember(['period']) object!: 'period';
+  @TextMember() account!: string;
+  @ChoiceMember(['open', 'closed']) status!: PeriodView['status'];
+  @TextMember() timezone!: string;
+  @ChoiceMember(OPENING_SOURCES) opening_source!: PeriodView['opening_source'];
+  @NestedMember(RollForward, list) balances!: RollForward[];
+  @NestedMember(TransitPayout, list) in_transit!: TransitPayout[];
+  @NestedMember(JournalEntry, list) journal!: JournalEntry[];
+  @TextMember({ isArray: true, description: 'Why it cannot be closed now.' }) blockers!: string[];
+  @TextMember(nullable) closed_by!: string | null;
+  @TimeMember(nullable) closed_at!: string | null;
+  @TextMember({ nullable: true, description: 'Of the figures that closing froze.' }) sha256!:
+    string | null;
+}

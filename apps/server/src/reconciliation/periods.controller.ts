@@ -1,0 +1,63 @@
+import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
+import type { StaffCaller } from '#access';
+import type { Page } from '#core';
+import { type DayView, PeriodsService, type PeriodView, RowQueries } from '#statements';
+import { Allow, CurrentCaller } from '../http/access.decorators.js';
+import { withLimit } from '../http/page.query.js';
+import { Answers } from '../openapi/answers.decorator.js';
+import { DayTotal } from './books.answers.js';
+import { Period } from './period.answers.js';
+import {
+  accountOf,
+  AccountQuery,
+  CloseRequest,
+  DaysQuery,
+  PeriodsQuery,
+  validMonth,
+} from './reconciliation.requests.js';
+
+@Controller('reconciliation')
+@Allow('finance', 'auditor')
+export class PeriodsController {
+  constructor(
+    private readonly periods: PeriodsService,
+    private readonly rows: RowQueries,
+  ) {}
+
+  @Get('days')
+  @Answers("Total Stripe's rows by business day, currency, category and result", {
+    pageOf: DayTotal,
+  })
+  async days(@Query() query: DaysQuery): Promise<Page<DayView>> {
+    return { data: await this.rows.days(accountOf(query), query), has_more: false };
+  }
+
+  @Get('periods')
+  @Answers('List months, newest first', { pageOf: Period })
+  list(@Query() query: PeriodsQuery): Promise<Page<PeriodView>> {
+    return this.periods.list({ ...withLimit(query), account: accountOf(query) });
+  }
+
+  @Get('periods/:month')
+  @Answers("Read a month's roll-forward and journal", Period)
+  get(@Param('month') month: string, @Query() query: AccountQuery): Promise<PeriodView> {
+    return this.periods.get(accountOf(query), validMonth(month));
+  }
+
+  @Post('periods/:month/close')
+  @HttpCode(200)
+  @Allow('finance')
+  @Answers('Close a month for good', Period, { errors: ['period_not_closable', 'books_busy'] })
+  close(
+    @CurrentCaller() { name }: StaffCaller,
+    @Param('month') month: string,
+    @Body() body: CloseRequest,
+  ): Promise<PeriodView> {
+    return this.periods.close({
+      account: accountOf(body),
+      month: validMonth(month),
+      person: name,
+      openingBalances: body.opening_balances ?? undefined,
+    });
+  }
+}

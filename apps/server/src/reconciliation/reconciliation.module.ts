@@ -1,0 +1,18 @@
+import { Module } from '@nestjs/common';
+import { ExceptionsController } from './exceptions.controller.js';
+import { ExportsController } from './exports.controller.js';
+import { PayoutsController } from './payouts.controller.js';
+import { PeriodsController } from './periods.controller.js';
+import { RunsController } from './runs.controller.js';
+
+/** The routes of finance and auditors. */
+@Module({
+  controllers: [
+    RunsController,
+    ExceptionsController,
+    PayoutsController,
+    PeriodsController,
+    ExportsController,
+  ],
+})
+export class ReconciliationModule {}

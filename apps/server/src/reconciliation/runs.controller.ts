@@ -1,0 +1,108 @@
+import { Readable } from 'node:stream';
+import { Body, Controller, Get, HttpCode, Param, Post, Query, Req } from '@nestjs/common';
+import { RouteConfig } from '@nestjs/platform-fastify';
+import { ApiBody, ApiConsumes } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
+import type { StaffCaller } from '#access';
+import { CodedError, type Page } from '#core';
+import {
+  MAX_FILE_BYTES,
+  RunQueries,
+  type RunRowView,
+  RunsService,
+  type RunView,
+  type Started,
+  tooLarge,
+} from '#statements';
+import { Allow, CurrentCaller } from '../http/access.decorators.js';
+import { PageQuery, withLimit } from '../http/page.query.js';
+import { Answers } from '../openapi/answers.decorator.js';
+import { accountOf, RunRequest, RunsQuery, UploadQuery } from './reconciliation.requests.js';
+import { Run, RunRow } from './run.answers.js';
+
+const statuses = { 202: 'Under way. Read the run until its `status` is no longer `running`.' };
+
+@Controller('reconciliation/runs')
+@Allow('finance', 'auditor')
+export class RunsController {
+  constructor(
+    private readonly runs: RunsService,
+    private readonly queries: RunQueries,
+  ) {}
+
+  @Get()
+  @Answers('List runs, the latest to start first', { pageOf: Run })
+  list(@Query() query: RunsQuery): Promise<Page<RunView>> {
+    return this.queries.list({ ...withLimit(query), account: accountOf(query) });
+  }
+
+  @Post()
+  @HttpCode(202)
+  @Allow('finance')
+  @Answers("Match days against Stripe's books, or tie out a payout", Run, { statuses })
+  async start(@CurrentCaller() { name }: StaffCaller, @Body() body: RunRequest): Promise<RunView> {
+    const { from, to, timezone, payout_id: payoutId } = body;
+    const order = { account: accountOf(body), startedBy: name };
+    if (payoutId && !from && !to) return this.view(this.runs.ofPayout({ ...order, payoutId }));
+    if (payoutId || !from || !to) {
+      throw new CodedError('invalid_request', 'Give either from and to, or payout_id');
+    }
+    return this.view(this.runs.ofDays({ ...order, from, to, timezone: timezone ?? undefined }));
+  }
+
+  @Post('upload')
+  @HttpCode(202)
+  @Allow('finance')
+  @RouteConfig({ csvBody: true })
+  @ApiConsumes('text/csv')
+  @ApiBody({ schema: { type: 'string' } })
+  @Answers("Import and match one of Stripe's downloads", Run, {
+    description:
+      'The body is the file, of up to 1 GiB. The answer comes once all of it has been read.',
+    statuses,
+    errors: ['file_refused'],
+  })
+  upload(
+    @CurrentCaller() caller: StaffCaller,
+    @Query() query: UploadQuery,
+    @Req() { body, headers }: FastifyRequest,
+  ): Promise<RunView> {
+    if (!(body instanceof Readable)) {
+      throw new CodedError(
+        'unsupported_media_type',
+        'Send the file as the body, with "Content-Type: text/csv"',
+      );
+    }
+    if (Number(headers['content-length']) > MAX_FILE_BYTES) throw tooLarge();
+    const { name, timezone, date_order: dateOrder, decimal_mark: decimalMark } = query;
+    const order = { account: accountOf(query), startedBy: caller.name, bytes: body };
+    return this.view(this.runs.ofFile({ ...order, name, timezone, dateOrder, decimalMark }));
+  }
+
+  @Get(':id')
+  @Answers('Read a run', Run)
+  get(@Param('id') id: string): Promise<RunView> {
+    return this.queries.get(id);
+  }
+
+  @Get(':id/rows')
+  @Answers("List a run's rows, in the order that it read them", { pageOf: RunRow })
+  rows(@Param('id') id: string, @Query() query: PageQuery): Promise<Page<RunRowView>> {
+    return this.queries.rows(id, withLimit(query));
+  }
+
+  @Post(':id/resume')
+  @HttpCode(202)
+  @Allow('finance')
+  @Answers('Resume a run that broke off, from where it stopped', Run, {
+    statuses,
+    errors: ['action_not_allowed'],
+  })
+  resume(@Param('id') id: string): Promise<RunView> {
+    return this.view(this.runs.resume(id));
+  }
+
+  private async view(starting: Promise<Started>): Promise<RunView> {
+    return this.queries.get((await starting).id);
+  }
+}

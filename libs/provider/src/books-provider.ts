@@ -1,0 +1,50 @@
+import type { Outcome } from './outcome.js';
+import type { Listing, Tags } from './payment-provider.js';
+
+/** One movement of the provider's balance, with what its source object says. */
+export interface BalanceEntry {
+  id: string;
+  createdAt: Date;
+  category: string;
+  /** The settlement currency, which `gross` and `fee` are in. */
+  currency: string;
+  gross: number;
+  fee: number;
+  description: string | null;
+  sourceId: string | null;
+  sourceFailed: boolean;
+  intentId: string | null;
+  /** Without a sign, in the currency that the shopper paid in. */
+  shopperAmount: number | null;
+  shopperCurrency: string | null;
+  /** Minor units to minor units, as a plain decimal. Null if nothing was converted. */
+  exchangeRate: string | null;
+  tags: Partial<Pick<Tags, 'deployment' | 'payment' | 'refund'>>;
+}
+
+export interface ProviderPayout {
+  id: string;
+  amount: number;
+  currency: string;
+  status: string;
+  /** Whether its rows can be listed. Those of a manual payout never can. */
+  contents: 'listed' | 'not_yet' | 'manual';
+  failure: string | null;
+  createdAt: Date;
+  /** The day on which the bank is expected to show it. */
+  arrivalOn: string;
+  /** When a failed or cancelled payout's money came back to the balance. */
+  returnedAt: Date | null;
+}
+
+/** `until` is left out. */
+export type EntryFilter = { from: Date; until: Date } | { payoutId: string } | { sourceId: string };
+
+/** The books of one provider account. Each method is one HTTP attempt with a deadline. */
+export interface BooksProvider {
+  listEntries(filter: EntryFilter, cursor?: string): Promise<Outcome<Listing<BalanceEntry>>>;
+  readEntry(id: string): Promise<Outcome<BalanceEntry>>;
+  readPayout(id: string): Promise<Outcome<ProviderPayout>>;
+  /** A charge can succeed some time before it reaches the balance. */
+  isAwaitingEntry(chargeId: string): Promise<Outcome<boolean>>;
+}

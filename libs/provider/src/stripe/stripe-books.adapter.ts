@@ -1,0 +1,113 @@
+import type Stripe from 'stripe';
+import type {
+  BalanceEntry,
+  BooksProvider,
+  EntryFilter,
+  ProviderPayout,
+} from '../books-provider.js';
+import type { Outcome } from '../outcome.js';
+import { type Listing, TAG_PREFIX } from '../payment-provider.js';
+import type { CallStripe } from './stripe-connection.js';
+import { fromSeconds, idOf, PAGE_SIZE, toListing, toSeconds } from './stripe-objects.js';
+
+type Source = Stripe.Charge | Stripe.Refund | Stripe.Dispute;
+
+// Never an exponent, which `String` gives a small rate.
+const PLAIN_DECIMAL = new Intl.NumberFormat('en', {
+  useGrouping: false,
+  maximumFractionDigits: 20,
+});
+
+export class StripeBooksAdapter implements BooksProvider {
+  constructor(private readonly call: CallStripe) {}
+
+  /** Each source comes expanded, so a hundred rows cost one call. */
+  listEntries(filter: EntryFilter, cursor?: string): Promise<Outcome<Listing<BalanceEntry>>> {
+    const page = { limit: PAGE_SIZE, starting_after: cursor, expand: ['data.source'] };
+    return this.call({
+      name: 'list_balance_transactions',
+      object: 'list',
+      send: (api) => api.balanceTransactions.list({ ...toParameters(filter), ...page }),
+      convert: (list) => toListing(list, toEntry),
+    });
+  }
+
+  readEntry(id: string): Promise<Outcome<BalanceEntry>> {
+    return this.call({
+      name: 'read_balance_transaction',
+      object: 'balance_transaction',
+      send: (api) => api.balanceTransactions.retrieve(id, { expand: ['source'] }),
+      convert: toEntry,
+    });
+  }
+
+  readPayout(id: string): Promise<Outcome<ProviderPayout>> {
+    return this.call({
+      name: 'read_payout',
+      object: 'payout',
+      send: (api) => api.payouts.retrieve(id, { expand: ['failure_balance_transaction'] }),
+      convert: toPayout,
+    });
+  }
+
+  isAwaitingEntry(chargeId: string): Promise<Outcome<boolean>> {
+    return this.call({
+      name: 'read_charge',
+      object: 'charge',
+      send: (api) => api.charges.retrieve(chargeId),
+      convert: (charge) => charge.status === 'succeeded' && charge.balance_transaction === null,
+    });
+  }
+}
+
+function toParameters(filter: EntryFilter): Stripe.BalanceTransactionListParams {
+  if ('payoutId' in filter) return { payout: filter.payoutId };
+  if ('sourceId' in filter) return { source: filter.sourceId };
+  return { created: { gte: toSeconds(filter.from), lt: toSeconds(filter.until) } };
+}
+
+function toEntry(transaction: Stripe.BalanceTransaction): BalanceEntry {
+  const { id, amount, fee, net, exchange_rate: rate } = transaction;
+  if (amount - fee !== net) throw new Error(`the amount of ${id} less its fee is not its net`);
+  const source = shopperSource(transaction);
+  const tag = (name: string): string | undefined => source?.metadata?.[TAG_PREFIX + name];
+  return {
+    id,
+    createdAt: fromSeconds(transaction.created),
+    category: transaction.reporting_category,
+    currency: transaction.currency,
+    gross: amount,
+    fee,
+    description: transaction.description,
+    sourceId: idOf(transaction.source),
+    sourceFailed: source?.status === 'failed' || source?.status === 'canceled',
+    intentId: idOf(source?.payment_intent),
+    shopperAmount:
+      (source?.object === 'charge' && source.amount_captured) || (source?.amount ?? null),
+    shopperCurrency: source?.currency ?? null,
+    exchangeRate: rate ? PLAIN_DECIMAL.format(rate) : null,
+    tags: { deployment: tag('deployment'), payment: tag('payment'), refund: tag('refund') },
+  };
+}
+
+function shopperSource({ source }: Stripe.BalanceTransaction): Source | undefined {
+  if (source === null || typeof source === 'string') return undefined;
+  const { object } = source;
+  return object === 'charge' || object === 'refund' || object === 'dispute' ? source : undefined;
+}
+
+function toPayout(payout: Stripe.Payout): ProviderPayout {
+  const { reconciliation_status: reconciliation, failure_balance_transaction: returned } = payout;
+  const isManual = !payout.automatic || reconciliation === 'not_applicable';
+  return {
+    id: payout.id,
+    amount: payout.amount,
+    currency: payout.currency,
+    status: payout.status,
+    contents: isManual ? 'manual' : reconciliation === 'completed' ? 'listed' : 'not_yet',
+    failure: payout.failure_message ?? payout.failure_code,
+    createdAt: fromSeconds(payout.created),
+    arrivalOn: fromSeconds(payout.arrival_date).toISOString().slice(0, 10),
+    returnedAt: returned && typeof returned === 'object' ? fromSeconds(returned.created) : null,
+  };
+}

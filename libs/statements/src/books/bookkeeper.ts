@@ -1,0 +1,282 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import { format } from 'mysql2';
+import { Clock, Settings } from '#core';
+import { Database, type Table, toStatements } from '#db';
+import { Ledger } from '#ledger';
+import { Calendar } from '../calendar.js';
+import { isContradiction } from '../exceptions/causes.js';
+import {
+  ExceptionRegister,
+  type Inspection,
+  type Occasion,
+} from '../exceptions/exception.register.js';
+import { contradiction, type Finding } from '../exceptions/finding.js';
+import { ClosedPeriods } from '../periods/closed-periods.js';
+import { BooksLock, overwriting, PATIENCE_MS, type Pen } from './books-lock.js';
+import { BookChanges } from './day-totals.js';
+import { judge, type Verdict } from './matching.js';
+import { OurRecords, type RecordIndex } from './our-records.js';
+import { merged, newRow, type Placement, sameMoney } from './readings.js';
+import { type Reading, StatementRow } from './row.entity.js';
+
+/** One run's way through its rows. */
+export interface Pass {
+  id: string;
+  /** Told of each reading, and whether the pass has had that row already. */
+  read(reading: Reading, row: StatementRow, isRepeat: boolean): void;
+  /** Told of each verdict on a row that it has read, and of the one that this replaces. */
+  count(row: StatementRow, sign: 1 | -1): void;
+}
+
+/** An account's books, open for writing. */
+export interface OpenBooks extends Placement {
+  pen: Pen;
+  occasion: Occasion;
+  ourStart: Date | null;
+  openDay: (day: string) => string;
+}
+
+/** Rows on their way into the books. */
+interface Draft {
+  /** As stored, by id. */
+  known: Map<string, StatementRow>;
+  rows: Map<string, StatementRow>;
+  /** The rows that were just read, with what they contradicted, if anything. */
+  read: Map<string, Finding | undefined>;
+  removed: StatementRow[];
+}
+
+/** The only writer of Stripe's rows. A row, its day's totals, its postings and its exception commit together. */
+@Injectable()
+export class Bookkeeper {
+  readonly rows: Table<StatementRow>;
+  private readonly calendar: Calendar;
+
+  constructor(
+    database: Database,
+    settings: Settings,
+    private readonly lock: BooksLock,
+    private readonly records: OurRecords,
+    private readonly register: ExceptionRegister,
+    private readonly periods: ClosedPeriods,
+    private readonly ledger: Ledger,
+    private readonly clock: Clock,
+  ) {
+    this.rows = database.table(StatementRow);
+    this.calendar = new Calendar(settings.businessTimezone);
+  }
+
+  /** Runs `work` as the only writer of the account's books. It must not call Stripe. */
+  write<Result>(
+    account: string,
+    occasion: Occasion,
+    work: (books: OpenBooks) => Promise<Result>,
+  ): Promise<Result> {
+    const patienceMs = occasion.runId ? Infinity : PATIENCE_MS;
+    return this.lock.hold(account, patienceMs, async (pen) => work(await this.open(pen, occasion)));
+  }
+
+  /** Takes in rows that a run has not set out to count. */
+  async bookAside(account: string, occasion: Occasion, readings: Reading[]): Promise<void> {
+    if (readings.length === 0) return;
+    await this.write(account, occasion, (books) => this.book(books, readings));
+  }
+
+  /** Records what was found without a row of Stripe's to go by. */
+  async record(books: OpenBooks, look: Inspection): Promise<void> {
+    await books.pen.commit(await this.register.statementsFor(books.account, books.occasion, look));
+  }
+
+  /** Takes in what a source says. Saying it again changes nothing. */
+  async book(
+    books: OpenBooks,
+    readings: Reading[],
+    pass?: Pass,
+    found?: RecordIndex,
+  ): Promise<void> {
+    const draft = draftOf(
+      await this.byId(
+        books.account,
+        readings.map(({ id }) => id),
+      ),
+    );
+    for (const reading of readings) {
+      const before = draft.rows.get(reading.id);
+      const isRepeat = pass !== undefined && before?.seenIn === pass.id;
+      const row = !before
+        ? newRow(reading, books)
+        : isRepeat
+          ? before
+          : merged(before, reading, books);
+      // A payments export has no last word on a fee, and the API may correct anything that is open.
+      const agrees =
+        !before ||
+        before.bookedOn === null ||
+        sameMoney(reading.origin === 'api' ? row : before, reading);
+      if (!agrees || !isRepeat) {
+        draft.read.set(row.id, agrees ? undefined : contradiction(before, reading, row));
+      }
+      if (pass) row.seenIn = pass.id;
+      pass?.read(reading, row, isRepeat);
+      draft.rows.set(row.id, row);
+    }
+    await this.settle(books, draft, pass, found);
+  }
+
+  /** Judges stored rows afresh, against our records as they now stand. */
+  async review(books: OpenBooks, ids: string[]): Promise<void> {
+    await this.settle(books, draftOf(await this.byId(books.account, ids)));
+  }
+
+  async link(books: OpenBooks, row: StatementRow, recordId: string): Promise<void> {
+    const draft = draftOf([row]);
+    draft.rows.set(row.id, { ...row, linkedId: recordId });
+    await this.settle(books, draft);
+  }
+
+  /** For rows that Stripe turns out not to have, such as those of another account's file. */
+  async remove(books: OpenBooks, rows: StatementRow[], pass: Pass): Promise<void> {
+    await this.settle(books, { ...draftOf([]), removed: rows }, pass);
+  }
+
+  ofPayments(paymentIds: (string | null)[]): Promise<StatementRow[]> {
+    const ids = paymentIds.filter((id) => id !== null);
+    if (ids.length === 0) return Promise.resolve([]);
+    return this.rows.select('FORCE INDEX (by_payment) WHERE payment_id IN (?)', [ids]);
+  }
+
+  byId(account: string, ids: string[]): Promise<StatementRow[]> {
+    if (ids.length === 0) return Promise.resolve([]);
+    return this.rows.select('WHERE account = ? AND id IN (?)', [account, ids]);
+  }
+
+  private async open(pen: Pen, occasion: Occasion): Promise<OpenBooks> {
+    const { account } = pen;
+    const openDay = await this.periods.openDayRule(account);
+    return {
+      pen,
+      account,
+      occasion,
+      now: this.clock.now(),
+      ourStart: await this.records.startOf(account),
+      openDay,
+      dayFor: (createdAt) => openDay(this.calendar.dayOf(createdAt)),
+      isClosed: (day) => openDay(day) !== day,
+    };
+  }
+
+  private async settle(
+    books: OpenBooks,
+    draft: Draft,
+    pass?: Pass,
+    found?: RecordIndex,
+  ): Promise<void> {
+    const records = await this.addFamilies(books.account, draft, found);
+    const verdicts = judge([...draft.rows.values()], { ...books, records });
+    const exceptions = await this.register.statementsFor(
+      books.account,
+      books.occasion,
+      findingsOf(verdicts, draft, pass),
+    );
+    await books.pen.commit([...this.statementsFor(books, draft, verdicts, pass), ...exceptions]);
+  }
+
+  /** Finds each row's payment, and brings in that payment's other rows. */
+  private async addFamilies(
+    account: string,
+    draft: Draft,
+    found?: RecordIndex,
+  ): Promise<RecordIndex> {
+    const rows = [...draft.rows.values()];
+    const records = await this.records.find(account, rows, found);
+    const paymentIds = new Set(
+      [...draft.known.values(), ...draft.removed].map((row) => row.paymentId),
+    );
+    for (const row of rows) paymentIds.add((row.paymentId = records.paymentIdOf(row)));
+    const removed = new Set(draft.removed.map(({ id }) => id));
+    const family = await this.ofPayments([...paymentIds]);
+    const others = family.filter(({ id }) => !draft.rows.has(id) && !removed.has(id));
+    for (const row of others) {
+      draft.known.set(row.id, row);
+      draft.rows.set(row.id, row);
+    }
+    return this.records.find(account, others, records);
+  }
+
+  private statementsFor(
+    books: OpenBooks,
+    draft: Draft,
+    verdicts: Verdict[],
+    pass?: Pass,
+  ): string[] {
+    const { account } = books;
+    const changes = new BookChanges(books.openDay);
+    const changed: StatementRow[] = [];
+    const onlySeen: string[] = [];
+    for (const { row } of verdicts) {
+      const before = draft.known.get(row.id);
+      if (pass && before?.seenIn === pass.id) pass.count(before, -1);
+      if (pass && row.seenIn === pass.id) pass.count(row, 1);
+      if (before && isDeepStrictEqual({ ...before, seenIn: row.seenIn }, row)) {
+        if (before.seenIn !== row.seenIn) onlySeen.push(row.id);
+        continue;
+      }
+      if (before) changes.add(before, -1);
+      changes.add(row, 1);
+      changed.push(row);
+    }
+    for (const row of draft.removed) changes.add(row, -1);
+
+    const forRows = (action: string, ids: string[]): string[] =>
+      ids.length > 0 ? [action + format(' WHERE account = ? AND id IN (?)', [account, ids])] : [];
+    const postings = changes
+      .transfers()
+      .map(({ day, ...transfer }) =>
+        this.ledger.transfer({ ...transfer, account, postedAt: this.calendar.startOf(day) }),
+      );
+    return [
+      ...overwriting(changed.map((row) => this.rows.insert(row))),
+      ...forRows(format('UPDATE statement_rows SET seen_in = ?', [pass?.id]), onlySeen),
+      ...forRows(
+        'DELETE FROM statement_rows',
+        draft.removed.map(({ id }) => id),
+      ),
+      ...changes.statements(account),
+      ...toStatements(postings),
+    ];
+  }
+}
+
+function draftOf(stored: StatementRow[]): Draft {
+  return {
+    known: new Map(stored.map((row) => [row.id, row])),
+    rows: new Map(stored.map((row) => [row.id, { ...row }])),
+    read: new Map(),
+    removed: [],
+  };
+}
+
+function findingsOf(verdicts: Verdict[], draft: Draft, pass?: Pass): Inspection {
+  const findings: Finding[] = [];
+  const ofRun = new Set<Finding>();
+  for (const { row, finding } of verdicts) {
+    const contradicted = draft.read.get(row.id);
+    // Where a file corrects another and our record bears it out, nothing is left to explain.
+    const isBorneOut = row.result === 'matched' && contradicted?.cause === 'files_disagree';
+    for (const found of [finding, isBorneOut ? undefined : contradicted]) {
+      if (!found) continue;
+      findings.push(found);
+      if (pass && row.seenIn === pass.id) ofRun.add(found);
+    }
+  }
+  const removed = new Set(draft.removed.map(({ id }) => id));
+  return {
+    findings,
+    isOfRun: (finding) => ofRun.has(finding),
+    scope: { column: 'row_id', ids: [...draft.known.keys(), ...removed] },
+    // Only another reading can end a contradiction between readings.
+    covers: ({ cause, rowId }) =>
+      !isContradiction(cause) || draft.read.has(rowId ?? '') || removed.has(rowId ?? ''),
+  };
+}

@@ -1,0 +1,79 @@
+import type { Book, MovementKind } from '#ledger';
+
+export type RecordType = 'payment' | 'refund' | 'dispute';
+
+/** A category that a record of ours can stand behind. */
+export interface ShopperCategory {
+  record: RecordType;
+  /** Our posting for the same money. A failed bank debit has none. */
+  movement: MovementKind | null;
+  /** Which way it moves Stripe's balance. */
+  sign: 1 | -1;
+  book: Book;
+}
+
+export const SHOPPER_CATEGORIES = new Map<string, ShopperCategory>([
+  ['charge', { record: 'payment', movement: 'charge', sign: 1, book: 'sales' }],
+  ['charge_failure', { record: 'payment', movement: null, sign: -1, book: 'sales' }],
+  ['refund', { record: 'refund', movement: 'refund', sign: -1, book: 'refunds' }],
+  ['refund_failure', { record: 'refund', movement: 'refund_reversal', sign: 1, book: 'refunds' }],
+  ['dispute', { record: 'dispute', movement: 'dispute', sign: -1, book: 'disputes' }],
+  [
+    'dispute_reversal',
+    { record: 'dispute', movement: 'dispute_reversal', sign: 1, book: 'disputes' },
+  ],
+]);
+
+function each<Value>(names: string, value: Value): [string, Value][] {
+  return names.split(/\s+/).map((name) => [name, value]);
+}
+
+/** The rest of Stripe's reporting categories. The set is open, so any other is a difference. */
+export const ACCOUNT_CATEGORIES = new Map<string, Book>([
+  ...each<Book>('fee tax network_cost', 'fees'),
+  ...each<Book>('payout payout_reversal', 'payouts'),
+  ...each<Book>(
+    `risk_reserved_funds connect_reserved_funds payment_network_reserve_hold
+     payment_network_reserve_release payout_minimum_balance_hold payout_minimum_balance_release`,
+    'reserves',
+  ),
+  // Only API versions older than ours make these, so they are another system's.
+  ['partial_capture_reversal', 'external'],
+  ...each<Book>(
+    `other_adjustment topup topup_reversal transfer transfer_reversal platform_earning
+     platform_earning_refund connect_collection_transfer advance advance_funding
+     anticipation_repayment contribution climate_order_purchase climate_order_refund
+     financing_paydown financing_paydown_reversal financing_payout financing_payout_reversal
+     issuing_authorization_hold issuing_authorization_release issuing_disbursement issuing_dispute
+     issuing_transaction stripe_balance_payment_debit stripe_balance_payment_debit_reversal
+     unreconciled_customer_funds`,
+    'other_activity',
+  ),
+]);
+
+/** The balance history export gives a `type`. Those not named here are spelled as their category. */
+const CATEGORY_OF_TYPE = new Map([
+  ['payment', 'charge'],
+  ['payment_refund', 'refund'],
+  ['payment_failure_refund', 'charge_failure'],
+  ...each('payout_cancel payout_failure', 'payout_reversal'),
+  ...each('stripe_fee stripe_fx_fee', 'fee'),
+  ['tax_fee', 'tax'],
+  ...each('reserved_funds reserve_hold reserve_release', 'risk_reserved_funds'),
+  ['reserve_transaction', 'connect_reserved_funds'],
+  ['application_fee', 'platform_earning'],
+  ['application_fee_refund', 'platform_earning_refund'],
+  ...each('transfer_cancel transfer_failure transfer_refund', 'transfer_reversal'),
+  ['payment_unreconciled', 'unreconciled_customer_funds'],
+]);
+
+export function categoryOfType(type: string, sourceId: string | null, gross: number): string {
+  if (type !== 'adjustment') return CATEGORY_OF_TYPE.get(type) ?? type;
+  // One type covers disputes, failed refunds and more, which only the source tells apart.
+  if (/^(dp|du|pdp)_/.test(sourceId ?? '')) return gross < 0 ? 'dispute' : 'dispute_reversal';
+  return /^(re|pyr)_/.test(sourceId ?? '') ? 'refund_failure' : 'other_adjustment';
+}
+
+export function isPayoutCategory(category: string): boolean {
+  return ACCOUNT_CATEGORIES.get(category) === 'payouts';
+}

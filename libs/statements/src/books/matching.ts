@@ -1,0 +1,232 @@
+import { HOUR_MS, MINUTE_MS } from '#core';
+import type { Cause } from '../exceptions/causes.js';
+import { type Finding, ourSide, type Side, stripeSide } from '../exceptions/finding.js';
+import { ACCOUNT_CATEGORIES, SHOPPER_CATEGORIES, type ShopperCategory } from './categories.js';
+import { misconversion, scaled } from './exchange.js';
+import type { OurRecord, RecordIndex } from './our-records.js';
+import type { RowResult, StatementRow } from './row.entity.js';
+
+/** How long either side may trail the other. Stripe can take an hour to book a charge. */
+export const GRACE_MS = HOUR_MS;
+// Some downloads drop the seconds, and clocks differ.
+const START_MARGIN_MS = 2 * MINUTE_MS;
+
+export interface Context {
+  records: RecordIndex;
+  /** When our first payment on the account began. */
+  ourStart: Date | null;
+  now: Date;
+}
+
+export interface Verdict {
+  row: StatementRow;
+  finding?: Finding;
+}
+
+type Fault = Pick<Finding, 'cause' | 'atStake' | 'currency'> & { theirs?: Partial<Side> };
+
+/** A row of a payment, with the record that it seems to be. */
+interface Claim {
+  row: StatementRow;
+  category: ShopperCategory;
+  record: OurRecord | undefined;
+}
+
+/**
+ * Decides what each row is. Rows of one payment are judged together, because one can be another's
+ * duplicate, undo it or give it its rate; so `rows` must hold every row of each payment in it.
+ */
+export function judge(rows: StatementRow[], context: Context): Verdict[] {
+  const verdicts: Verdict[] = [];
+  const families = new Map<string, Claim[]>();
+  for (const row of rows) {
+    const category = SHOPPER_CATEGORIES.get(row.category);
+    if (!category || row.paymentId === null) {
+      verdicts.push(judgeAlone(row, context));
+      continue;
+    }
+    // A payments export repeats the charges of the books, and is no duplicate of them.
+    const key = row.bookedOn === null ? `${row.paymentId} exported` : row.paymentId;
+    const family = families.get(key) ?? [];
+    family.push({ row, category, record: context.records.named(row) });
+    families.set(key, family);
+  }
+  for (const family of families.values()) verdicts.push(...judgeFamily(family, context));
+  return verdicts;
+}
+
+function judgeAlone(row: StatementRow, { ourStart }: Context): Verdict {
+  if (ACCOUNT_CATEGORIES.has(row.category)) return plain(row, 'classified');
+  if (!SHOPPER_CATEGORIES.has(row.category))
+    return differs(row, undefined, whole(row, 'unknown_category'));
+  if (movedNothing(row)) return plain(row, 'classified');
+  if (row.taggedId !== null) return differs(row, undefined, whole(row, 'no_record'));
+  const isNamed = row.fromApi || row.sourceId !== null || row.paymentRef !== null;
+  const isHistory = !ourStart || row.createdAt.getTime() < ourStart.getTime() - START_MARGIN_MS;
+  return plain(row, isNamed || isHistory ? 'external' : 'unidentified');
+}
+
+function judgeFamily(family: Claim[], context: Context): Verdict[] {
+  if (family.length > 1) family.sort(byMerit);
+  for (const claim of family) claim.record ??= guessRecord(claim, family, context.records);
+  const held = new Set<string>();
+  return family.map((claim): Verdict => {
+    const { row, record } = claim;
+    if (!record) return differs(row, record, whole(row, 'not_recorded'));
+    if (isFailedAttempt(claim, record, family)) return plain(row, 'classified');
+    const place = row.category + record.id;
+    if (namesAnotherSource(row, record)) return differs(row, record, whole(row, 'made_twice'));
+    if (held.has(place)) return differs(row, record, whole(row, 'booked_twice'));
+    held.add(place);
+    const fault = statusFault(claim, record, family, context.now) ?? moneyFault(claim, record);
+    const verdict = fault ? differs(row, record, fault) : matched(claim, record, family);
+    verdict.row.recordId = record.id;
+    return verdict;
+  });
+}
+
+/** Of two rows for one record, the one that agrees with it is the original; or else the earlier. */
+function byMerit(left: Claim, right: Claim): number {
+  const faults = (claim: Claim): number =>
+    claim.record && moneyFault(claim, claim.record) ? 1 : 0;
+  return (
+    faults(left) - faults(right) ||
+    left.row.createdAt.getTime() - right.row.createdAt.getTime() ||
+    (left.row.id < right.row.id ? -1 : 1)
+  );
+}
+
+/** A file may name a refund's payment and not the refund: take the nearest free one of that amount. */
+function guessRecord(claim: Claim, family: Claim[], records: RecordIndex): OurRecord | undefined {
+  const { row, category } = claim;
+  if (row.sourceId !== null || row.paymentId === null) return undefined;
+  const distanceMs = (record: OurRecord): number =>
+    Math.abs((record.postedAt?.getTime() ?? 0) - row.createdAt.getTime());
+  const isTaken = ({ id }: OurRecord): boolean =>
+    family.some((other) => other.record?.id === id && other.row.category === row.category);
+  return records
+    .ofPayment(category.record, row.paymentId)
+    .filter((record) => !isTaken(record) && !moneyFault(claim, record))
+    .sort((left, right) => distanceMs(left) - distanceMs(right))[0];
+}
+
+function namesAnotherSource(row: StatementRow, record: OurRecord): boolean {
+  if (row.linkedId === record.id || record.postedAt === null) return false;
+  return row.sourceId !== null && row.sourceId !== record.sourceId;
+}
+
+/** A charge that came to nothing, such as a bank debit that bounced, and that we never counted. */
+function isFailedAttempt({ row, category }: Claim, record: OurRecord, family: Claim[]): boolean {
+  if (category.record !== 'payment') return false;
+  const hasFailed = row.sourceFailed || hasRow(family, 'charge_failure', row.sourceId);
+  return hasFailed && (record.postedAt === null || namesAnotherSource(row, record));
+}
+
+/** A payments export lists failed charges too. */
+export function movedNothing(row: StatementRow): boolean {
+  return row.bookedOn === null && row.sourceFailed;
+}
+
+function hasRow(family: Claim[], category: string, sourceId: string | null): boolean {
+  return family.some(({ row }) => row.category === category && row.sourceId === sourceId);
+}
+
+function statusFault(
+  { row, category }: Claim,
+  record: OurRecord,
+  family: Claim[],
+  now: Date,
+): Fault | undefined {
+  const fault = (cause: Cause): Fault => ({
+    cause,
+    atStake: record.amount,
+    currency: record.currency,
+  });
+  if (category.movement === null) return fault('failed_at_stripe');
+  if (category.movement.endsWith('_reversal')) {
+    return record.reversedAt ? undefined : fault('reversal_not_recorded');
+  }
+  if (record.postedAt === null) {
+    if (record.status === 'failed' || record.status === 'canceled') return fault('failed_here');
+    const isFresh = now.getTime() - row.createdAt.getTime() < GRACE_MS;
+    return fault(isFresh || record.status === 'processing' ? 'settling' : 'unsettled_here');
+  }
+  // Where the failure has a row of its own, that row raises it.
+  const isUnraised = !hasRow(family, `${row.category}_failure`, row.sourceId);
+  return row.sourceFailed && !record.reversedAt && isUnraised
+    ? fault('failed_at_stripe')
+    : undefined;
+}
+
+function moneyFault({ row, category }: Claim, record: OurRecord): Fault | undefined {
+  const { currency, amount } = record;
+  const isConverted = row.currency !== currency;
+  if ((row.shopperCurrency ?? currency) !== currency) {
+    const theirs = {
+      amount: row.shopperAmount ?? amount,
+      currency: row.shopperCurrency ?? currency,
+    };
+    return { cause: 'other_currency', atStake: amount, currency, theirs };
+  }
+  if (isConverted && row.fromApi && row.exchangeRate === null) {
+    return { cause: 'other_currency', atStake: amount, currency };
+  }
+  const stated = isConverted ? row.shopperAmount : category.sign * row.gross;
+  // A payments export gives what was authorised, which is more than a partial capture.
+  const mayBePartial = isConverted && row.bookedOn === null && (stated ?? 0) > amount;
+  if (stated !== null && stated !== amount && !mayBePartial) {
+    const theirs = { amount: stated, currency };
+    return { cause: 'other_amount', atStake: Math.abs(stated - amount), currency, theirs };
+  }
+  if (!isConverted || row.exchangeRate === null) return undefined;
+  const expected = misconversion(category.sign * amount, row.exchangeRate, row.gross);
+  if (expected === undefined) return undefined;
+  return { cause: 'misconverted', atStake: Math.abs(expected - row.gross), currency: row.currency };
+}
+
+function matched({ row, category }: Claim, record: OurRecord, family: Claim[]): Verdict {
+  const verdict = plain(row, 'matched');
+  if (row.currency === record.currency) return verdict;
+  const amount = category.sign * record.amount;
+  verdict.row.convertedAmount = amount;
+  verdict.row.convertedCurrency = record.currency;
+  if (row.category === 'charge') return verdict;
+  // Money that goes back is worth what the charge was worth; the rest is the rate having moved.
+  const charge = family.find(
+    (other) =>
+      other.row.category === 'charge' &&
+      other.row.currency === row.currency &&
+      other.record?.postedAt &&
+      !namesAnotherSource(other.row, other.record),
+  );
+  verdict.row.exchangeDifference = charge?.record
+    ? row.gross - scaled(amount, BigInt(charge.row.gross), BigInt(charge.record.amount))
+    : null;
+  return verdict;
+}
+
+function plain(row: StatementRow, result: RowResult): Verdict {
+  const unconverted = { convertedAmount: null, convertedCurrency: null, exchangeDifference: 0 };
+  return { row: { ...row, result, recordId: null, ...unconverted } };
+}
+
+function whole(row: StatementRow, cause: Cause): Fault {
+  return { cause, atStake: Math.abs(row.gross), currency: row.currency };
+}
+
+function differs(row: StatementRow, record: OurRecord | undefined, fault: Fault): Verdict {
+  // By source where that is unique, so that a payments export and the API raise one exception.
+  const isOneOfMany = fault.cause === 'booked_twice' || fault.cause === 'unknown_category';
+  const about = isOneOfMany ? row.id : `${row.category} ${row.sourceId ?? row.id}`;
+  const finding: Finding = {
+    ...fault,
+    about,
+    provisional: row.bookedOn === null,
+    rowId: row.id,
+    recordId: record?.id ?? null,
+    paymentId: row.paymentId,
+    ours: record ? ourSide(record) : null,
+    theirs: { ...stripeSide(row), ...fault.theirs },
+  };
+  return { ...plain(row, fault.cause === 'settling' ? 'waiting' : 'difference'), finding };
+}

@@ -1,0 +1,184 @@
+import { Injectable } from '@nestjs/common';
+import { Clock, MINUTE_MS } from '#core';
+import { Database } from '#db';
+import type { Cause } from '../exceptions/causes.js';
+import type { Exception } from '../exceptions/exception.entity.js';
+import { type Occasion, subjectOf } from '../exceptions/exception.register.js';
+import { ofRecord } from '../exceptions/finding.js';
+import { Bookkeeper, type OpenBooks } from './bookkeeper.js';
+import { SHOPPER_CATEGORIES, type ShopperCategory } from './categories.js';
+import { GRACE_MS } from './matching.js';
+import { type OurRecord, OurRecords } from './our-records.js';
+import { StripeBooks } from './stripe-books.js';
+
+const PAGE_ROWS = 200;
+// The scan takes no locks, and may pass millions of postings before it finds one without a row.
+const SCAN_DEADLINE_MS = 10 * MINUTE_MS;
+// In the last hour of a busy account thousands of charges may be waiting; a later run asks of the rest.
+const MAX_FRESH_LOOKUPS = 100;
+
+export interface Span {
+  account: string;
+  from: Date;
+  /** Left out. */
+  until: Date;
+}
+
+/** What a file can be held to. */
+export interface FileReach {
+  categories: string[];
+  /** Stripe's reports can be for one currency. Absent if this one is for all. */
+  currencies?: Set<string>;
+  isPaymentsExport: boolean;
+}
+
+/** Money that we posted, with no row of Stripe's to show for it. */
+interface Suspect {
+  category: string;
+  record: OurRecord;
+  postedAt: Date;
+}
+
+/** Matching the other way: from our postings to Stripe's rows. */
+@Injectable()
+export class MissingRows {
+  constructor(
+    private readonly database: Database,
+    private readonly records: OurRecords,
+    private readonly bookkeeper: Bookkeeper,
+    private readonly stripe: StripeBooks,
+    private readonly clock: Clock,
+  ) {}
+
+  /** Asks Stripe for each before calling it missing, and gives the number found beyond the span. */
+  async atStripe(span: Span, occasion: Occasion): Promise<number> {
+    const { account } = span;
+    let [straddling, freshLookups] = [0, 0];
+    for await (const suspects of this.suspects(span, [...SHOPPER_CATEGORIES.keys()])) {
+      const missing: [Suspect, Cause][] = [];
+      for (const suspect of suspects) {
+        const isFresh = this.clock.now().getTime() - suspect.postedAt.getTime() < GRACE_MS;
+        const isPutOff = isFresh && ++freshLookups > MAX_FRESH_LOOKUPS;
+        const cause = isPutOff
+          ? 'not_booked_yet'
+          : await this.lookUp(account, occasion, suspect, isFresh);
+        if (cause) missing.push([suspect, cause]);
+        else straddling++;
+      }
+      await this.raise(account, occasion, missing, false);
+    }
+    return straddling;
+  }
+
+  /** Gives the number that the file cannot be held to. */
+  async inFile(span: Span, occasion: Occasion, reach: FileReach): Promise<number> {
+    let beyondReach = 0;
+    for await (const suspects of this.suspects(span, reach.categories, reach)) {
+      const missing = suspects.filter(
+        ({ record }) => reach.currencies?.has(record.currency) ?? true,
+      );
+      beyondReach += suspects.length - missing.length;
+      const causes = missing.map((suspect): [Suspect, Cause] => [suspect, 'not_in_file']);
+      await this.raise(span.account, occasion, causes, reach.isPaymentsExport);
+    }
+    return beyondReach;
+  }
+
+  /** Resolves those of these exceptions whose row has come since. */
+  async clear(books: OpenBooks, exceptions: Exception[]): Promise<void> {
+    const rows = await this.bookkeeper.ofPayments(exceptions.map(({ paymentId }) => paymentId));
+    const subjects = (held: typeof rows): string[] =>
+      held.map((row) =>
+        subjectOf({ cause: 'not_at_stripe', about: `${row.category} ${row.recordId}` }),
+      );
+    const booked = new Set(subjects(rows.filter(({ bookedOn }) => bookedOn !== null)));
+    await this.bookkeeper.record(books, {
+      findings: [],
+      scope: { column: 'subject', ids: subjects(rows) },
+      covers: ({ provisional, subject }) => provisional || booked.has(subject),
+    });
+  }
+
+  private async lookUp(
+    account: string,
+    occasion: Occasion,
+    { category, record }: Suspect,
+    isFresh: boolean,
+  ): Promise<Cause | undefined> {
+    const { sourceId } = record;
+    if (sourceId === null) return 'not_at_stripe';
+    const readings = await this.stripe.ofSource(account, sourceId);
+    await this.bookkeeper.bookAside(account, occasion, readings);
+    if (readings.some((reading) => reading.category === category)) return undefined;
+    const mayBeLate = isFresh && category === 'charge';
+    if (!mayBeLate) return 'not_at_stripe';
+    if (await this.stripe.isAwaitingRow(account, sourceId)) return 'not_booked_yet';
+    // It may have been booked between the two questions.
+    return this.lookUp(account, occasion, { category, record, postedAt: new Date(0) }, false);
+  }
+
+  private async raise(
+    account: string,
+    occasion: Occasion,
+    missing: [Suspect, Cause][],
+    provisional: boolean,
+  ): Promise<void> {
+    if (missing.length === 0) return;
+    const findings = missing.map(([{ category, record }, cause]) => ({
+      ...ofRecord(record, cause, `${category} ${record.id}`),
+      provisional,
+    }));
+    await this.bookkeeper.write(account, occasion, (books) =>
+      this.bookkeeper.record(books, { findings }),
+    );
+  }
+
+  private async *suspects(
+    span: Span,
+    categories: string[],
+    file?: FileReach,
+  ): AsyncGenerator<Suspect[]> {
+    for (const [category, kind] of SHOPPER_CATEGORIES) {
+      if (kind.movement === null || !categories.includes(category)) continue;
+      const sql = unconfirmedPostings(kind, file);
+      for (let last = { id: '', postedAt: span.from }; ;) {
+        const { account, until, from } = span;
+        const postings = await this.database.query<typeof last>(
+          sql,
+          [account, kind.movement, last.postedAt, until, last.postedAt, last.id, category, from],
+          SCAN_DEADLINE_MS,
+        );
+        const records = await this.records.byId(
+          account,
+          kind.record,
+          postings.map(({ id }) => id),
+        );
+        yield postings.flatMap(({ id, postedAt }) => {
+          const record = records.get(kind.record, id);
+          return record ? { category, record, postedAt } : [];
+        });
+        const end = postings[PAGE_ROWS - 1];
+        if (!end) break;
+        last = end;
+      }
+    }
+  }
+}
+
+/**
+ * A posting is dated when we learned of it, which can be after Stripe's date. A file is therefore
+ * held only to records that also began within its span.
+ */
+function unconfirmedPostings({ record, movement }: ShopperCategory, file?: FileReach): string {
+  // A charge's posting is named after its payment, which keeps the scan within two indexes.
+  const paymentId = movement === 'charge' ? 'p.source_id' : 'p.payment_id';
+  return `
+    SELECT p.source_id id, p.posted_at postedAt FROM postings p FORCE INDEX (by_time)
+    WHERE p.account = ? AND p.kind = ? AND p.posted_at >= ? AND p.posted_at < ?
+      AND (p.posted_at > ? OR p.source_id > ?)
+      AND IF(EXISTS (SELECT 1 FROM statement_rows r FORCE INDEX (by_payment)
+                     WHERE r.payment_id = ${paymentId} AND r.category = ? AND r.record_id = p.source_id
+                     ${file?.isPaymentsExport ? '' : 'AND r.booked_on IS NOT NULL'}),
+             FALSE, ${file ? `(SELECT created_at >= ? FROM ${record}s WHERE id = p.source_id)` : 'TRUE'})
+    ORDER BY p.posted_at, p.source_id LIMIT ${PAGE_ROWS}`;
+}

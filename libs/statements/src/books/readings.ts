@@ -1,0 +1,110 @@
+import { SECOND_MS } from '#core';
+import type { BalanceEntry } from '#provider';
+import { ACCOUNT_CATEGORIES, SHOPPER_CATEGORIES } from './categories.js';
+import { MAX_DESCRIPTION_LENGTH, type Reading, type StatementRow } from './row.entity.js';
+
+/** The record that metadata names, unless the metadata is another deployment's. */
+export function taggedId(tags: BalanceEntry['tags'], deployment: string): string | null {
+  if ((tags.deployment ?? deployment) !== deployment) return null;
+  return (tags.refund ?? tags.payment ?? tags.deployment)?.slice(0, 60).toWellFormed() ?? null;
+}
+
+export function shortened(description: string | null): string | null {
+  return description ? description.slice(0, MAX_DESCRIPTION_LENGTH).toWellFormed() : null;
+}
+
+export function toReading(entry: BalanceEntry, deployment: string, payoutId?: string): Reading {
+  const { createdAt, intentId, tags, ...facts } = entry;
+  return {
+    ...facts,
+    origin: 'api',
+    createdMs: createdAt.getTime(),
+    resolutionMs: SECOND_MS,
+    description: shortened(entry.description),
+    paymentRef: intentId,
+    taggedId: taggedId(tags, deployment),
+    payoutId: payoutId ?? null,
+  };
+}
+
+/** What placing a row in the books depends on. */
+export interface Placement {
+  account: string;
+  now: Date;
+  /** The day that takes a row created at this time. */
+  dayFor: (createdAt: Date) => string;
+  isClosed: (day: string) => boolean;
+}
+
+export function newRow(reading: Reading, placement: Placement): StatementRow {
+  const createdAt = new Date(reading.createdMs);
+  return {
+    account: placement.account,
+    id: reading.id,
+    createdAt,
+    bookedOn: reading.origin === 'payments_export' ? null : placement.dayFor(createdAt),
+    category: reading.category,
+    currency: reading.currency,
+    gross: reading.gross,
+    fee: reading.fee,
+    description: reading.description,
+    sourceId: reading.sourceId,
+    sourceFailed: reading.sourceFailed,
+    paymentRef: reading.paymentRef,
+    taggedId: reading.taggedId,
+    shopperAmount: reading.shopperAmount,
+    shopperCurrency: reading.shopperCurrency,
+    exchangeRate: reading.exchangeRate,
+    payoutId: reading.payoutId,
+    fromApi: reading.origin === 'api',
+    linkedId: null,
+    result: 'unidentified',
+    paymentId: null,
+    recordId: null,
+    convertedAmount: null,
+    convertedCurrency: null,
+    exchangeDifference: null,
+    seenIn: null,
+    addedAt: placement.now,
+  };
+}
+
+/**
+ * Adds a reading to what is known. The API outranks a file, and a later file an earlier one.
+ * Nothing changes the money, the time or the category of a row in a closed month.
+ */
+export function merged(known: StatementRow, reading: Reading, placement: Placement): StatementRow {
+  const read = newRow(reading, placement);
+  const payoutId = read.payoutId ?? known.payoutId;
+  if (known.fromApi && !read.fromApi) return { ...known, payoutId: known.payoutId ?? payoutId };
+  const row: StatementRow = {
+    ...known,
+    description: read.description ?? known.description,
+    sourceId: read.sourceId ?? known.sourceId,
+    sourceFailed: read.sourceFailed,
+    paymentRef: read.paymentRef ?? known.paymentRef,
+    taggedId: read.taggedId ?? (read.fromApi ? null : known.taggedId),
+    shopperAmount: read.shopperAmount ?? known.shopperAmount,
+    shopperCurrency: read.shopperCurrency ?? known.shopperCurrency,
+    exchangeRate: read.exchangeRate,
+    payoutId,
+    fromApi: read.fromApi,
+  };
+  if (known.bookedOn !== null && placement.isClosed(known.bookedOn)) return row;
+  const aheadMs = known.createdAt.getTime() - reading.createdMs;
+  const { createdAt, bookedOn } = aheadMs >= 0 && aheadMs < reading.resolutionMs ? known : read;
+  const { category } = !read.fromApi && isVague(read.category) ? known : read;
+  const { currency, gross, fee } = read;
+  return { ...row, createdAt, bookedOn, category, currency, gross, fee };
+}
+
+export function sameMoney(row: StatementRow, reading: Reading): boolean {
+  return (
+    row.currency === reading.currency && row.gross === reading.gross && row.fee === reading.fee
+  );
+}
+
+function isVague(category: string): boolean {
+  const isKnown = SHOPPER_CATEGORIES.has(category) || ACCOUNT_CATEGORIES.has(category);
+  return !isKnown || category === 'other_adjustment';
+}

@@ -1,0 +1,87 @@
+import { Entity } from 'typeorm';
+import { BooleanColumn, ExactColumn, IntegerColumn, TextColumn, TimeColumn } from '#db';
+
+export const ROW_RESULTS = [
+  'matched',
+  /** Another system's, or from before our first payment. */
+  'external',
+  /** Needs no record of ours: a fee, a reserve, a payout. */
+  'classified',
+  /** Our record is still being settled. */
+  'waiting',
+  /** Known only from a file that does not say what it belongs to. */
+  'unidentified',
+  'difference',
+] as const;
+
+export type RowResult = (typeof ROW_RESULTS)[number];
+
+/** One of Stripe's balance transactions: all that any source has said of it, and what we made of it. */
+@Entity('statement_rows')
+export class StatementRow {
+  @ExactColumn({ primary: true }) account!: string;
+  @ExactColumn({ primary: true }) id!: string;
+  @TimeColumn() createdAt!: Date;
+  /**
+   * The business day whose totals hold it: its own, unless that month was closed when it came.
+   * Null for a charge from a payments export, which is matched but is no balance transaction.
+   */
+  @ExactColumn({ nullable: true }) bookedOn!: string | null;
+  @ExactColumn() category!: string;
+  @ExactColumn() currency!: string;
+  @IntegerColumn() gross!: number;
+  /** Null while Stripe has not worked it out. */
+  @IntegerColumn({ nullable: true }) fee!: number | null;
+  @TextColumn({ nullable: true }) description!: string | null;
+  @ExactColumn({ nullable: true }) sourceId!: string | null;
+  @BooleanColumn() sourceFailed!: boolean;
+  /** The intent that it concerns, or else the charge. */
+  @ExactColumn({ nullable: true }) paymentRef!: string | null;
+  /** The payment or refund that this deployment's metadata names. */
+  @ExactColumn({ nullable: true }) taggedId!: string | null;
+  @IntegerColumn({ nullable: true }) shopperAmount!: number | null;
+  @ExactColumn({ nullable: true }) shopperCurrency!: string | null;
+  @ExactColumn({ nullable: true }) exchangeRate!: string | null;
+  @ExactColumn({ nullable: true }) payoutId!: string | null;
+  @BooleanColumn() fromApi!: boolean;
+  /** The record that a person linked it to. */
+  @ExactColumn({ nullable: true }) linkedId!: string | null;
+  @ExactColumn() result!: RowResult;
+  @ExactColumn({ nullable: true }) paymentId!: string | null;
+  /** The payment, refund or dispute that it answers for. A duplicate answers for none. */
+  @ExactColumn({ nullable: true }) recordId!: string | null;
+  /** Our record's money, signed like `gross`, if it is matched and settled in another currency. */
+  @IntegerColumn({ nullable: true }) convertedAmount!: number | null;
+  @ExactColumn({ nullable: true }) convertedCurrency!: string | null;
+  /** The part of `gross` that is due to the rate moving since the charge. Null if not known. */
+  @IntegerColumn({ nullable: true }) exchangeDifference!: number | null;
+  /** The last pass that counted it. */
+  @ExactColumn({ nullable: true }) seenIn!: string | null;
+  @TimeColumn() addedAt!: Date;
+}
+
+export const MAX_DESCRIPTION_LENGTH = 200;
+
+/** What one source says of one row. */
+export interface Reading extends Pick<
+  StatementRow,
+  | 'id'
+  | 'category'
+  | 'currency'
+  | 'gross'
+  | 'fee'
+  | 'description'
+  | 'sourceId'
+  | 'sourceFailed'
+  | 'paymentRef'
+  | 'taggedId'
+  | 'shopperAmount'
+  | 'shopperCurrency'
+  | 'exchangeRate'
+  | 'payoutId'
+> {
+  origin: 'api' | 'file' | 'payments_export';
+  createdMs: number;
+  /** The true time is less than this much after `createdMs`. */
+  resolutionMs: number;
+}

@@ -1,0 +1,69 @@
+import { Injectable } from '@nestjs/common';
+import { type Page, toPage } from '#core';
+import type { Days } from '../calendar.js';
+import { type AccountPage, cursorRow, pageClauses } from '../paging.js';
+import { Bookkeeper } from './bookkeeper.js';
+import { DayTotals } from './day-totals.js';
+import type { RowResult } from './row.entity.js';
+import { type RowView, rowView } from './row.view.js';
+import type { CategoryTotal } from './totals.js';
+
+export interface DayView extends CategoryTotal {
+  day: string;
+  result: RowResult;
+  exchange_difference: number;
+}
+
+/** What the books hold. */
+@Injectable()
+export class RowQueries {
+  constructor(
+    private readonly bookkeeper: Bookkeeper,
+    private readonly dayTotals: DayTotals,
+  ) {}
+
+  async find(account: string, id: string): Promise<RowView | undefined> {
+    return (await this.bookkeeper.byId(account, [id])).map(rowView)[0];
+  }
+
+  /** A payment's fees and payouts, oldest first. With no row yet its fee is unknown, not zero. */
+  async ofPayment(paymentId: string): Promise<RowView[]> {
+    return (await this.bookkeeper.ofPayments([paymentId]))
+      .filter(({ bookedOn }) => bookedOn !== null)
+      .sort((left, right) => left.createdAt.getTime() - right.createdAt.getTime())
+      .map(rowView);
+  }
+
+  /** Oldest first, without the payout's own row. */
+  async ofPayout(
+    payoutId: string,
+    { account, limit, starting_after }: AccountPage,
+  ): Promise<Page<RowView>> {
+    const last = await cursorRow(starting_after, (id) => this.find(account, id));
+    const [clauses, parameters] = pageClauses(
+      [
+        ['account = ?', account],
+        ["payout_id = ? AND NOT (category = 'payout' AND source_id <=> payout_id)", payoutId],
+      ],
+      {
+        column: 'created_at',
+        direction: 'ASC',
+        after: last && [new Date(last.created_at), last.id],
+      },
+      limit,
+    );
+    const rows = await this.bookkeeper.rows.select(
+      `FORCE INDEX (by_payout) ${clauses}`,
+      parameters,
+    );
+    return toPage(rows, limit, rowView);
+  }
+
+  async days(account: string, days: Days): Promise<DayView[]> {
+    return (await this.dayTotals.of(account, days)).map(({ exchangeDifference, ...total }) => ({
+      ...total,
+      net: total.gross - total.fee,
+      exchange_difference: exchangeDifference,
+    }));
+  }
+}

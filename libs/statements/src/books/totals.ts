@@ -1,0 +1,46 @@
+/** Sums over rows in one currency, in minor units. */
+export interface Total {
+  currency: string;
+  rows: number;
+  gross: number;
+  fee: number;
+  net: number;
+}
+
+export interface CategoryTotal extends Total {
+  category: string;
+}
+
+interface Amounts {
+  currency: string;
+  gross: number;
+  fee: number | null;
+  /** One, unless these are sums already. */
+  rows?: number;
+}
+
+/** Adds rows up by currency and category. Currencies are never added together. */
+export class Totals {
+  private readonly sums = new Map<string, CategoryTotal>();
+
+  add(category: string, { currency, gross, fee, rows = 1 }: Amounts): this {
+    const key = `${currency} ${category}`;
+    let sum = this.sums.get(key);
+    if (!sum) this.sums.set(key, (sum = { currency, category, rows: 0, gross: 0, fee: 0, net: 0 }));
+    sum.rows += rows;
+    sum.gross += gross;
+    sum.fee += fee ?? 0;
+    sum.net = sum.gross - sum.fee;
+    if (!Number.isSafeInteger(sum.gross)) throw new Error(`The total of ${key} is too large`);
+    return this;
+  }
+
+  byCategory(): CategoryTotal[] {
+    return [...this.sums].sort(([left], [right]) => (left < right ? -1 : 1)).map(([, sum]) => sum);
+  }
+}
+
+export function byCurrency(totals: CategoryTotal[]): Total[] {
+  const sums = totals.reduce((all, total) => all.add('', total), new Totals()).byCategory();
+  return sums.map(({ currency, rows, gross, fee, net }) => ({ currency, rows, gross, fee, net }));
+}

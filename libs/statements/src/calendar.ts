@@ -1,0 +1,69 @@
+import { LRUCache } from 'lru-cache';
+import { DateTime } from 'luxon';
+import { MINUTE_MS } from '#core';
+
+/** Every zone's offset, and every change of it, falls on a quarter of an hour. */
+export const QUARTER_HOUR_MS = 15 * MINUTE_MS;
+const DAY_FORMAT = 'yyyy-MM-dd';
+// Three years of them.
+const REMEMBERED_QUARTERS = 100_000;
+
+/** Asks `compute` once for each quarter of an hour: zone rules are too slow to ask for each row. */
+export function byQuarterHour<Value extends string | number>(
+  compute: (startMs: number) => Value,
+): (timeMs: number) => Value {
+  const known = new LRUCache<number, Value>({
+    maxSize: REMEMBERED_QUARTERS,
+    sizeCalculation: () => 1,
+    memoMethod: (quarter) => compute(quarter * QUARTER_HOUR_MS),
+  });
+  return (timeMs) => known.memo(Math.floor(timeMs / QUARTER_HOUR_MS));
+}
+
+/** Days (`2026-03-29`) and months (`2026-03`) in one time zone. */
+export class Calendar {
+  private readonly dayAt = byQuarterHour((timeMs) =>
+    DateTime.fromMillis(timeMs, { zone: this.zone }).toFormat(DAY_FORMAT),
+  );
+
+  constructor(readonly zone: string) {}
+
+  dayOf(time: Date): string {
+    return this.dayAt(time.getTime());
+  }
+
+  startOf(day: string): Date {
+    return DateTime.fromISO(day, { zone: this.zone }).toJSDate();
+  }
+
+  /** The first moment that is no longer in the day. */
+  endOf(day: string): Date {
+    return this.startOf(addDays(day, 1));
+  }
+}
+
+export function addDays(day: string, days: number): string {
+  return DateTime.fromISO(day, { zone: 'utc' }).plus({ days }).toFormat(DAY_FORMAT);
+}
+
+export function addMonths(month: string, months: number): string {
+  return DateTime.fromISO(month, { zone: 'utc' }).plus({ months }).toFormat('yyyy-MM');
+}
+
+export function monthOf(day: string): string {
+  return day.slice(0, 7);
+}
+
+/** Both days are included. */
+export interface Days {
+  from: string;
+  to: string;
+}
+
+export function daysOf(month: string): Days {
+  return { from: `${month}-01`, to: addDays(`${addMonths(month, 1)}-01`, -1) };
+}
+
+export function isDay(text: string): boolean {
+  return /^20\d\d-\d\d-\d\d$/.test(text) && DateTime.fromISO(text).isValid;
+}

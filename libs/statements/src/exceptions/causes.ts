@@ -1,0 +1,153 @@
+export const EXCEPTION_KINDS = [
+  'missing_at_stripe',
+  'missing_here',
+  'duplicate',
+  'amount',
+  'currency',
+  'status',
+  'unknown_category',
+  'stuck',
+  'flagged',
+] as const;
+
+export type ExceptionKind = (typeof EXCEPTION_KINDS)[number];
+
+type Explanation = readonly [kind: ExceptionKind, likelyCause: string, nextStep: string];
+
+/** Every way in which the two sides can differ, in words for finance. */
+export const CAUSES = {
+  not_booked_yet: [
+    'missing_at_stripe',
+    'Stripe has not put this in its balance yet, which can take an hour. Its fee is not known.',
+    'Nothing: it clears with the next run.',
+  ],
+  not_at_stripe: [
+    'missing_at_stripe',
+    "We recorded this money as moved, but Stripe's balance has no row for it.",
+    'Check again. If it is still missing, look it up in the Stripe Dashboard and ask Stripe support.',
+  ],
+  not_in_file: [
+    'missing_at_stripe',
+    'We recorded this within the times that the file spans, but it is not in the file, which may have been filtered or edited.',
+    'Check again, which asks Stripe itself.',
+  ],
+  no_record: [
+    'missing_here',
+    'Stripe moved money that bears our metadata, and we have no record of it. The database may have been restored from a backup.',
+    'Ask engineering to run `payonce recover`, then check again; or link it to the record that it belongs to.',
+  ],
+  not_recorded: [
+    'missing_here',
+    'Stripe has a refund or dispute on one of our payments that we have not heard of.',
+    'Check again, which reads it from Stripe and records it.',
+  ],
+  made_twice: [
+    'duplicate',
+    'Stripe has a second charge or refund that names the same record of ours, so the money may have moved twice.',
+    'Compare both in the Stripe Dashboard, put it right with the customer, and accept this with what you did.',
+  ],
+  booked_twice: [
+    'duplicate',
+    "Stripe's balance has two rows for the same charge, refund or dispute.",
+    'Ask Stripe support about the second row, and accept this with their answer.',
+  ],
+  other_amount: [
+    'amount',
+    'Stripe moved a different amount from the one that we recorded.',
+    'Check again. If it stands, compare it with the order, and accept it with the correction that you booked.',
+  ],
+  misconverted: [
+    'amount',
+    "The amount settled is not the customer's amount at the exchange rate that Stripe states.",
+    'Ask Stripe support, and accept this with their answer.',
+  ],
+  file_disagrees: [
+    'amount',
+    'A file gives other figures for this row than the books hold. The books were left as they were.',
+    'Check again, which asks Stripe itself, and download the file afresh.',
+  ],
+  files_disagree: [
+    'amount',
+    "Two files give different figures for this row. The books now hold the later file's.",
+    'Check again, which asks Stripe itself.',
+  ],
+  closed_row_changed: [
+    'amount',
+    'Stripe gives other figures for this row than those with which its month was closed.',
+    'Book the difference in the open month, and accept this with the entry that you made.',
+  ],
+  payout_differs: [
+    'amount',
+    'The rows that Stripe lists for this payout do not add up to the amount paid.',
+    'Check again. If it stands, ask Stripe support.',
+  ],
+  other_currency: [
+    'currency',
+    'Stripe moved this money in another currency than the one that we recorded.',
+    'Compare it with the order in the Stripe Dashboard, and accept it with the correction that you booked.',
+  ],
+  currencies_disagree: [
+    'currency',
+    'This row has been read before in another currency, so a file may have been edited.',
+    'Check again, which asks Stripe itself, and download the file afresh.',
+  ],
+  settling: [
+    'status',
+    'Stripe has booked this, and our record is still being settled.',
+    'Nothing: it clears with the next run.',
+  ],
+  unsettled_here: [
+    'status',
+    'Stripe moved the money over an hour ago, and our record does not say so yet.',
+    'Check again, which reads it from Stripe.',
+  ],
+  failed_here: [
+    'status',
+    'We recorded that this did not happen, but Stripe moved the money.',
+    'Tell the merchant, put it right with the customer, and accept this with what you did.',
+  ],
+  failed_at_stripe: [
+    'status',
+    'We recorded this as done, but Stripe says that it failed.',
+    'Check again, which reads it from Stripe. If it stands, tell the merchant.',
+  ],
+  reversal_not_recorded: [
+    'status',
+    'Stripe gave this money back, after a failed refund or a dispute that was won, and we have not heard of it.',
+    'Check again, which reads it from Stripe and records it.',
+  ],
+  unknown_category: [
+    'unknown_category',
+    'Stripe booked this under a category that payonce does not know, so it is held in suspense.',
+    'Look it up in the Stripe Dashboard, and accept it with where you booked it.',
+  ],
+  no_outcome: [
+    'stuck',
+    'This has had no outcome for over an hour, most likely because Stripe cannot be reached.',
+    'It is retried by itself. Ask engineering to look at `payonce operations list`.',
+  ],
+  refund_unexplained: [
+    'stuck',
+    'We sent this refund and Stripe neither confirms nor lists it. Its amount stays reserved, and it may still land.',
+    'Ask Stripe support. Release it only once they confirm that it was never made.',
+  ],
+  payment_flagged: [
+    'flagged',
+    'Stripe said something of this payment that contradicts its final state.',
+    'Read the note, put it right in the Stripe Dashboard, and accept this with what you did.',
+  ],
+} as const satisfies Record<string, Explanation>;
+
+export type Cause = keyof typeof CAUSES;
+
+/** A matter of timing, which clears by itself and is no difference. */
+export function isTiming(cause: Cause): boolean {
+  return cause === 'not_booked_yet' || cause === 'settling';
+}
+
+/** Two readings of one row that disagree. */
+export function isContradiction(cause: Cause): boolean {
+  return ['file_disagrees', 'files_disagree', 'currencies_disagree', 'closed_row_changed'].includes(
+    cause,
+  );
+}

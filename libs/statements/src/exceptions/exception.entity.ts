@@ -1,0 +1,61 @@
+import { Entity } from 'typeorm';
+import { BooleanColumn, ExactColumn, IntegerColumn, JsonColumn, TextColumn, TimeColumn } from '#db';
+import type { Cause, ExceptionKind } from './causes.js';
+import type { Side } from './finding.js';
+
+/** `waiting` is a matter of timing; `resolved` means that the two sides came to agree. */
+export const EXCEPTION_STATUSES = ['open', 'waiting', 'accepted', 'resolved'] as const;
+
+export type ExceptionStatus = (typeof EXCEPTION_STATUSES)[number];
+
+export const TRAIL_ACTIONS = [
+  'opened',
+  'reopened',
+  'resolved',
+  'checked',
+  'linked',
+  'accepted',
+  'released',
+] as const;
+
+export type TrailAction = (typeof TRAIL_ACTIONS)[number];
+
+/** A difference, which keeps its id for as long as runs keep finding it. */
+@Entity('exceptions')
+export class Exception {
+  @ExactColumn({ primary: true }) id!: string;
+  @ExactColumn() account!: string;
+  @ExactColumn() subject!: string;
+  @ExactColumn() kind!: ExceptionKind;
+  @ExactColumn() cause!: Cause;
+  @ExactColumn() status!: ExceptionStatus;
+  @BooleanColumn() provisional!: boolean;
+  @ExactColumn({ nullable: true }) rowId!: string | null;
+  /** Our payment, refund or dispute; or the payout that does not add up. */
+  @ExactColumn({ nullable: true }) recordId!: string | null;
+  @ExactColumn({ nullable: true }) paymentId!: string | null;
+  @IntegerColumn() atStake!: number;
+  @ExactColumn() currency!: string;
+  @JsonColumn({ nullable: true }) ours!: Side | null;
+  @JsonColumn({ nullable: true }) theirs!: Side | null;
+  @TimeColumn() openedAt!: Date;
+  @TimeColumn({ nullable: true }) closedAt!: Date | null;
+}
+
+/** Who did what to an exception, and when. Only ever added to. */
+@Entity('exception_trail')
+export class TrailEntry {
+  @ExactColumn({ primary: true }) id!: string;
+  @ExactColumn() exceptionId!: string;
+  @ExactColumn() action!: TrailAction;
+  @TextColumn() actor!: string;
+  @TextColumn({ nullable: true }) detail!: string | null;
+  @TimeColumn() createdAt!: Date;
+}
+
+/** That a run met an exception. */
+@Entity('run_exceptions')
+export class RunException {
+  @ExactColumn({ primary: true }) runId!: string;
+  @ExactColumn({ primary: true }) id!: string;
+}

@@ -1,0 +1,141 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import { Clock, newId } from '#core';
+import { Database, type Table, toStatements, type Write } from '#db';
+import { overwriting } from '../books/books-lock.js';
+import { CAUSES, isTiming } from './causes.js';
+import { Exception, RunException, type TrailAction, TrailEntry } from './exception.entity.js';
+import type { Finding } from './finding.js';
+
+export const SYSTEM = 'payonce';
+
+/** Who is looking, and in which run. */
+export interface Occasion {
+  actor: string;
+  runId?: string;
+}
+
+/** What a look found, and what it looked at: an exception there that was not found again has ended. */
+export interface Inspection {
+  findings: Finding[];
+  scope?: { column: 'id' | 'row_id' | 'subject'; ids: string[] };
+  covers?: (exception: Exception) => boolean;
+  /** All are, unless this says otherwise. */
+  isOfRun?: (finding: Finding) => boolean;
+}
+
+export function subjectOf({ cause, about }: Pick<Finding, 'cause' | 'about'>): string {
+  return `${CAUSES[cause][0]} ${about}`;
+}
+
+/** Turns findings into exceptions. Its statements must be committed under the account's lock. */
+@Injectable()
+export class ExceptionRegister {
+  readonly exceptions: Table<Exception>;
+  readonly trail: Table<TrailEntry>;
+  private readonly ofRuns: Table<RunException>;
+
+  constructor(
+    database: Database,
+    private readonly clock: Clock,
+  ) {
+    this.exceptions = database.table(Exception);
+    this.trail = database.table(TrailEntry);
+    this.ofRuns = database.table(RunException);
+  }
+
+  async statementsFor(account: string, occasion: Occasion, look: Inspection): Promise<string[]> {
+    const { actor, runId } = occasion;
+    const now = this.clock.now();
+    // Of two findings on one subject, the later in this order stands.
+    const findings = new Map(
+      look.findings
+        .toSorted((left, right) => Number(right.provisional) - Number(left.provisional))
+        .map((finding) => [subjectOf(finding), finding]),
+    );
+    const known = await this.select(account, 'subject', [...findings.keys()]);
+    const bySubject = new Map(known.map((exception) => [exception.subject, exception]));
+    const changed: Exception[] = [];
+    const additions: Write[] = [];
+    const inRun = runId ? `Run ${runId}` : null;
+
+    for (const [subject, finding] of findings) {
+      const before = bySubject.get(subject);
+      const next = raised(before, finding, { account, subject, now });
+      if (!isDeepStrictEqual(before, next)) changed.push(next);
+      if (next.status !== before?.status) {
+        const action = before?.closedAt ? 'reopened' : 'opened';
+        additions.push(this.note(next, action, actor, inRun));
+      }
+      if (runId && (look.isOfRun?.(finding) ?? true)) {
+        additions.push(this.ofRuns.insertIfAbsent({ runId, id: next.id }));
+      }
+    }
+    const inScope = look.scope ? await this.select(account, look.scope.column, look.scope.ids) : [];
+    for (const exception of inScope) {
+      const hasEnded = !findings.has(exception.subject) && (look.covers?.(exception) ?? true);
+      if (!hasEnded || exception.closedAt) continue;
+      changed.push({ ...exception, status: 'resolved', closedAt: now });
+      additions.push(this.note(exception, 'resolved', actor, inRun));
+    }
+    const overwrites = overwriting(changed.map((exception) => this.exceptions.insert(exception)));
+    return [...overwrites, ...toStatements(additions)];
+  }
+
+  note(exception: Exception, action: TrailAction, actor: string, detail: string | null): Write {
+    const entry = { exceptionId: exception.id, action, actor, detail };
+    return this.trail.insert({ id: newId('act'), ...entry, createdAt: this.clock.now() });
+  }
+
+  /** The account's exceptions that are open or waiting and meet `condition`, a page at a time. */
+  async *live(account: string, condition: string): AsyncGenerator<Exception[]> {
+    for (const status of ['open', 'waiting']) {
+      for (let last = { openedAt: new Date(0), id: '' }; ;) {
+        const page = await this.exceptions.select(
+          `WHERE account = ? AND status = ? AND ${condition}
+           AND opened_at >= ? AND (opened_at > ? OR id > ?) ORDER BY opened_at, id LIMIT 500`,
+          [account, status, last.openedAt, last.openedAt, last.id],
+        );
+        const end = page.at(-1);
+        if (!end) break;
+        yield page;
+        last = end;
+      }
+    }
+  }
+
+  private select(account: string, column: string, ids: string[]): Promise<Exception[]> {
+    if (ids.length === 0) return Promise.resolve([]);
+    return this.exceptions.select(`WHERE ${column} IN (?) AND account = ?`, [ids, account]);
+  }
+}
+
+function raised(
+  before: Exception | undefined,
+  finding: Finding,
+  { account, subject, now }: { account: string; subject: string; now: Date },
+): Exception {
+  if (before && !before.provisional && finding.provisional && before.status !== 'resolved')
+    return before;
+  const { cause, provisional, rowId, recordId, paymentId, atStake, currency, ours, theirs } =
+    finding;
+  // What a person accepted stays accepted until it becomes a different matter.
+  const staysAccepted =
+    before?.status === 'accepted' &&
+    before.atStake === atStake &&
+    before.currency === currency &&
+    (cause !== 'payment_flagged' || before.ours?.note === ours?.note) &&
+    (cause !== 'refund_unexplained' || before.cause === cause);
+  const isWaiting = isTiming(cause) && before?.status !== 'open';
+  return {
+    id: before?.id ?? newId('exc'),
+    account,
+    subject,
+    kind: CAUSES[cause][0],
+    cause: isTiming(cause) && before?.status === 'open' ? before.cause : cause,
+    status: staysAccepted ? 'accepted' : isWaiting ? 'waiting' : 'open',
+    ...{ provisional, rowId, recordId, paymentId, atStake, currency, ours, theirs },
+    openedAt: before?.openedAt ?? now,
+    closedAt: staysAccepted ? before.closedAt : null,
+  };
+}

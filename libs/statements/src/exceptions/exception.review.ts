@@ -1,0 +1,116 @@
+import { Injectable } from '@nestjs/common';
+import { after, Clock } from '#core';
+import { Database } from '#db';
+import { Bookkeeper, type OpenBooks } from '../books/bookkeeper.js';
+import { GRACE_MS } from '../books/matching.js';
+import { MissingRows, type Span } from '../books/missing-rows.js';
+import { OurRecords } from '../books/our-records.js';
+import type { Cause } from './causes.js';
+import type { Exception } from './exception.entity.js';
+import { ExceptionRegister, type Occasion, subjectOf } from './exception.register.js';
+import { type Finding, ofRecord } from './finding.js';
+
+const CHUNK_ROWS = 500;
+
+/** An operation that needs a person's eye. */
+interface Trouble {
+  type: 'payment' | 'refund';
+  id: string;
+  cause: Cause;
+  note: string | null;
+  at: Date;
+}
+
+/** Keeps exceptions true to our own records, with no call to Stripe. */
+@Injectable()
+export class ExceptionReview {
+  constructor(
+    private readonly database: Database,
+    private readonly register: ExceptionRegister,
+    private readonly bookkeeper: Bookkeeper,
+    private readonly missing: MissingRows,
+    private readonly records: OurRecords,
+    private readonly clock: Clock,
+  ) {}
+
+  /** Resolves what has come right since it was raised, whichever day it belongs to. */
+  async all(account: string, occasion: Occasion): Promise<void> {
+    for await (const exceptions of this.register.live(
+      account,
+      "kind NOT IN ('stuck', 'flagged')",
+    )) {
+      await this.bookkeeper.write(account, occasion, (books) => this.some(books, exceptions));
+    }
+  }
+
+  async some(books: OpenBooks, exceptions: Exception[]): Promise<void> {
+    await this.bookkeeper.review(
+      books,
+      exceptions.flatMap(({ rowId }) => rowId ?? []),
+    );
+    await this.missing.clear(
+      books,
+      exceptions.filter(({ kind }) => kind === 'missing_at_stripe'),
+    );
+  }
+
+  /** Raises what is stuck or flagged, and resolves what no longer is. A run counts those of its `span`. */
+  async operations(account: string, occasion: Occasion, span?: Span): Promise<void> {
+    // First, so that an exception raised meanwhile is not taken for one that has ended.
+    const raised: Exception[] = [];
+    for await (const page of this.register.live(account, "kind IN ('stuck', 'flagged')"))
+      raised.push(...page);
+    const troubles = await this.troubles(account);
+    const current = new Set(troubles.map(({ cause, id }) => subjectOf({ cause, about: id })));
+    const ended = raised.filter(({ subject }) => !current.has(subject)).map(({ id }) => id);
+    const inSpan = new Set(
+      troubles.filter(({ at }) => span && at >= span.from && at < span.until).map(({ id }) => id),
+    );
+
+    for (let start = 0; start < Math.max(troubles.length, ended.length); start += CHUNK_ROWS) {
+      const look = {
+        findings: await this.findings(account, troubles.slice(start, start + CHUNK_ROWS)),
+        scope: { column: 'id', ids: ended.slice(start, start + CHUNK_ROWS) } as const,
+        isOfRun: ({ about }: Finding) => inSpan.has(about),
+      };
+      await this.bookkeeper.write(account, occasion, (books) =>
+        this.bookkeeper.record(books, look),
+      );
+    }
+  }
+
+  private troubles(account: string): Promise<Trouble[]> {
+    const unfinished = 'o.due_at IS NOT NULL AND o.created_at < ? AND account = ?';
+    const before = after(this.clock.now(), -GRACE_MS);
+    return this.database.query(
+      `SELECT 'payment' type, p.id, 'no_outcome' cause, o.last_error note, o.created_at at
+       FROM operations o FORCE INDEX (by_due_time) STRAIGHT_JOIN payments p ON p.id = o.subject_id
+       WHERE ${unfinished} AND (p.status = 'pending' OR p.action IS NOT NULL)
+       UNION ALL
+       SELECT 'refund', r.id, IF(r.flagged_at IS NULL, 'no_outcome', 'refund_unexplained'), o.last_error, o.created_at
+       FROM operations o FORCE INDEX (by_due_time) STRAIGHT_JOIN refunds r ON r.id = o.subject_id
+       WHERE ${unfinished} AND r.status = 'pending'
+       UNION ALL
+       SELECT 'payment', id, 'payment_flagged', flag, flagged_at FROM payments FORCE INDEX (by_flag)
+       WHERE flagged_at IS NOT NULL AND account = ?`,
+      [before, account, before, account, account],
+    );
+  }
+
+  private async findings(account: string, troubles: Trouble[]): Promise<Finding[]> {
+    const findings: Finding[] = [];
+    for (const type of ['payment', 'refund'] as const) {
+      const typed = troubles.filter((trouble) => trouble.type === type);
+      const records = await this.records.byId(
+        account,
+        type,
+        typed.map(({ id }) => id),
+      );
+      for (const { id, cause, note } of typed) {
+        const record = records.get(type, id);
+        if (record) findings.push(ofRecord(record, cause, id, note ?? undefined));
+      }
+    }
+    return findings;
+  }
+}

@@ -1,0 +1,97 @@
+import { toMajorUnits } from '#core';
+import { SHOPPER_CATEGORIES } from '../books/categories.js';
+import type { OurRecord } from '../books/our-records.js';
+import { sameMoney } from '../books/readings.js';
+import type { Reading, StatementRow } from '../books/row.entity.js';
+import type { Cause } from './causes.js';
+
+/** What one side says. */
+export interface Side {
+  id: string;
+  /** What it is: a payment, a refund, or one of Stripe's categories. */
+  type: string;
+  /** The Stripe object behind it. */
+  source_id: string | null;
+  /** Without a sign for a charge, refund or dispute. */
+  amount: number;
+  currency: string;
+  status: string | null;
+  at: string | null;
+  note: string | null;
+}
+
+/** A difference as one look found it. */
+export interface Finding {
+  cause: Cause;
+  /** With the kind, what makes it the same exception from run to run. */
+  about: string;
+  /** Found in a payments export, which never overrules what balance transactions showed. */
+  provisional: boolean;
+  rowId: string | null;
+  recordId: string | null;
+  paymentId: string | null;
+  atStake: number;
+  currency: string;
+  ours: Side | null;
+  theirs: Side | null;
+}
+
+export function ourSide(record: OurRecord, note: string | null = null): Side {
+  const { id, type, sourceId, amount, currency, status, postedAt } = record;
+  const at = postedAt?.toISOString() ?? null;
+  return { id, type, source_id: sourceId, amount, currency, status, at, note };
+}
+
+export function stripeSide(row: StatementRow): Side {
+  const sign = SHOPPER_CATEGORIES.get(row.category)?.sign ?? 1;
+  return {
+    id: row.id,
+    type: row.category,
+    source_id: row.sourceId,
+    amount: sign * row.gross,
+    currency: row.currency,
+    status: row.sourceFailed ? 'failed' : 'booked',
+    at: row.createdAt.toISOString(),
+    note: row.description,
+  };
+}
+
+/** A finding about a record of ours that has no row at Stripe to set beside it. */
+export function ofRecord(record: OurRecord, cause: Cause, about: string, note?: string): Finding {
+  return {
+    cause,
+    about,
+    provisional: false,
+    rowId: null,
+    recordId: record.id,
+    paymentId: record.paymentId,
+    atStake: record.amount,
+    currency: record.currency,
+    ours: ourSide(record, note),
+    theirs: null,
+  };
+}
+
+/** A reading disagreed with the row as it stood `before`; `row` is what the books now hold. */
+export function contradiction(before: StatementRow, reading: Reading, row: StatementRow): Finding {
+  const { currency, gross, fee } = reading;
+  const fileCause = currency === before.currency ? 'file_disagrees' : 'currencies_disagree';
+  const keptCause = reading.origin === 'api' ? 'closed_row_changed' : fileCause;
+  const gap = Math.abs(gross - before.gross) || Math.abs((fee ?? 0) - (before.fee ?? 0));
+  const side = (version: StatementRow): Side => ({
+    ...stripeSide(version),
+    note: `Fee ${toMajorUnits(version.fee ?? 0, version.currency)}`,
+  });
+  return {
+    cause: sameMoney(row, reading) ? 'files_disagree' : keptCause,
+    about: `readings of ${row.id}`,
+    provisional: false,
+    rowId: row.id,
+    recordId: null,
+    paymentId: before.paymentId,
+    atStake: currency === before.currency ? gap : Math.abs(before.gross),
+    currency: before.currency,
+    ours: side(before),
+    theirs: side({ ...row, currency, gross, fee }),
+  };
+}

@@ -1,0 +1,98 @@
+import { createReadStream } from 'node:fs';
+import { pipeline } from 'node:stream';
+import { CsvError, type Options, parse, type Parser } from 'csv-parse';
+import { type Header, toHeader } from './layouts.js';
+import { refusal } from './refusal.js';
+
+const DELIMITERS = [',', ';', '\t', '|'];
+const MAX_TITLE_ROWS = 50;
+const MAX_ROW_BYTES = 1024 * 1024;
+
+const CSV: Options = {
+  bom: true,
+  trim: true,
+  record_delimiter: ['\r\n', '\n', '\r'],
+  relax_column_count: true,
+  max_record_size: MAX_ROW_BYTES,
+};
+
+export interface Line {
+  row: number;
+  cells: string[];
+}
+
+/** A CSV file from its header on, wherever that stands and whatever separates its cells. */
+export class CsvTable {
+  private constructor(
+    private readonly path: string,
+    readonly header: Header,
+    private readonly start: { delimiter: string; row: number; line: number },
+  ) {}
+
+  static async open(path: string): Promise<CsvTable> {
+    for (const delimiter of DELIMITERS) {
+      // A wrong delimiter makes a mess of the quotes, which only means that no header is found.
+      const options = { delimiter, to: MAX_TITLE_ROWS, info: true, skip_records_with_error: true };
+      const records = parserOf(path, options) as AsyncIterable<{
+        record: string[];
+        info: { lines: number; records: number };
+      }>;
+      for await (const { record, info } of records) {
+        const header = toHeader(record, info.records);
+        if (header)
+          return new CsvTable(path, header, { delimiter, row: info.records, line: info.lines });
+      }
+    }
+    throw refusal(
+      `No header of a Stripe download is in the first ${MAX_TITLE_ROWS} rows. The file must be the CSV of an itemized balance change or payout reconciliation report, of the balance history, or of payments.`,
+    );
+  }
+
+  /** The rows below the header, as many at a time as have been parsed. */
+  async *lines(): AsyncGenerator<Line[]> {
+    const parser = parserOf(this.path, {
+      delimiter: this.start.delimiter,
+      from_line: this.start.line + 1,
+    });
+    let { row } = this.start;
+    try {
+      for await (const first of parser) {
+        const lines: Line[] = [];
+        for (
+          let cells = first as string[] | null;
+          cells;
+          cells = parser.read() as string[] | null
+        ) {
+          lines.push({ row: ++row, cells });
+        }
+        yield lines;
+      }
+    } catch (error) {
+      if (!(error instanceof CsvError)) throw error;
+      const column = this.header.names[Number(error.index)];
+      throw refusal(
+        `this is not valid CSV (${error.message})`,
+        this.start.row + parser.info.records + 1,
+        column,
+      );
+    }
+  }
+
+  /** Cells that have slipped would be read under the wrong names. */
+  requireWidth({ row, cells }: Line): void {
+    const { names } = this.header;
+    const isTooWide =
+      cells.length > names.length && cells.slice(names.length).some((cell) => cell !== '');
+    if (!isTooWide && cells.length >= names.length) return;
+    const cause = isTooWide
+      ? 'A cell that holds the separator needs quotes.'
+      : 'The file may have been cut short.';
+    const count = `it has ${cells.length} cells where the header has ${names.length}`;
+    throw refusal(`${count}. ${cause}`, row, names[cells.length]);
+  }
+}
+
+function parserOf(path: string, options: Options): Parser {
+  // Errors reach the reader through the parser.
+  return pipeline(createReadStream(path), parse({ ...CSV, ...options }), () => undefined);
+}

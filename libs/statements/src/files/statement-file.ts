@@ -1,0 +1,158 @@
+import { createHash } from 'node:crypto';
+import { createWriteStream } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { CodedError } from '#core';
+import type { Reading } from '../books/row.entity.js';
+import { AmbiguousCell } from './convention.js';
+import { CsvTable, type Line } from './csv-table.js';
+import type { Layout } from './layouts.js';
+import { CellError, refusal } from './refusal.js';
+import { type FileOptions, RowReader } from './row-reader.js';
+
+export const MAX_FILE_BYTES = 1024 ** 3;
+const BATCH_ROWS = 1_000;
+
+/** What a file turned out to be. */
+export interface FileFacts {
+  layout: Layout;
+  sha256: string;
+  bytes: number;
+  /** Whether its rows say which charge, refund or dispute they are. */
+  namesSources: boolean;
+  /** Whether it has our metadata among its columns. */
+  hasTags: boolean;
+  /** Charges in a payments export that had not been paid. */
+  unpaidRows: number;
+  /** The times that its rows span, if it has any. `untilMs` is left out. */
+  span: { fromMs: number; untilMs: number } | null;
+}
+
+export function tooLarge(): CodedError {
+  return new CodedError(
+    'body_too_large',
+    'A file may have up to 1 GiB: download fewer days at once',
+  );
+}
+
+/** Hands a Stripe download's rows to `keep` in batches. If it throws, none of them may be used. */
+export async function readStatement(
+  bytes: AsyncIterable<Buffer>,
+  options: FileOptions & { deployment: string },
+  keep: (readings: Reading[]) => Promise<void>,
+): Promise<FileFacts> {
+  // On disk, because an ambiguous cell is settled by reading ahead.
+  const folder = await mkdtemp(join(tmpdir(), 'payonce-import-'));
+  try {
+    const path = join(folder, 'statement.csv');
+    const saved = await save(bytes, path);
+    const table = await CsvTable.open(path);
+    const file = new StatementFile(table, new RowReader(table.header, options, options.deployment));
+    return { ...saved, ...(await file.read(keep)) };
+  } finally {
+    await rm(folder, { recursive: true });
+  }
+}
+
+async function save(
+  source: AsyncIterable<Buffer>,
+  path: string,
+): Promise<Pick<FileFacts, 'sha256' | 'bytes'>> {
+  const hash = createHash('sha256');
+  let bytes = 0;
+  async function* measured(): AsyncGenerator<Buffer> {
+    for await (const chunk of source) {
+      if ((bytes += chunk.length) > MAX_FILE_BYTES) throw tooLarge();
+      hash.update(chunk);
+      yield chunk;
+    }
+  }
+  await pipeline(measured(), createWriteStream(path));
+  if (bytes === 0) throw refusal('The file is empty');
+  return { sha256: hash.digest('hex'), bytes };
+}
+
+class StatementFile {
+  private readonly span = { fromMs: Infinity, untilMs: -Infinity };
+  private unpaidRows = 0;
+  private isAllPaidOut = true;
+
+  constructor(
+    private readonly table: CsvTable,
+    private readonly reader: RowReader,
+  ) {}
+
+  async read(
+    keep: (readings: Reading[]) => Promise<void>,
+  ): Promise<Omit<FileFacts, 'sha256' | 'bytes'>> {
+    let batch: Reading[] = [];
+    for await (const lines of this.table.lines()) {
+      for (const line of lines) {
+        let reading = this.at(line, (cells) => this.reader.read(cells));
+        while (reading instanceof AmbiguousCell) {
+          await this.settle(reading, line);
+          reading = this.at(line, (cells) => this.reader.read(cells));
+        }
+        if (reading === 'furniture') continue;
+        if (!reading || reading.sourceFailed) this.unpaidRows++;
+        if (reading) batch.push(this.noted(reading));
+        if (batch.length < BATCH_ROWS) continue;
+        await keep(batch);
+        batch = [];
+      }
+    }
+    if (batch.length > 0) await keep(batch);
+    return this.facts();
+  }
+
+  private noted(reading: Reading): Reading {
+    this.span.fromMs = Math.min(this.span.fromMs, reading.createdMs);
+    this.span.untilMs = Math.max(this.span.untilMs, reading.createdMs + reading.resolutionMs);
+    this.isAllPaidOut &&= reading.payoutId !== null;
+    return reading;
+  }
+
+  private facts(): Omit<FileFacts, 'sha256' | 'bytes'> {
+    const { layout, positions } = this.table.header;
+    const { sourceId, chargeId, intentId, deploymentTag, paymentTag } = positions;
+    const span = this.span.fromMs < this.span.untilMs ? this.span : null;
+    const isByPayout = layout === 'balance_change' && span !== null && this.isAllPaidOut;
+    return {
+      layout: isByPayout ? 'payout_reconciliation' : layout,
+      namesSources: layout === 'payments' || (sourceId ?? chargeId ?? intentId) !== undefined,
+      hasTags: (deploymentTag ?? paymentTag) !== undefined,
+      unpaidRows: this.unpaidRows,
+      span,
+    };
+  }
+
+  /** Reads ahead for a row that shows how an ambiguous cell is meant. */
+  private async settle(
+    { convention, column, message }: AmbiguousCell,
+    { row }: Line,
+  ): Promise<void> {
+    for await (const lines of this.table.lines()) {
+      for (const line of lines) {
+        this.at(line, (cells) => this.reader.learnFrom(cells));
+        if (convention.isSettled) return;
+      }
+    }
+    throw refusal(message, row, column);
+  }
+
+  private at<Value>(
+    line: Line,
+    read: (cells: string[]) => Value,
+  ): Value | AmbiguousCell | 'furniture' {
+    if (this.reader.isFurniture(line.cells)) return 'furniture';
+    this.table.requireWidth(line);
+    try {
+      return read(line.cells);
+    } catch (error) {
+      if (error instanceof AmbiguousCell) return error;
+      throw error instanceof CellError ? refusal(error.message, line.row, error.column) : error;
+    }
+  }
+}

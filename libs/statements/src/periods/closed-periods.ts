@@ -1,0 +1,40 @@
+import { Injectable } from '@nestjs/common';
+import { Database, type Table } from '#db';
+import { addMonths, monthOf } from '../calendar.js';
+import { ClosedPeriod } from './period.entity.js';
+
+export type Closure = Pick<ClosedPeriod, 'month' | 'openingSource'>;
+
+/** An account's closed months, which are one unbroken run. */
+@Injectable()
+export class ClosedPeriods {
+  readonly table: Table<ClosedPeriod>;
+
+  constructor(private readonly database: Database) {
+    this.table = database.table(ClosedPeriod);
+  }
+
+  async get(account: string, month: string): Promise<ClosedPeriod | undefined> {
+    return (await this.table.select('WHERE account = ? AND month = ?', [account, month]))[0];
+  }
+
+  /** Oldest first. */
+  months(account: string): Promise<Closure[]> {
+    return this.database.query(
+      'SELECT month, opening_source openingSource FROM closed_periods WHERE account = ? ORDER BY month',
+      [account],
+    );
+  }
+
+  /** Maps a day to the day that takes its late items: itself, or the first of the first open month. */
+  async openDayRule(account: string): Promise<(day: string) => string> {
+    const closed = await this.months(account);
+    const [first, last] = [closed[0], closed.at(-1)];
+    if (!first || !last) return (day) => day;
+    const firstOpenDay = `${addMonths(last.month, 1)}-01`;
+    // An opening balance that finance entered already holds all that came before it.
+    const isInOpening = (day: string): boolean =>
+      first.openingSource === 'entered' && monthOf(day) < first.month;
+    return (day) => (day >= firstOpenDay || isInOpening(day) ? day : firstOpenDay);
+  }
+}

@@ -1,0 +1,159 @@
+import { Injectable } from '@nestjs/common';
+import { stringify } from 'csv-stringify/sync';
+import { DateTime } from 'luxon';
+import { type Page, Settings, toMajorUnits } from '#core';
+import { Database } from '#db';
+import { Bookkeeper } from '../books/bookkeeper.js';
+import { DayTotals } from '../books/day-totals.js';
+import { type RowView, rowView } from '../books/row.view.js';
+import { type Days, daysOf } from '../calendar.js';
+import { pageClauses } from '../paging.js';
+import { PayoutQueries } from '../payouts/payout.queries.js';
+import { RunQueries } from '../runs/run.queries.js';
+import { PeriodsService } from './periods.service.js';
+
+const PAGE_ROWS = 1_000;
+// Without it, Excel reads the file in the machine's own code page.
+const BYTE_ORDER_MARK = '\ufeff';
+
+const ROW_COLUMNS = `booked_on created balance_transaction_id category currency gross fee net
+  exchange_difference customer_amount customer_currency result payment_id reference record_id
+  source_id payout_id description`.split(/\s+/);
+
+const JOURNAL_COLUMNS = ['date', 'entry', 'book', 'currency', 'debit', 'credit', 'memo'];
+
+/** Which rows to export. */
+export type RowScope = { account: string; days: Days } | { runId: string } | { payoutId: string };
+
+type Amount = { amount: number; currency: string };
+type Cell = string | Amount | null;
+
+/** CSV in major units. Text that a spreadsheet would run as a formula is escaped, and amounts are not. */
+function toCsv(lines: Cell[][]): string {
+  return stringify(lines, {
+    record_delimiter: 'windows',
+    quoted_match: /[\r\n;\t]/,
+    escape_formulas: true,
+    cast: {
+      object: (cell) => {
+        const { amount, currency } = cell as Amount;
+        return { value: toMajorUnits(amount, currency), escape_formulas: false };
+      },
+    },
+  });
+}
+
+function money(amount: number | null, currency: string | null): Cell {
+  return amount === null || currency === null ? null : { amount, currency };
+}
+
+@Injectable()
+export class Exports {
+  constructor(
+    private readonly database: Database,
+    private readonly settings: Settings,
+    private readonly bookkeeper: Bookkeeper,
+    private readonly dayTotals: DayTotals,
+    private readonly periods: PeriodsService,
+    private readonly runs: RunQueries,
+    private readonly payouts: PayoutQueries,
+  ) {}
+
+  /** Refuses an unknown run or payout at once; the rest is read a page at a time as it is sent. */
+  async rows(scope: RowScope): Promise<AsyncIterable<string>> {
+    if ('days' in scope) return this.rowLines(this.ofDays(scope.account, scope.days));
+    if ('runId' in scope) {
+      await this.runs.get(scope.runId);
+      const pages = paged((page) => this.runs.rows(scope.runId, page));
+      return this.rowLines(pages, (item) => item.row);
+    }
+    await this.payouts.get(scope.payoutId);
+    return this.rowLines(paged((page) => this.payouts.rows(scope.payoutId, page)));
+  }
+
+  async journal(account: string, month: string): Promise<string> {
+    const { journal } = await this.periods.get(account, month);
+    const lines = journal.flatMap(({ currency, memo, debit, credit, amount }, index) => {
+      const entry = [daysOf(month).to, String(index + 1)];
+      return [
+        [...entry, debit, currency, { amount, currency }, null, memo],
+        [...entry, credit, currency, null, { amount, currency }, memo],
+      ];
+    });
+    return BYTE_ORDER_MARK + toCsv([JOURNAL_COLUMNS, ...lines]);
+  }
+
+  private async *ofDays(account: string, days: Days): AsyncGenerator<RowView[]> {
+    for (const day of new Set((await this.dayTotals.of(account, days)).map((total) => total.day))) {
+      for (let after: [Date, string] | undefined; ;) {
+        const [clauses, parameters] = pageClauses(
+          [['account = ? AND booked_on = ?', account, day]],
+          { column: 'created_at', direction: 'ASC', after },
+          PAGE_ROWS,
+        );
+        const rows = await this.bookkeeper.rows.select(
+          `FORCE INDEX (by_day) ${clauses}`,
+          parameters,
+        );
+        const last = rows.at(-1);
+        if (!last) break;
+        yield rows.map(rowView);
+        after = [last.createdAt, last.id];
+      }
+    }
+  }
+
+  private async *rowLines<Item>(
+    pages: AsyncIterable<Item[]>,
+    rowOf = (item: Item): RowView | null => item as RowView,
+  ): AsyncGenerator<string> {
+    yield BYTE_ORDER_MARK + toCsv([ROW_COLUMNS]);
+    for await (const page of pages) {
+      const rows = page.flatMap((item) => rowOf(item) ?? []);
+      const references = await this.references(rows);
+      yield toCsv(rows.map((row) => this.rowLine(row, references.get(row.payment_id) ?? null)));
+    }
+  }
+
+  private rowLine(row: RowView, reference: string | null): Cell[] {
+    const created = DateTime.fromJSDate(new Date(row.created_at), {
+      zone: this.settings.businessTimezone,
+    });
+    return [
+      ...[
+        row.booked_on,
+        created.toISO({ suppressMilliseconds: true }),
+        row.id,
+        row.category,
+        row.currency,
+      ],
+      ...[row.gross, row.fee, row.net, row.exchange_difference].map((amount) =>
+        money(amount, row.currency),
+      ),
+      money(row.customer_amount, row.customer_currency),
+      ...[row.customer_currency, row.result, row.payment_id, reference, row.record_id],
+      ...[row.source_id, row.payout_id, row.description],
+    ];
+  }
+
+  private async references(rows: RowView[]): Promise<Map<string | null, string | null>> {
+    const ids = rows.flatMap((row) => row.payment_id ?? []);
+    if (ids.length === 0) return new Map();
+    const sql = 'SELECT id, reference FROM payments WHERE id IN (?)';
+    const payments = await this.database.query<{ id: string; reference: string | null }>(sql, [
+      ids,
+    ]);
+    return new Map(payments.map(({ id, reference }) => [id, reference]));
+  }
+}
+
+async function* paged<Item extends { id: string }>(
+  list: (page: { limit: number; starting_after?: string }) => Promise<Page<Item>>,
+): AsyncGenerator<Item[]> {
+  for (let last: string | undefined; ;) {
+    const { data, has_more } = await list({ limit: PAGE_ROWS, starting_after: last });
+    yield data;
+    if (!has_more) return;
+    last = data.at(-1)?.id;
+  }
+}

@@ -1,0 +1,19 @@
+import { Entity } from 'typeorm';
+import { ExactColumn, JsonColumn, TextColumn, TimeColumn } from '#db';
+import type { Snapshot } from './snapshot.js';
+
+/** Where a month's opening balances come from. `known_rows` is the sum of all earlier rows that we hold. */
+export const OPENING_SOURCES = ['previous_month', 'entered', 'known_rows'] as const;
+
+export type OpeningSource = (typeof OPENING_SOURCES)[number];
+
+/** A month as it was closed. It is never changed. */
+@Entity('closed_periods')
+export class ClosedPeriod {
+  @ExactColumn({ primary: true }) account!: string;
+  @ExactColumn({ primary: true }) month!: string;
+  @ExactColumn() openingSource!: OpeningSource;
+  @JsonColumn() snapshot!: Snapshot;
+  @TextColumn() closedBy!: string;
+  @TimeColumn() closedAt!: Date;
+}

@@ -1,0 +1,171 @@
+import { hash } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { Clock, CodedError, type Page, Settings } from '#core';
+import { Database, toStatements } from '#db';
+import { Bookkeeper } from '../books/bookkeeper.js';
+import { DayTotals } from '../books/day-totals.js';
+import { addMonths, Calendar, daysOf, monthOf } from '../calendar.js';
+import type { AccountPage } from '../paging.js';
+import { PayoutQueries } from '../payouts/payout.queries.js';
+import { ClosedPeriods } from './closed-periods.js';
+import { type Cover, gapsIn } from './coverage.js';
+import type { ClosedPeriod, OpeningSource } from './period.entity.js';
+import { journalOf, rollForward, type Snapshot } from './snapshot.js';
+
+export interface PeriodView extends Snapshot {
+  /** The month. */
+  id: string;
+  object: 'period';
+  account: string;
+  status: 'open' | 'closed';
+  opening_source: OpeningSource;
+  blockers: string[];
+  closed_by: string | null;
+  closed_at: string | null;
+  sha256: string | null;
+}
+
+export interface Closing {
+  account: string;
+  month: string;
+  person: string;
+  /** Only for the first month to be closed: Stripe's balance when it began, by currency. */
+  openingBalances?: Record<string, number>;
+}
+
+type Figures = Pick<ClosedPeriod, 'account' | 'month' | 'openingSource' | 'snapshot'>;
+
+/** Month end: the roll-forward of Stripe's balance, and closing it. */
+@Injectable()
+export class PeriodsService {
+  private readonly calendar: Calendar;
+
+  constructor(
+    settings: Settings,
+    private readonly database: Database,
+    private readonly closed: ClosedPeriods,
+    private readonly dayTotals: DayTotals,
+    private readonly payouts: PayoutQueries,
+    private readonly bookkeeper: Bookkeeper,
+    private readonly clock: Clock,
+  ) {
+    this.calendar = new Calendar(settings.businessTimezone);
+  }
+
+  get currentMonth(): string {
+    return monthOf(this.calendar.dayOf(this.clock.now()));
+  }
+
+  async get(account: string, month: string): Promise<PeriodView> {
+    const closed = await this.closed.get(account, month);
+    if (closed) return periodView(closed, []);
+    return periodView(await this.figures(account, month), await this.blockers(account, month));
+  }
+
+  /** Newest first, back to the first month that was closed, or else the first that has a row. */
+  async list({ account, limit, starting_after }: AccountPage): Promise<Page<PeriodView>> {
+    const firstClosed = (await this.closed.months(account))[0]?.month;
+    const first =
+      firstClosed ?? monthOf((await this.dayTotals.firstDay(account)) ?? this.currentMonth);
+    const data: PeriodView[] = [];
+    let month = starting_after ? addMonths(starting_after, -1) : this.currentMonth;
+    for (; month >= first && data.length < limit; month = addMonths(month, -1)) {
+      data.push(await this.get(account, month));
+    }
+    return { data, has_more: month >= first };
+  }
+
+  /** Closing a closed month again gives it as it was closed. */
+  close({ account, month, person, openingBalances }: Closing): Promise<PeriodView> {
+    return this.bookkeeper.write(account, { actor: person }, async ({ pen, now }) => {
+      const before = await this.closed.get(account, month);
+      if (before) return periodView(before, []);
+      const blockers = await this.blockers(account, month);
+      if (blockers.length > 0)
+        throw new CodedError('period_not_closable', blockers.join(' '), { blockers });
+      const period = {
+        ...(await this.figures(account, month, openingBalances)),
+        closedBy: person,
+        closedAt: now,
+      };
+      await pen.commit(toStatements([this.closed.table.insert(period)]));
+      return periodView(period, []);
+    });
+  }
+
+  private async figures(
+    account: string,
+    month: string,
+    entered?: Record<string, number>,
+  ): Promise<Figures> {
+    const days = daysOf(month);
+    const [openingSource, openings] = await this.openings(account, month, entered);
+    const totals = await this.dayTotals.of(account, days);
+    const inTransit = (
+      await this.payouts.inTransit(account, this.calendar.endOf(days.to), days.to)
+    ).map(({ id, currency, amount, arrivalOn }) => ({
+      id,
+      currency,
+      amount,
+      arrival_on: arrivalOn,
+    }));
+    const snapshot = {
+      timezone: this.calendar.zone,
+      balances: rollForward(openings, totals, inTransit),
+      in_transit: inTransit,
+      journal: journalOf(totals),
+    };
+    return { account, month, openingSource, snapshot };
+  }
+
+  private async openings(
+    account: string,
+    month: string,
+    entered?: Record<string, number>,
+  ): Promise<[OpeningSource, Map<string, number>]> {
+    const last = (await this.closed.months(account)).findLast((closed) => closed.month < month);
+    const previous = last && (await this.closed.get(account, last.month));
+    if (entered && previous) {
+      const detail = `opening_balances is only for the first month closed; this one opens as ${previous.month} closed`;
+      throw new CodedError('invalid_request', detail);
+    }
+    if (entered) return ['entered', new Map(Object.entries(entered))];
+    const since = previous ? `${addMonths(previous.month, 1)}-01` : '';
+    const openings = await this.dayTotals.net(account, since, `${month}-01`);
+    for (const { currency, closing } of previous?.snapshot.balances ?? []) {
+      openings.set(currency, closing + (openings.get(currency) ?? 0));
+    }
+    return [previous ? 'previous_month' : 'known_rows', openings];
+  }
+
+  private async blockers(account: string, month: string): Promise<string[]> {
+    if (month >= this.currentMonth) return ['The month has not ended.'];
+    const last = (await this.closed.months(account)).at(-1);
+    const next = last ? addMonths(last.month, 1) : month;
+    if (month < next) return ['A later month has been closed.'];
+    if (month > next) return [`${next} must be closed first.`];
+    const days = daysOf(month);
+    const runs = await this.database.query<Cover>(
+      `SELECT id, status, from_at fromAt, until_at untilAt, started_at startedAt FROM statement_runs
+       WHERE account = ? AND source = 'api' AND until_at > ? AND from_at < ? ORDER BY started_at, id`,
+      [account, this.calendar.startOf(days.from), this.calendar.endOf(days.to)],
+    );
+    return gapsIn(days, runs, this.calendar);
+  }
+}
+
+function periodView(period: Figures & Partial<ClosedPeriod>, blockers: string[]): PeriodView {
+  const { snapshot, closedAt } = period;
+  return {
+    id: period.month,
+    object: 'period',
+    account: period.account,
+    status: closedAt ? 'closed' : 'open',
+    opening_source: period.openingSource,
+    ...snapshot,
+    blockers,
+    closed_by: period.closedBy ?? null,
+    closed_at: closedAt?.toISOString() ?? null,
+    sha256: closedAt ? hash('sha256', JSON.stringify(snapshot)) : null,
+  };
+}

@@ -1,0 +1,52 @@
+import type { FileFacts } from '../files/statement-file.js';
+import type { Tally } from './tally.js';
+
+/** A sentence about a number of things, or none if there are none. */
+export function counted(count: number, sentence: string): string[] {
+  return count > 0 ? [`${sentence}: ${count}.`] : [];
+}
+
+export function tallyNotes({ counts }: Tally): string[] {
+  return [
+    ...counted(counts.repeats, 'Rows that came more than once, and were counted once'),
+    ...counted(counts.late, 'Rows of a closed month, which were booked in the next'),
+    ...counted(counts.unknownFees, 'Charges whose fee is not known yet, and is not in the totals'),
+    ...counted(
+      counts.uncheckedAmounts,
+      "Converted rows matched by id alone, as the file lacks the customer's amount",
+    ),
+    ...counted(
+      counts.unknownExchange,
+      "Rows whose exchange difference is not known until their charge's day has been run",
+    ),
+  ];
+}
+
+/** What a file alone cannot prove. */
+export function fileNotes({ layout, namesSources, hasTags, unpaidRows }: FileFacts): string[] {
+  const when = (applies: boolean, note: string): string[] => (applies ? [note] : []);
+  return [
+    "A file cannot prove that it is whole, unedited or this Stripe account's. A run against Stripe can, and a month needs one before it closes.",
+    ...when(
+      layout === 'payout_reconciliation',
+      'It lists only what has been paid out, so it cannot show that a payment of ours is missing at Stripe.',
+    ),
+    ...when(
+      layout === 'payments',
+      'A payments export is not the balance: its charges are matched but not added to the books, and it shows no refunds, disputes or payouts.',
+    ),
+    ...when(
+      !namesSources,
+      'It has no charge, source or intent ids, so a row is matched only if Stripe or another file has said what that balance transaction is.',
+    ),
+    ...when(
+      !hasTags,
+      "It has no payonce metadata, so by itself it cannot tell another system's charge from one of ours that we have lost.",
+    ),
+    ...counted(unpaidRows, 'Charges that failed or were not paid yet, and are not in the totals'),
+  ];
+}
+
+export function unidentified(rows: number): string {
+  return `Rows that may be ours, but which the file does not identify: ${rows}. Download it with the source_id column, or run the same days against Stripe.`;
+}

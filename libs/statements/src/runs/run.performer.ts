@@ -1,0 +1,233 @@
+import { Injectable } from '@nestjs/common';
+import {
+  after,
+  backoffMs,
+  Clock,
+  CodedError,
+  HOUR_MS,
+  Log,
+  messageOf,
+  MINUTE_MS,
+  Settings,
+} from '#core';
+import type { EntryFilter } from '#provider';
+import { Bookkeeper } from '../books/bookkeeper.js';
+import { StoppingError } from '../books/books-lock.js';
+import { SHOPPER_CATEGORIES } from '../books/categories.js';
+import { MissingRows, type Span } from '../books/missing-rows.js';
+import { OurRecords } from '../books/our-records.js';
+import { StripeBooks } from '../books/stripe-books.js';
+import { Calendar } from '../calendar.js';
+import { ExceptionQueries } from '../exceptions/exception.queries.js';
+import { type Occasion, SYSTEM } from '../exceptions/exception.register.js';
+import { ExceptionReview } from '../exceptions/exception.review.js';
+import { PayoutTieOut } from '../payouts/payout.tie-out.js';
+import { counted, fileNotes, tallyNotes, unidentified } from './notes.js';
+import type { Run } from './run.entity.js';
+import { RunMatcher } from './run.matcher.js';
+import { RunStore } from './run.store.js';
+import { Tally } from './tally.js';
+
+// About two days of trying, which rides out an outage without spending reads on a lost cause.
+const MAX_ATTEMPTS = 14;
+const RETRY_BACKOFF = { firstMs: MINUTE_MS, factor: 3, capMs: 6 * HOUR_MS };
+
+/** The run cannot see everything, and trying it again would not help. */
+class OutOfSight extends Error {}
+
+/** One attempt at a run. */
+interface Attempt {
+  run: Run;
+  occasion: Occasion;
+  tally: Tally;
+  notes: string[];
+  straddling: number;
+}
+
+/** Takes a leased run through its phases. Whatever goes wrong on the way leaves it incomplete. */
+@Injectable()
+export class RunPerformer {
+  private readonly calendar: Calendar;
+
+  constructor(
+    settings: Settings,
+    private readonly store: RunStore,
+    private readonly stripe: StripeBooks,
+    private readonly bookkeeper: Bookkeeper,
+    private readonly records: OurRecords,
+    private readonly matcher: RunMatcher,
+    private readonly missing: MissingRows,
+    private readonly payouts: PayoutTieOut,
+    private readonly review: ExceptionReview,
+    private readonly exceptions: ExceptionQueries,
+    private readonly clock: Clock,
+    private readonly log: Log,
+  ) {
+    this.calendar = new Calendar(settings.businessTimezone);
+  }
+
+  async perform(run: Run): Promise<void> {
+    const attempt: Attempt = {
+      run,
+      occasion: { actor: SYSTEM, runId: run.id },
+      tally: new Tally((time) => this.calendar.dayOf(time)),
+      notes: [],
+      straddling: 0,
+    };
+    try {
+      await this.store.update(run, { status: 'running', phase: 'reading', finishedAt: null });
+      if (run.source === 'file') await this.ofFile(attempt);
+      else if (run.payoutId !== null) await this.ofPayout(attempt, run.payoutId);
+      else await this.ofDays(attempt);
+    } catch (error) {
+      return this.finish(attempt, this.setback(run, error));
+    }
+    return this.finish(attempt, { phase: 'done', dueAt: null, lastError: null });
+  }
+
+  private async ofDays(attempt: Attempt): Promise<void> {
+    const { run, occasion, tally, notes } = attempt;
+    const span = spanOf(run);
+    await this.fetch(run, span);
+    const removed = await this.bookkeeper.write(run.account, occasion, async (books) => {
+      await this.matcher.match(run, books, tally);
+      return this.matcher.removeUnlisted(run, books, tally, span.from, span.until);
+    });
+    notes.push(
+      ...counted(removed, 'Rows that Stripe does not list, and that were taken out of the books'),
+    );
+    const isOver = span.until <= run.startedAt;
+    if (!isOver) notes.push('The last day was not over when this run began, so more may follow.');
+    const until = isOver ? span.until : after(run.startedAt, 1);
+    attempt.straddling = await this.missing.atStripe({ ...span, until }, occasion);
+    await this.payouts.refresh(run.account, occasion, tally.payoutIds);
+    await this.review.operations(run.account, occasion, span);
+    await this.review.all(run.account, occasion);
+  }
+
+  private async ofPayout(
+    { run, occasion, tally, notes }: Attempt,
+    payoutId: string,
+  ): Promise<void> {
+    const { account } = run;
+    const payout = await this.stripe.payout(account, payoutId);
+    if (!payout) throw new OutOfSight(`Stripe has no payout ${payoutId} in this account`);
+    if (payout.contents === 'listed') await this.fetch(run, { payoutId });
+    await this.bookkeeper.write(account, occasion, (books) =>
+      this.matcher.match(run, books, tally),
+    );
+    await this.bookkeeper.bookAside(
+      account,
+      occasion,
+      await this.stripe.ofSource(account, payoutId),
+    );
+    await this.payouts.save(account, occasion, payout, tally.totals.byCategory());
+    if (payout.failure)
+      notes.push(`This payout failed, and its money went back to the balance. ${payout.failure}`);
+    if (payout.contents === 'manual') {
+      throw new OutOfSight(
+        'This is a manual payout, which cannot be itemised: Stripe does not say which rows it pays',
+      );
+    }
+    if (payout.contents === 'not_yet')
+      throw new OutOfSight("Stripe has not listed this payout's rows yet");
+  }
+
+  private async ofFile({ run, occasion, tally, notes }: Attempt): Promise<void> {
+    const { account, file } = run;
+    if (!file) {
+      await this.store.dropReadings(run);
+      throw new OutOfSight('The import stopped before the file had been read. Import it again.');
+    }
+    notes.push(...fileNotes(file));
+    if (!file.span) throw new OutOfSight('The file has a header and no rows, so it shows nothing');
+    const span = spanOf(run);
+    if (!file.namesSources && (await this.identify(span, occasion))) {
+      notes.push('Stripe was asked what its rows are.');
+    }
+    await this.bookkeeper.write(account, occasion, (books) =>
+      this.matcher.match(run, books, tally),
+    );
+    await this.review.all(account, occasion);
+    // Any record that seems to be missing may be among the rows that have no name.
+    if (tally.results.unidentified > 0)
+      throw new OutOfSight(unidentified(tally.results.unidentified));
+    if (file.layout === 'payout_reconciliation') return;
+
+    const isPaymentsExport = file.layout === 'payments';
+    const beyondReach = await this.missing.inFile(span, occasion, {
+      isPaymentsExport,
+      categories: isPaymentsExport ? ['charge'] : [...SHOPPER_CATEGORIES.keys()],
+      currencies: isPaymentsExport ? undefined : tally.currencies,
+    });
+    notes.push(
+      ...counted(
+        beyondReach,
+        'Records of ours in currencies that the file does not have, which it cannot confirm',
+      ),
+    );
+  }
+
+  /** For a file with no ids: lists the same times at Stripe, as far as they can hold anything of ours. */
+  private async identify({ account, from, until }: Span, occasion: Occasion): Promise<boolean> {
+    const ourStart = await this.records.startOf(account);
+    if (!this.stripe.hasKey(account) || !ourStart || until <= ourStart) return false;
+    const earliest = new Date(Math.max(from.getTime(), ourStart.getTime() - HOUR_MS));
+    for await (const readings of this.stripe.pages(account, { from: earliest, until })) {
+      await this.bookkeeper.bookAside(account, occasion, readings);
+    }
+    return true;
+  }
+
+  private async fetch(run: Run, filter: EntryFilter): Promise<void> {
+    let last = await this.store.position(run);
+    while (last.number === 0 || last.nextCursor !== null) {
+      const { items, next } = await this.stripe.page(
+        run.account,
+        filter,
+        last.nextCursor ?? undefined,
+      );
+      last = await this.store.append(run, last, items, next);
+      await this.store.update(run, { rowsRead: last.rowsThrough });
+    }
+  }
+
+  private setback(run: Run, error: unknown): Partial<Run> {
+    const changes = {
+      status: 'incomplete',
+      lastError: messageOf(error).slice(0, 500).toWellFormed(),
+    } as const;
+    if (error instanceof OutOfSight) return { ...changes, phase: 'done', dueAt: null };
+    const now = this.clock.now();
+    if (error instanceof StoppingError) return { ...changes, dueAt: now };
+    if (!(error instanceof CodedError))
+      this.log.error({ err: error, run_id: run.id }, 'a run failed');
+    const dueAt =
+      run.attempts < MAX_ATTEMPTS ? after(now, backoffMs(run.attempts, RETRY_BACKOFF)) : null;
+    return { ...changes, dueAt };
+  }
+
+  private async finish(
+    { run, tally, notes, straddling }: Attempt,
+    end: Partial<Run>,
+  ): Promise<void> {
+    const { differences, accepted, waiting } = await this.exceptions.countsOfRun(run.id);
+    await this.store.queue.release(run, {
+      status: Object.keys(differences).length > 0 ? 'differences' : 'clean',
+      findings: {
+        ...tally.findings(),
+        differences,
+        accepted,
+        timing: waiting + straddling,
+        notes: [...notes, ...tallyNotes(tally)],
+      },
+      finishedAt: this.clock.now(),
+      ...end,
+    });
+  }
+}
+
+function spanOf({ id, account, fromAt, untilAt }: Run): Span {
+  if (!fromAt || !untilAt) throw new Error(`${id} has no window`);
+  return { account, from: fromAt, until: untilAt };
+}

@@ -1,0 +1,93 @@
+import { Injectable } from '@nestjs/common';
+import { CodedError, type Page, Settings, toPage } from '#core';
+import { Bookkeeper } from '../books/bookkeeper.js';
+import type { Reading } from '../books/row.entity.js';
+import { type RowView, rowView } from '../books/row.view.js';
+import { Calendar } from '../calendar.js';
+import { type AccountPage, cursorRow, existing, pageClauses } from '../paging.js';
+import type { RunSource, RunStatus } from './run.entity.js';
+import { RunStore } from './run.store.js';
+import { type RunView, runView } from './run.view.js';
+
+export interface RunFilter extends AccountPage {
+  source?: RunSource;
+  status?: RunStatus;
+  /** Runs against Stripe that cover this business day. */
+  day?: string;
+}
+
+/** A row under its place in the run, which is its id in the list. */
+export interface RunRowView {
+  id: string;
+  transaction_id: string;
+  /** As the books now hold it. Null if they do not: the run broke off, or the row was taken out. */
+  row: RowView | null;
+}
+
+@Injectable()
+export class RunQueries {
+  private readonly calendar: Calendar;
+
+  constructor(
+    private readonly store: RunStore,
+    private readonly bookkeeper: Bookkeeper,
+    settings: Settings,
+  ) {
+    this.calendar = new Calendar(settings.businessTimezone);
+  }
+
+  async get(id: string): Promise<RunView> {
+    return runView(existing(await this.store.table.get(id), 'run'));
+  }
+
+  /** The latest to start comes first. */
+  async list({
+    account,
+    source,
+    status,
+    day,
+    limit,
+    starting_after,
+  }: RunFilter): Promise<Page<RunView>> {
+    const last = await cursorRow(starting_after, (id) => this.store.table.get(id));
+    const [start, end] = day ? [this.calendar.startOf(day), this.calendar.endOf(day)] : [];
+    const clauses = pageClauses(
+      [
+        ['account = ?', account],
+        ['source = ?', source],
+        ['status = ?', status],
+        ["source = 'api' AND until_at >= ? AND from_at <= ?", end, start],
+      ],
+      { column: 'started_at', direction: 'DESC', after: last && [last.startedAt, last.id] },
+      limit,
+    );
+    return toPage(await this.store.table.select(...clauses), limit, runView);
+  }
+
+  /** In the order in which the run read them. */
+  async rows(
+    id: string,
+    { limit, starting_after = '0' }: Omit<AccountPage, 'account'>,
+  ): Promise<Page<RunRowView>> {
+    const { account } = existing(await this.store.table.get(id), 'run');
+    if (!/^\d{1,12}$/.test(starting_after)) {
+      throw new CodedError('invalid_request', 'starting_after is not the id of an item');
+    }
+    const skipped = Number(starting_after);
+    const readings: Reading[] = [];
+    while (readings.length <= limit) {
+      const more = await this.store.readingsAfter(id, skipped + readings.length);
+      if (more.length === 0) break;
+      readings.push(...more.slice(0, limit + 1));
+    }
+    const ids = readings.map((reading) => reading.id);
+    const rows = new Map(
+      (await this.bookkeeper.byId(account, ids)).map((row) => [row.id, rowView(row)]),
+    );
+    return toPage([...ids.entries()], limit, ([index, transactionId]) => ({
+      id: String(skipped + index + 1),
+      transaction_id: transactionId,
+      row: rows.get(transactionId) ?? null,
+    }));
+  }
+}

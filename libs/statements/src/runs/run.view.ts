@@ -1,0 +1,98 @@
+import { after } from '#core';
+import { byCurrency, type CategoryTotal, type Total } from '../books/totals.js';
+import { Calendar } from '../calendar.js';
+import type { Layout } from '../files/layouts.js';
+import type {
+  PayoutShare,
+  Run,
+  RunFindings,
+  RunPhase,
+  RunSource,
+  RunStatus,
+} from './run.entity.js';
+
+/** A run as the API and `payonce report --json` show it. */
+export interface RunView {
+  id: string;
+  object: 'run';
+  account: string;
+  source: RunSource;
+  status: RunStatus;
+  error: string | null;
+  window: { from: string; to: string; timezone: string; starts_at: string; ends_at: string } | null;
+  payout_id: string | null;
+  file: { name: string | null; layout: Layout; sha256: string; bytes: number } | null;
+  progress: { phase: RunPhase; rows_read: number; rows_checked: number };
+  provider_rows: number;
+  matched: number;
+  external: number;
+  classified: number;
+  unidentified: number;
+  unmatched: number;
+  timing: number;
+  accepted: number;
+  differences: RunFindings['differences'];
+  totals: Omit<Total, 'rows'>[];
+  totals_by_category: CategoryTotal[];
+  external_totals: Total[];
+  exchange_differences: RunFindings['exchangeDifferences'];
+  payouts: PayoutShare[];
+  notes: string[];
+  started_by: string;
+  started_at: string;
+  finished_at: string | null;
+  retry_at: string | null;
+}
+
+export function runView(run: Run): RunView {
+  const { file, findings } = run;
+  const { categories = [], results, external = [] } = findings ?? {};
+  return {
+    id: run.id,
+    object: 'run',
+    account: run.account,
+    source: run.source,
+    status: run.status,
+    error: run.status === 'incomplete' ? run.lastError : null,
+    window: windowOf(run),
+    payout_id: run.payoutId,
+    file: file && { name: file.name, layout: file.layout, sha256: file.sha256, bytes: file.bytes },
+    progress: { phase: run.phase, rows_read: run.rowsRead, rows_checked: run.rowsChecked },
+    provider_rows: categories.reduce((sum, { rows }) => sum + rows, 0),
+    matched: results?.matched ?? 0,
+    external: results?.external ?? 0,
+    classified: results?.classified ?? 0,
+    unidentified: results?.unidentified ?? 0,
+    unmatched: (results?.difference ?? 0) + (results?.waiting ?? 0),
+    timing: findings?.timing ?? 0,
+    accepted: findings?.accepted ?? 0,
+    differences: findings?.differences ?? {},
+    totals: byCurrency(categories).map(({ currency, gross, fee, net }) => ({
+      currency,
+      gross,
+      fee,
+      net,
+    })),
+    totals_by_category: categories,
+    external_totals: byCurrency(external),
+    exchange_differences: findings?.exchangeDifferences ?? [],
+    payouts: findings?.payouts ?? [],
+    notes: findings?.notes ?? [],
+    started_by: run.startedBy,
+    started_at: run.startedAt.toISOString(),
+    finished_at: run.finishedAt?.toISOString() ?? null,
+    retry_at: (run.status === 'incomplete' && run.dueAt?.toISOString()) || null,
+  };
+}
+
+function windowOf({ fromAt, untilAt, timezone }: Run): RunView['window'] {
+  if (!fromAt || !untilAt) return null;
+  const calendar = new Calendar(timezone);
+  return {
+    from: calendar.dayOf(fromAt),
+    to: calendar.dayOf(after(untilAt, -1)),
+    timezone,
+    starts_at: fromAt.toISOString(),
+    ends_at: untilAt.toISOString(),
+  };
+}

@@ -1,0 +1,195 @@
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { Clock, CodedError, newId, Settings } from '#core';
+import { Database, Deployment } from '#db';
+import { BooksLock } from '../books/books-lock.js';
+import { StripeBooks } from '../books/stripe-books.js';
+import { Calendar, type Days } from '../calendar.js';
+import type { FileOptions } from '../files/row-reader.js';
+import { readStatement } from '../files/statement-file.js';
+import { existing } from '../paging.js';
+import type { Run } from './run.entity.js';
+import { RunPerformer } from './run.performer.js';
+import { RunStore, START } from './run.store.js';
+
+export interface RunOrder {
+  account: string;
+  /** A person's name, or what else began it. */
+  startedBy: string;
+}
+
+export interface DaysOrder extends RunOrder, Days {
+  /** The business time zone, unless given. */
+  timezone?: string;
+}
+
+export interface FileOrder extends RunOrder, FileOptions {
+  name?: string;
+  bytes: AsyncIterable<Buffer>;
+}
+
+/** A run that is under way. It goes on whether or not anyone waits for `ended`, which never rejects. */
+export interface Started {
+  id: string;
+  ended: Promise<unknown>;
+}
+
+/** Starts runs, and takes up those that were left unfinished. */
+@Injectable()
+export class RunsService implements OnModuleDestroy {
+  private readonly underWay = new Set<Promise<unknown>>();
+
+  constructor(
+    private readonly store: RunStore,
+    private readonly performer: RunPerformer,
+    private readonly stripe: StripeBooks,
+    private readonly lock: BooksLock,
+    private readonly database: Database,
+    private readonly deployment: Deployment,
+    private readonly settings: Settings,
+    private readonly clock: Clock,
+  ) {}
+
+  /** Asking again for days whose run broke off resumes that run. */
+  async ofDays(order: DaysOrder): Promise<Started> {
+    const run = this.daysRun(order);
+    const [broken] = await this.store.table.select(
+      `WHERE account = ? AND source = 'api' AND until_at = ? AND from_at = ?
+       AND status = 'incomplete' AND started_at >= until_at ORDER BY started_at DESC LIMIT 1`,
+      [run.account, run.untilAt, run.fromAt],
+    );
+    return (broken && (await this.takeUp(broken.id))) ?? this.begin(run);
+  }
+
+  /** Does nothing if the last of these days has had its scheduled run. */
+  async onSchedule(order: DaysOrder): Promise<void> {
+    const run = { ...this.daysRun(order), scheduledDay: order.to };
+    if (await this.store.add(run)) await this.perform(run).ended;
+  }
+
+  async ofPayout(order: RunOrder & { payoutId: string }): Promise<Started> {
+    this.stripe.requireKey(order.account);
+    return this.begin({ ...this.newRun(order, 'payout'), payoutId: order.payoutId });
+  }
+
+  /** Resolves once the whole file has been read and found sound; the matching then goes on. */
+  async ofFile(order: FileOrder): Promise<Started> {
+    const run = this.newRun(order, 'file', order.timezone);
+    await this.store.add(run);
+    const reading = this.readFile(run, order).catch(async (error: unknown) => {
+      await this.store.drop(run);
+      throw error;
+    });
+    // A refusal goes to the caller, and leaves the run nothing to do.
+    const started = this.hold(run, () =>
+      reading.then(
+        () => this.performer.perform(run),
+        () => undefined,
+      ),
+    );
+    await reading;
+    return started;
+  }
+
+  async resume(id: string): Promise<Started> {
+    const { status, phase } = existing(await this.store.table.get(id), 'run');
+    const started = await this.takeUp(id);
+    if (started) return started;
+    const why = phase === 'done' ? 'has gone as far as it can: start a new one' : `is ${status}`;
+    throw new CodedError(
+      'action_not_allowed',
+      `Only a run that broke off can resume; this one ${why}`,
+    );
+  }
+
+  /** Finishes the runs whose worker died, and those whose wait after a failure is over. */
+  async resumeDue(): Promise<void> {
+    const dueBy = this.clock.now();
+    while (!this.lock.isStopping) {
+      const [run] = await this.store.queue.lease({ limit: 1, dueBy, order: 'ASC' });
+      if (!run) return;
+      await this.perform(run).ended;
+    }
+  }
+
+  /** Breaks off what is running, for another worker to resume. */
+  async stop(): Promise<void> {
+    this.lock.stop();
+    await Promise.all(this.underWay);
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.stop();
+  }
+
+  private async readFile(run: Run, order: FileOrder): Promise<void> {
+    let last = Promise.resolve(START);
+    const options = { ...order, deployment: await this.deployment.id() };
+    const facts = await readStatement(order.bytes, options, async (readings) => {
+      this.lock.throwIfStopping();
+      // One batch is stored while the next is parsed. Its failure is met by the next wait for it.
+      last = this.store.append(run, await last, readings);
+      last.catch(() => undefined);
+    }).finally(() => last);
+    await this.store.update(run, {
+      file: { ...facts, name: order.name ?? null },
+      rowsRead: (await last).rowsThrough,
+      fromAt: facts.span && new Date(facts.span.fromMs),
+      untilAt: facts.span && new Date(facts.span.untilMs),
+    });
+  }
+
+  private daysRun(order: DaysOrder): Run {
+    const run = this.newRun(order, 'api', order.timezone);
+    const calendar = new Calendar(run.timezone);
+    const [fromAt, untilAt] = [calendar.startOf(order.from), calendar.endOf(order.to)];
+    if (untilAt <= fromAt) throw new CodedError('invalid_request', 'from must not be after to');
+    this.stripe.requireKey(order.account);
+    return { ...run, fromAt, untilAt };
+  }
+
+  private newRun({ account, startedBy }: RunOrder, source: Run['source'], timezone?: string): Run {
+    const startedAt = this.clock.now();
+    return {
+      id: newId('run'),
+      ...this.store.queue.leasedFromBirth(startedAt),
+      ...{ account, source, startedBy, startedAt },
+      status: 'running',
+      phase: 'reading',
+      timezone: timezone ?? this.settings.businessTimezone,
+      ...{ scheduledDay: null, fromAt: null, untilAt: null, payoutId: null, file: null },
+      ...{ rowsRead: 0, rowsChecked: 0, findings: null, finishedAt: null },
+    };
+  }
+
+  private async begin(run: Run): Promise<Started> {
+    await this.store.add(run);
+    return this.perform(run);
+  }
+
+  private async takeUp(id: string): Promise<Started | undefined> {
+    const dueBy = this.clock.now();
+    const madeDue = await this.database.execute(
+      `UPDATE statement_runs SET due_at = ?, attempts = 0, status = 'running'
+       WHERE id = ? AND status = 'incomplete' AND phase <> 'done'`,
+      [dueBy, id],
+    );
+    if (madeDue === 0) return undefined;
+    const [run] = await this.store.queue.lease({
+      limit: 1,
+      dueBy,
+      order: 'ASC',
+      only: ['id = ?', id],
+    });
+    return run && this.perform(run);
+  }
+
+  private perform(run: Run): Started {
+    return this.hold(run, () => this.performer.perform(run));
+  }
+
+  private hold(run: Run, work: () => Promise<void>): Started {
+    const ended = this.store.queue.hold(run, work).finally(() => this.underWay.delete(ended));
+    this.underWay.add(ended);
+    return { id: run.id, ended };
+  }
+}

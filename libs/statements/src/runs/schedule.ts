@@ -1,0 +1,66 @@
+import { Injectable } from '@nestjs/common';
+import { after, Clock, HOUR_MS, MINUTE_MS, SECOND_MS, Settings } from '#core';
+import { Jobs } from '#db';
+import { Providers } from '#provider';
+import { BooksLock } from '../books/books-lock.js';
+import { OurRecords } from '../books/our-records.js';
+import { addDays, Calendar, daysOf, monthOf } from '../calendar.js';
+import { SYSTEM } from '../exceptions/exception.register.js';
+import { ExceptionReview } from '../exceptions/exception.review.js';
+import { RunsService } from './runs.service.js';
+
+// Stripe can take an hour to book a charge, so a day is run two hours after it ends.
+const SETTLING_MS = 2 * HOUR_MS;
+const LOOK_EVERY_MS = 15 * MINUTE_MS;
+const RESUME_EVERY_MS = 10 * SECOND_MS;
+
+/** Runs each business day once, in order, however many replicas there are and however long they were down. */
+@Injectable()
+export class Schedule {
+  private readonly calendar: Calendar;
+
+  constructor(
+    jobs: Jobs,
+    providers: Providers,
+    settings: Settings,
+    private readonly runs: RunsService,
+    private readonly records: OurRecords,
+    private readonly review: ExceptionReview,
+    private readonly lock: BooksLock,
+    private readonly clock: Clock,
+  ) {
+    this.calendar = new Calendar(settings.businessTimezone);
+    jobs.define({
+      id: 'resume_reports',
+      run: async () => {
+        await runs.resumeDue();
+        return { dueAt: after(clock.now(), RESUME_EVERY_MS) };
+      },
+    });
+    for (const account of providers.accounts) {
+      jobs.define({ id: `report:${account}`, run: (lastDay) => this.run(account, lastDay ?? '') });
+    }
+  }
+
+  private async run(account: string, lastDay: string): Promise<{ dueAt: Date; bookmark: string }> {
+    const nextLook = (): Date => after(this.clock.now(), LOOK_EVERY_MS);
+    const ourStart = await this.records.startOf(account);
+    if (!ourStart) return { dueAt: nextLook(), bookmark: lastDay };
+
+    const dueAt = (day: string): Date => after(this.calendar.endOf(day), SETTLING_MS);
+    let day = lastDay ? addDays(lastDay, 1) : this.calendar.dayOf(ourStart);
+    for (; dueAt(day) <= this.clock.now(); day = addDays(day, 1)) {
+      if (this.lock.isStopping) return { dueAt: this.clock.now(), bookmark: lastDay };
+      // The first run reaches back to the start of its month, so that the month can be closed.
+      const from = lastDay ? day : daysOf(monthOf(day)).from;
+      await this.runs.onSchedule({ account, startedBy: 'schedule', from, to: day });
+      lastDay = day;
+    }
+    // Between runs, so that what is stuck does not wait for the night. It asks nothing of Stripe.
+    if (!this.lock.isStopping) await this.review.operations(account, { actor: SYSTEM });
+    return {
+      dueAt: new Date(Math.min(dueAt(day).getTime(), nextLook().getTime())),
+      bookmark: lastDay,
+    };
+  }
+}

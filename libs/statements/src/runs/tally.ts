@@ -1,0 +1,88 @@
+import { newId } from '#core';
+import type { Pass } from '../books/bookkeeper.js';
+import { isPayoutCategory } from '../books/categories.js';
+import { movedNothing } from '../books/matching.js';
+import type { Reading, RowResult, StatementRow } from '../books/row.entity.js';
+import { Totals } from '../books/totals.js';
+import type { PayoutShare, RunFindings } from './run.entity.js';
+
+/** The control totals of one pass over a run's rows. The money is the source's own figures. */
+export class Tally implements Pass {
+  readonly id = newId('pass');
+  readonly totals = new Totals();
+  readonly results: Record<RowResult, number> = {
+    matched: 0,
+    external: 0,
+    classified: 0,
+    waiting: 0,
+    unidentified: 0,
+    difference: 0,
+  };
+  /** The currencies that the rows settle in, and those that were converted into them. */
+  readonly currencies = new Set<string>();
+  readonly counts = {
+    repeats: 0,
+    late: 0,
+    unknownFees: 0,
+    uncheckedAmounts: 0,
+    unknownExchange: 0,
+  };
+  /** Payouts that were made or came back among these rows. */
+  readonly payoutIds = new Set<string>();
+  private readonly external = new Totals();
+  private readonly exchange = new Map<string, number>();
+  private readonly payouts = new Map<string, PayoutShare>();
+
+  constructor(private readonly dayOf: (time: Date) => string) {}
+
+  read(reading: Reading, row: StatementRow, isRepeat: boolean): void {
+    if (movedNothing(row)) return;
+    if (isRepeat) {
+      this.counts.repeats++;
+      return;
+    }
+    const { currency, gross, fee } = reading;
+    this.totals.add(row.category, reading);
+    this.currencies.add(currency);
+    if (fee === null) this.counts.unknownFees++;
+    if (row.bookedOn !== null && row.bookedOn > this.dayOf(row.createdAt)) this.counts.late++;
+    if (isPayoutCategory(row.category) && row.sourceId) this.payoutIds.add(row.sourceId);
+
+    if (reading.payoutId === null) return;
+    const { payoutId: id } = reading;
+    const share = this.payouts.get(id) ?? { id, currency, rows: 0, net: 0, amount: null };
+    this.payouts.set(id, share);
+    if (row.category === 'payout' && (row.sourceId ?? id) === id) share.amount = -gross;
+    else [share.rows, share.net] = [share.rows + 1, share.net + gross - (fee ?? 0)];
+  }
+
+  count(row: StatementRow, sign: 1 | -1): void {
+    if (movedNothing(row)) return;
+    const { currency, convertedCurrency, exchangeDifference } = row;
+    this.results[row.result] += sign;
+    if (row.result === 'external') {
+      this.external.add(row.category, {
+        currency,
+        rows: sign,
+        gross: sign * row.gross,
+        fee: sign * (row.fee ?? 0),
+      });
+    }
+    if (convertedCurrency === null) return;
+    this.currencies.add(convertedCurrency);
+    if (row.shopperAmount === null) this.counts.uncheckedAmounts += sign;
+    if (exchangeDifference === null) this.counts.unknownExchange += sign;
+    else
+      this.exchange.set(currency, (this.exchange.get(currency) ?? 0) + sign * exchangeDifference);
+  }
+
+  findings(): Omit<RunFindings, 'differences' | 'accepted' | 'timing' | 'notes'> {
+    return {
+      categories: this.totals.byCategory(),
+      results: this.results,
+      external: this.external.byCategory().filter(({ rows }) => rows > 0),
+      exchangeDifferences: [...this.exchange].map(([currency, amount]) => ({ currency, amount })),
+      payouts: [...this.payouts.values()],
+    };
+  }
+}

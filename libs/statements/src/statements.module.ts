@@ -1,0 +1,68 @@
+import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { LedgerModule } from '#ledger';
+import { PaymentsModule } from '#payments';
+import { ProviderModule } from '#provider';
+import { Bookkeeper } from './books/bookkeeper.js';
+import { BooksLock } from './books/books-lock.js';
+import { DayTotals } from './books/day-totals.js';
+import { MissingRows } from './books/missing-rows.js';
+import { OurRecords } from './books/our-records.js';
+import { StatementRow } from './books/row.entity.js';
+import { RowQueries } from './books/row.queries.js';
+import { StripeBooks } from './books/stripe-books.js';
+import { ExceptionActions } from './exceptions/exception.actions.js';
+import { Exception, RunException, TrailEntry } from './exceptions/exception.entity.js';
+import { ExceptionQueries } from './exceptions/exception.queries.js';
+import { ExceptionRegister } from './exceptions/exception.register.js';
+import { ExceptionReview } from './exceptions/exception.review.js';
+import { Payout } from './payouts/payout.entity.js';
+import { PayoutQueries } from './payouts/payout.queries.js';
+import { PayoutTieOut } from './payouts/payout.tie-out.js';
+import { ClosedPeriods } from './periods/closed-periods.js';
+import { Exports } from './periods/exports.js';
+import { ClosedPeriod } from './periods/period.entity.js';
+import { PeriodsService } from './periods/periods.service.js';
+import { Run } from './runs/run.entity.js';
+import { RunMatcher } from './runs/run.matcher.js';
+import { RunPerformer } from './runs/run.performer.js';
+import { RunQueries } from './runs/run.queries.js';
+import { RunStore } from './runs/run.store.js';
+import { RunsService } from './runs/runs.service.js';
+import { Schedule } from './runs/schedule.js';
+
+const ENTITIES = [StatementRow, Run, Exception, TrailEntry, RunException, Payout, ClosedPeriod];
+
+const EXPORTS = [
+  RunsService,
+  RunQueries,
+  RowQueries,
+  ExceptionQueries,
+  ExceptionActions,
+  PayoutQueries,
+  PeriodsService,
+  Exports,
+];
+
+@Module({
+  imports: [TypeOrmModule.forFeature(ENTITIES), LedgerModule, PaymentsModule, ProviderModule],
+  providers: [
+    ...EXPORTS,
+    Bookkeeper,
+    BooksLock,
+    ClosedPeriods,
+    DayTotals,
+    ExceptionRegister,
+    ExceptionReview,
+    MissingRows,
+    OurRecords,
+    PayoutTieOut,
+    RunMatcher,
+    RunPerformer,
+    RunStore,
+    Schedule,
+    StripeBooks,
+  ],
+  exports: EXPORTS,
+})
+export class StatementsModule {}
