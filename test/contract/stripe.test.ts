@@ -1,0 +1,215 @@
+// What the service assumes of Stripe. Nothing here may use the simulator's controls: a real test
+// account, with other people's objects in it, must be able to pass.
+import { describe, expect, test, vi } from 'vitest';
+import { after, MINUTE_MS, newId } from '#core';
+import { allPages, type Listing, type Outcome, type PaymentTerms, valueOf } from '#provider';
+import { useAccount } from './account.js';
+
+const providers = useAccount();
+const stripe = () => providers().payments('default', 'background');
+const fresh = () => ({ key: newId('check') });
+// Leaves room for this machine's clock being ahead of Stripe's.
+const since = after(new Date(), -5 * MINUTE_MS);
+const DECLINED = { payment_method: 'pm_card_chargeDeclinedInsufficientFunds' };
+const HELD = { capture_method: 'manual' } as const;
+/** Stripe turns down a call that the intent's state rules out, which says nothing of earlier calls. */
+const WRONG_STATE = { kind: 'unknown', keySpent: true };
+
+const all = async <Item>(list: (cursor?: string) => Promise<Outcome<Listing<Item>>>) =>
+  valueOf(await allPages(list));
+const soon = <Result>(check: () => Promise<Result>) =>
+  vi.waitFor(check, { timeout: 45_000, interval: 1_000 });
+
+async function create(changes: Partial<PaymentTerms> = {}) {
+  const terms = { amount: 2000, currency: 'usd', payment_method: 'pm_card_visa', ...changes };
+  const tags = { deployment: 'contract-check', tenant: 'shop', payment: newId('pay'), key: 'none' };
+  const send = fresh();
+  const created = valueOf(await stripe().createIntent(terms, tags, send));
+  const { id } = created;
+  return {
+    id,
+    created,
+    terms,
+    tags,
+    send,
+    confirm: (key = fresh()) => stripe().confirmIntent(id, terms, key),
+    cancel: () => stripe().cancelIntent(id, fresh()),
+    capture: (amount: number) => stripe().captureIntent(id, amount, fresh()),
+    read: async () => valueOf(await stripe().readIntent(id)),
+    refund: (amount: number, key = fresh()) =>
+      stripe().createRefund(
+        {
+          intentId: id,
+          amount,
+          reason: 'requested_by_customer',
+          tags: { ...tags, refund: key.key },
+        },
+        key,
+      ),
+    refunds: () => all((cursor) => stripe().listRefunds({ intentId: id }, cursor)),
+  };
+}
+
+async function confirmed(changes?: Partial<PaymentTerms>) {
+  const intent = await create(changes);
+  return { ...intent, first: valueOf(await intent.confirm()) };
+}
+
+describe('an intent', () => {
+  test('moves no money until it is confirmed, and meanwhile shows no decline', async () => {
+    const { created, cancel } = await create();
+    expect(created).toMatchObject({
+      status: 'requires_payment_method',
+      amountReceived: 0,
+      chargeId: null,
+      lastFailure: null,
+    });
+    expect(valueOf(await cancel())).toMatchObject({ status: 'canceled', expired: false });
+  });
+
+  test('is paid once, even by a second confirm under another key', async () => {
+    const { first, confirm, read } = await confirmed();
+    expect(first).toMatchObject({ status: 'succeeded', amountReceived: 2000 });
+    expect(await confirm()).toMatchObject(WRONG_STATE);
+    expect(await read()).toMatchObject({ amountReceived: 2000, chargeId: first.chargeId });
+  });
+
+  test('cannot be confirmed once it is cancelled', async () => {
+    const { cancel, confirm, read } = await create();
+    valueOf(await cancel());
+    expect(await confirm()).toMatchObject(WRONG_STATE);
+    expect(await read()).toMatchObject({ status: 'canceled', amountReceived: 0 });
+  });
+
+  test('cannot be cancelled once it is paid', async () => {
+    const { cancel, read } = await confirmed();
+    expect(await cancel()).toMatchObject(WRONG_STATE);
+    expect((await read()).status).toBe('succeeded');
+  });
+
+  test('shows a decline when it is read, and stays open until it is cancelled', async () => {
+    const { confirm, read, cancel } = await create(DECLINED);
+    const failure = { code: 'card_declined', decline_code: 'insufficient_funds' };
+    expect(await confirm()).toMatchObject({ kind: 'refused', failure });
+    expect(await read()).toMatchObject({ status: 'requires_payment_method', lastFailure: failure });
+    expect(valueOf(await cancel()).status).toBe('canceled');
+  });
+
+  test('waits for 3-D Secure, and can be cancelled meanwhile', async () => {
+    const { first, cancel } = await confirmed({
+      payment_method: 'pm_card_authenticationRequired',
+      return_url: 'https://shop.example/return',
+    });
+    expect(first.status).toBe('requires_action');
+    expect(first.prompt.clientSecret).toContain(first.id);
+    expect(first.prompt.nextAction).toMatchObject({ type: 'redirect_to_url' });
+    expect(valueOf(await cancel()).status).toBe('canceled');
+  });
+
+  test('is refused outright when its amount is too small', async () => {
+    const { terms, tags } = await create();
+    const outcome = await stripe().createIntent({ ...terms, amount: 1 }, tags, fresh());
+    expect(outcome).toMatchObject({ kind: 'refused', failure: { code: 'amount_too_small' } });
+  });
+
+  test('is listed at once, with all that recovery needs', async () => {
+    const metadata = { order: '1001' };
+    const { id, tags } = await create({ ...HELD, metadata });
+    const listed = await all((cursor) => stripe().listIntents(since, cursor));
+    expect(listed.find((intent) => intent.id === id)).toMatchObject({
+      tags,
+      terms: { amount: 2000, currency: 'usd', metadata, ...HELD },
+    });
+  });
+});
+
+describe('an idempotency key', () => {
+  test('replays the first answer, not the intent as it is now, and says so', async () => {
+    const { id, terms, tags, send } = await confirmed();
+    expect(await stripe().createIntent(terms, tags, send)).toMatchObject({
+      replayed: true,
+      value: { id, status: 'requires_payment_method' },
+    });
+  });
+
+  test('replays a decline', async () => {
+    const { confirm } = await create(DECLINED);
+    const key = fresh();
+    expect(await confirm(key)).toMatchObject({ kind: 'refused', replayed: false });
+    expect(await confirm(key)).toMatchObject({ kind: 'refused', replayed: true });
+  });
+
+  test('does no work for other parameters', async () => {
+    const { terms, tags, send } = await create();
+    const outcome = await stripe().createIntent({ ...terms, amount: 2001 }, tags, send);
+    expect(outcome).toMatchObject({ kind: 'unknown', keySpent: true });
+  });
+});
+
+describe('a hold', () => {
+  test('is captured once, and the rest is released without a refund', async () => {
+    const { first, capture, read, refunds } = await confirmed(HELD);
+    expect(first).toMatchObject({ status: 'requires_capture', amountReceived: 0 });
+    expect(valueOf(await capture(1200))).toMatchObject({
+      status: 'succeeded',
+      amountReceived: 1200,
+    });
+    expect(await capture(800)).toMatchObject(WRONG_STATE);
+    expect((await read()).amountReceived).toBe(1200);
+    expect(await refunds()).toEqual([]);
+  });
+
+  test('cannot be captured once it is cancelled', async () => {
+    const { cancel, capture, read } = await confirmed(HELD);
+    expect(valueOf(await cancel()).status).toBe('canceled');
+    expect((await capture(2000)).kind).not.toBe('ok');
+    expect((await read()).amountReceived).toBe(0);
+  });
+});
+
+describe('a refund', () => {
+  test('is made once for a key, and is listed at once with our id', async () => {
+    const { id: intentId, refund, refunds } = await confirmed();
+    const key = fresh();
+    const { id } = valueOf(await refund(500, key));
+    expect(await refunds()).toMatchObject([
+      { id, intentId, amount: 500, tags: { refund: key.key } },
+    ]);
+    expect(await refund(500, key)).toMatchObject({ replayed: true, value: { id } });
+    expect(await refunds()).toHaveLength(1);
+  });
+
+  test('is made again under another key, up to the amount paid and no further', async () => {
+    const { refund, refunds } = await confirmed();
+    valueOf(await refund(800));
+    valueOf(await refund(800));
+    expect((await refund(800)).kind).toBe('refused');
+    expect(await refunds()).toHaveLength(2);
+  });
+});
+
+describe('news', () => {
+  test('of a payment and of its refund reaches the list of events', async () => {
+    const { id: intentId, refund } = await confirmed();
+    const { id: refundId } = valueOf(await refund(500));
+    await soon(async () => {
+      const notices = await all((cursor) => stripe().listNotices(since, cursor));
+      const expected = [
+        { subject: 'intent', intentId, hintedStatus: 'succeeded', livemode: false },
+        { subject: 'refund', intentId, objectId: refundId },
+      ];
+      for (const notice of expected)
+        expect(notices).toContainEqual(expect.objectContaining(notice));
+    });
+  });
+
+  test('of a chargeback names its intent, and when the money left', async () => {
+    const { id: intentId } = await confirmed({ payment_method: 'pm_card_createDispute' });
+    await soon(async () => {
+      const disputes = await all((cursor) => stripe().listDisputes(since, cursor));
+      const listed = disputes.find((dispute) => dispute.intentId === intentId);
+      expect(listed).toMatchObject({ amount: 2000, withdrawnAt: expect.any(Date) });
+      expect(valueOf(await stripe().readDispute(listed!.id))).toEqual(listed);
+    });
+  });
+});
