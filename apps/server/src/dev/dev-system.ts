@@ -1,4 +1,4 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { destination } from 'pino';
 import { Keys } from '#access';
@@ -23,7 +23,9 @@ export interface DevSystem {
 /** A whole system on loopback. It never talks to Stripe, whatever the environment holds. */
 export async function startDevSystem(directory: string, variables: Variables): Promise<DevSystem> {
   const dataDir = resolve(directory);
-  await mkdir(dataDir, { recursive: true, mode: 0o700 });
+  const isNew = await mkdir(dataDir, { recursive: true, mode: 0o700 });
+  // It will hold keys, and may be inside the user's repository. A folder of theirs is left as it is.
+  if (isNew) await writeFile(join(dataDir, '.gitignore'), '*\n');
   const stops: (() => Promise<void>)[] = [];
   const stop = async (): Promise<void> => {
     for (const stopPart of stops.splice(0).reverse()) await stopPart();
