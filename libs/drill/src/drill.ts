@@ -17,7 +17,7 @@ import type { Shop } from './traffic/order.js';
 import { Traffic } from './traffic/traffic.js';
 
 /** Fewer could not hold every fault; more would not fit in Node's default heap. */
-export const PAYMENTS = { least: 50, most: 100_000, default: 5_000 };
+export const PAYMENTS = { least: 50, most: 100_000, default: 2_000 };
 const MAX_FINDINGS_SHOWN = 10;
 // A service that moves no money does no damage, and must not pass for that.
 const LEAST_SHARE_PAID = 0.25;
