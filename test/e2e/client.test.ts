@@ -67,7 +67,10 @@ describe.concurrent('a checkout', () => {
   it('takes a new key after a decline, and none after that', async () => {
     const { tab, keys, charges } = await openBrowser();
 
-    expect((await tab().pay(DECLINED)).outcome).toBe('declined');
+    expect(await tab().pay(DECLINED)).toMatchObject({
+      outcome: 'declined',
+      payment: { failure: { message: expect.stringMatching(/^Your card/) } },
+    });
     expect((await tab().resume()).outcome).toBe('declined');
     expect((await tab().pay(VISA)).outcome).toBe('paid');
     expect((await tab().pay(MASTERCARD)).outcome).toBe('paid');

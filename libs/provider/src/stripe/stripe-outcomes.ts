@@ -57,7 +57,9 @@ export function outcomeOfError(error: unknown): Setback {
     const { neverSent, message } = error.detail;
     return neverSent ? notRun(`no connection: ${message}`) : unknown(message);
   }
-  const { statusCode = 0, rawType: type, code, decline_code, message } = error;
+  const { statusCode = 0, rawType: type, code, decline_code } = error;
+  // The SDK starts its own message with the request's id, and shoppers read this one.
+  const { message } = error.raw as { message?: string };
   const reason = scrub(`HTTP ${statusCode || 'reply'} ${code ?? type ?? 'unreadable'}: ${message}`);
   const reply = { ...replyOf(error.headers), reason };
 
