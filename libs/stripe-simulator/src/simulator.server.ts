@@ -10,7 +10,6 @@ import { ClockControls } from './controls/traffic.controls.js';
 import { ApiError, invalidRequest } from './state/api.error.js';
 import { Journal } from './state/journal.store.js';
 import { newId } from './state/object.id.js';
-import { Clock } from './state/simulated.clock.js';
 import type { WebhookSettings } from './webhooks/webhook.sender.js';
 
 export interface SimulatorOptions {
@@ -24,8 +23,8 @@ export interface SimulatorOptions {
   dataDir?: string;
   /** The default account's endpoint. `webhooks.configure` can also set it later. */
   webhook?: WebhookSettings;
-  /** The source of time, in milliseconds since 1970. */
-  now?: () => number;
+  /** Each account's source of time, in milliseconds since 1970. */
+  now?: (account: string) => number;
 }
 
 /** The simulator's own controls are those of its default account. */
@@ -80,9 +79,9 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
   const journal = await Journal.open(options.dataDir);
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
-  const clock = new Clock(journal, options.now ?? (() => Date.now()));
+  const now = options.now ?? (() => Date.now());
   const challengePageUrl = () => new URL(CHALLENGE_PATH, options.publicUrl ?? url()).href;
-  const sandboxes = new Sandboxes(journal, clock, challengePageUrl, closing.signal);
+  const sandboxes = new Sandboxes(journal, now, challengePageUrl, closing.signal);
   const server = createServer(sandboxes);
   const url = (): string => server.listeningOrigin;
   const timer = setInterval(() => sandboxes.runDueTasks(), TASK_CHECK_INTERVAL_MS).unref();

@@ -5,7 +5,7 @@ import { runDueTasks } from '../payments/task.runner.js';
 import { Account } from '../state/account.state.js';
 import { invalidRequest } from '../state/api.error.js';
 import { type Journal, Table } from '../state/journal.store.js';
-import type { Clock } from '../state/simulated.clock.js';
+import { Clock } from '../state/simulated.clock.js';
 import { LateEvents } from '../webhooks/late.events.js';
 import { WebhookSender } from '../webhooks/webhook.sender.js';
 import { IdempotencyKeys } from './idempotency.store.js';
@@ -36,13 +36,15 @@ export class Sandbox {
 export class Sandboxes {
   private readonly byName = new Map<string, Sandbox>();
   private readonly names: Table<true>;
+  readonly clock: Clock;
 
   constructor(
     private readonly journal: Journal,
-    readonly clock: Clock,
+    private readonly now: (account: string) => number,
     private readonly challengePageUrl: () => string,
     private readonly closing: AbortSignal,
   ) {
+    this.clock = this.clockOf(DEFAULT_ACCOUNT);
     this.names = new Table(journal, 'accounts');
     for (const name of this.names.rows.keys()) this.get(name);
   }
@@ -53,7 +55,7 @@ export class Sandboxes {
       if (!/^[A-Za-z0-9-]+$/.test(name)) {
         throw invalidRequest(`An account's name has only letters, digits and hyphens: '${name}'.`);
       }
-      const account = new Account(name, this.journal, this.clock, this.challengePageUrl);
+      const account = new Account(name, this.journal, this.clockOf(name), this.challengePageUrl);
       sandbox = new Sandbox(account, this.closing);
       this.byName.set(name, sandbox);
       if (!this.names.get(name)) this.names.set(name, true);
@@ -67,5 +69,10 @@ export class Sandboxes {
 
   runDueTasks(): void {
     this.accounts().forEach(runDueTasks);
+  }
+
+  /** The offset is kept in the journal, so moving one account's clock moves them all. */
+  private clockOf(account: string): Clock {
+    return new Clock(this.journal, () => this.now(account));
   }
 }
