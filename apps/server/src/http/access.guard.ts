@@ -1,10 +1,11 @@
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-import type { FastifyRequest } from 'fastify';
-import { type Caller, CHECKOUT_TOKEN_PREFIX, CheckoutTokens, Keys } from '#access';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { type Caller, CHECKOUT_TOKEN_PREFIX, CheckoutTokens, Keys, StaffSessions } from '#access';
 import { CodedError } from '#core';
 import { ACCESS, type Access } from './access.decorators.js';
 import { Admission } from './admission.js';
+import { sessionSecretOf } from './session-cookie.js';
 
 @Injectable()
 export class AccessGuard implements CanActivate {
@@ -12,6 +13,7 @@ export class AccessGuard implements CanActivate {
     private readonly reflector: Reflector,
     private readonly keys: Keys,
     private readonly tokens: CheckoutTokens,
+    private readonly sessions: StaffSessions,
     private readonly admission: Admission,
   ) {}
 
@@ -21,7 +23,7 @@ export class AccessGuard implements CanActivate {
     if (access === 'public') return true;
 
     const request = context.getArgByIndex<FastifyRequest>(0);
-    const caller = await this.authenticate(request);
+    const caller = await (this.authenticate(request) ?? this.resumeSession(context, access));
     if (!caller) {
       const detail = 'Send "Authorization: Bearer KEY" with a key or token that is still valid';
       throw new CodedError('unauthenticated', detail);
@@ -40,5 +42,18 @@ export class AccessGuard implements CanActivate {
     return secret.startsWith(CHECKOUT_TOKEN_PREFIX)
       ? this.tokens.authenticate(secret)
       : this.keys.authenticate(secret);
+  }
+
+  /** Only on staff routes, so that a merchant's request never pays for it. */
+  private resumeSession(
+    context: ExecutionContext,
+    roles: Caller['role'][],
+  ): Promise<Caller | undefined> | undefined {
+    const [request, reply] = context.getArgs<[FastifyRequest, FastifyReply]>();
+    const secret = roles.includes('finance') ? sessionSecretOf(request) : undefined;
+    if (secret === undefined) return undefined;
+    // Unlike an Authorization header, a cookie does not keep an answer out of shared caches.
+    reply.headers({ 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' });
+    return this.sessions.authenticate(secret);
   }
 }
