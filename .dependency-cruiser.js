@@ -5,6 +5,7 @@ const LAYERS = [
   ['access', 'idempotency', 'provider', 'ledger', 'events'],
   ['payments'],
   ['reconciler', 'statements'],
+  ['insights'],
 ];
 /** These run whole systems, so they may import any lib. A lib named nowhere here may import none. */
 const ORCHESTRATORS = ['drill', 'demo'];

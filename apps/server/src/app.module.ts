@@ -4,6 +4,7 @@ import { CoreModule, type Runtime } from '#core';
 import { DatabaseModule } from '#db';
 import { EventsModule } from '#events';
 import { IdempotencyModule } from '#idempotency';
+import { InsightsModule } from '#insights';
 import { PaymentsModule } from '#payments';
 import { ProviderModule } from '#provider';
 import { ReconcilerModule } from '#reconciler';
@@ -18,6 +19,7 @@ const LIBS = [
   PaymentsModule,
   ReconcilerModule,
   StatementsModule,
+  InsightsModule,
 ];
 
 /** The libs, with no routes and no timers. Commands run on this alone. */

@@ -1,3 +1,4 @@
+export { OurRecords } from './books/our-records.js';
 export { ROW_RESULTS } from './books/row.entity.js';
 export { type DayView, RowQueries } from './books/row.queries.js';
 export type { RowView } from './books/row.view.js';
@@ -40,4 +41,5 @@ export {
 export { RunQueries, type RunRowView } from './runs/run.queries.js';
 export type { RunView } from './runs/run.view.js';
 export { RunsService, type Started } from './runs/runs.service.js';
+export { SETTLING_MS } from './runs/schedule.js';
 export { StatementsModule } from './statements.module.js';

@@ -42,6 +42,7 @@ const EXPORTS = [
   PayoutQueries,
   PeriodsService,
   Exports,
+  OurRecords,
 ];
 
 @Module({
@@ -55,7 +56,6 @@ const EXPORTS = [
     ExceptionRegister,
     ExceptionReview,
     MissingRows,
-    OurRecords,
     PayoutTieOut,
     RunMatcher,
     RunPerformer,

@@ -10,7 +10,7 @@ import { ExceptionReview } from '../exceptions/exception.review.js';
 import { RunsService } from './runs.service.js';
 
 // Stripe can take an hour to book a charge, so a day is run two hours after it ends.
-const SETTLING_MS = 2 * HOUR_MS;
+export const SETTLING_MS = 2 * HOUR_MS;
 const LOOK_EVERY_MS = 15 * MINUTE_MS;
 const RESUME_EVERY_MS = 10 * SECOND_MS;
 

@@ -1,0 +1,74 @@
+import { Injectable } from '@nestjs/common';
+import { digest, type Page, Settings, toPage } from '#core';
+import { Database } from '#db';
+import { withTextTimes } from './text-times.js';
+
+const MAX_HITS = 50;
+
+export const HIT_TYPES = ['payment', 'payout', 'run', 'exception', 'row'] as const;
+
+export interface Hit {
+  /** A `row` is a balance transaction that belongs to no payment of ours. */
+  type: (typeof HIT_TYPES)[number];
+  id: string;
+  account: string;
+  /** A payment's reference, an exception's kind, or a row's category. */
+  label: string | null;
+  status: string;
+  amount: number | null;
+  currency: string | null;
+  created_at: string;
+}
+
+const SUBJECT = `SELECT COALESCE(r.payment_id, o.subject_id) FROM operations o
+  LEFT JOIN refunds r ON r.id = o.subject_id`;
+
+/** Every name that leads to a payment. Each is the first column of an index. */
+const PAYMENT_IDS = [
+  'SELECT id FROM payments WHERE id = :text',
+  'SELECT id FROM payments WHERE reference = :text ORDER BY id DESC',
+  'SELECT id FROM payments WHERE provider_id = :text',
+  'SELECT id FROM payments WHERE charge_id = :text',
+  `${SUBJECT} WHERE o.id = :text`,
+  `${SUBJECT} WHERE o.key_digest = :digest`,
+  'SELECT payment_id FROM refunds WHERE id = :text',
+  'SELECT payment_id FROM refunds WHERE provider_id = :text',
+  'SELECT payment_id FROM disputes WHERE id = :text',
+  'SELECT payment_id FROM events WHERE id = :text',
+  'SELECT p.id FROM provider_events e JOIN payments p ON p.provider_id = e.intent_id WHERE e.id = :text',
+  'SELECT payment_id FROM statement_rows WHERE account IN (:...accounts) AND id = :text',
+];
+
+const HITS = `
+  SELECT 'payment' type, p.id, account, reference label, status, amount, currency, created_at
+  FROM (${PAYMENT_IDS.map((sql) => `(${sql} LIMIT ${MAX_HITS + 1})`).join(' UNION ')}) found
+  JOIN payments p ON p.id = found.id
+  UNION ALL SELECT 'payout', id, account, NULL, status, amount, currency, created_at
+  FROM payouts WHERE id = :text
+  UNION ALL SELECT 'run', id, account, NULL, status, NULL, NULL, started_at
+  FROM statement_runs WHERE id = :text
+  UNION ALL SELECT 'exception', id, account, kind, status, at_stake, currency, opened_at
+  FROM exceptions WHERE id = :text
+  UNION ALL SELECT 'row', id, account, category, result, gross, currency, created_at
+  FROM statement_rows WHERE account IN (:...accounts) AND id = :text AND payment_id IS NULL
+  ORDER BY created_at DESC`;
+
+/** Finds things by an exact name, across every tenant. */
+@Injectable()
+export class Search {
+  constructor(
+    private readonly database: Database,
+    private readonly settings: Settings,
+  ) {}
+
+  /** Newest first. */
+  async find(text: string): Promise<Page<Hit>> {
+    const accounts = this.settings.accounts.map(({ name }) => name);
+    const [sql, values] = this.database.dataSource.driver.escapeQueryWithParameters(HITS, {
+      text,
+      digest: digest(text),
+      accounts,
+    });
+    return toPage(await this.database.query<object>(sql, values), MAX_HITS, withTextTimes<Hit>);
+  }
+}
