@@ -14,5 +14,9 @@ export default defineConfig(({ mode: page }) => ({
   cacheDir: path('../../.cache/vite'),
   plugins: [react()],
   resolve: { conditions: ['payonce-source', ...defaultClientConditions] },
-  build: { outDir: path(`../../dist/console/${page}`), emptyOutDir: true },
+  build: {
+    outDir: path(`../../dist/console/${page}`),
+    emptyOutDir: true,
+    chunkSizeWarningLimit: 600,
+  },
 }));

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { CheckoutTokensController } from './checkout/checkout-tokens.controller.js';
+import { ConsoleModule } from './console/console.module.js';
 import { EventsController } from './events/events.controller.js';
 import { PaymentsController } from './payments/payments.controller.js';
 import { RefundsController } from './payments/refunds.controller.js';
@@ -8,7 +9,7 @@ import { StripeWebhooksController } from './webhooks/stripe-webhooks.controller.
 
 /** The routes that a worker does not serve. */
 @Module({
-  imports: [ReconciliationModule],
+  imports: [ReconciliationModule, ConsoleModule],
   controllers: [
     PaymentsController,
     RefundsController,

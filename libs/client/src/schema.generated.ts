@@ -630,6 +630,79 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/reconciliation/session": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read who is calling, and how the business shows times and amounts */
+        get: operations["Session_current"];
+        put?: never;
+        /**
+         * Exchange a staff key for a session cookie
+         * @description The cookie lasts 12 hours, ends with its key, and serves only same-origin pages.
+         */
+        post: operations["Session_signIn"];
+        /** End the session */
+        delete: operations["Session_signOut"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/overview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read an account's daily checks, open work, and 90 days of sales */
+        get: operations["Insights_overview"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find a payment, payout, run or exception by name */
+        get: operations["Insights_find"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/payments/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Trace a payment from its request to its payout */
+        get: operations["Insights_trace"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1296,6 +1369,190 @@ export interface components {
             opening_balances?: {
                 [key: string]: number;
             };
+        };
+        StaffSession: {
+            name: string;
+            /** @enum {string} */
+            role: "finance" | "auditor";
+            /** @example Europe/Paris */
+            timezone: string;
+            /** @description The one with the longest history comes first. */
+            accounts: string[];
+            /** @description Of each currency whose minor unit does not have two. */
+            decimals: {
+                [key: string]: number;
+            };
+        };
+        OverviewCheck: {
+            /** Format: date */
+            day: string;
+            /**
+             * @description The latest run's, or with none: `due`, `late`, or `before_start` of our payments.
+             * @enum {string}
+             */
+            status: "running" | "clean" | "differences" | "incomplete" | "due" | "late" | "before_start";
+            run_id: string | null;
+            /** Format: date-time */
+            checked_at: string | null;
+            rows_read: number;
+            /** @description About money that moved on that day. */
+            open_exceptions: number;
+            error: string | null;
+        };
+        OverviewOpenCount: {
+            /** @enum {string} */
+            waits_on: "stripe" | "shopper" | "bank" | "capture";
+            /** @enum {string} */
+            age: "under_a_minute" | "under_an_hour" | "under_a_day" | "older";
+            count: number;
+        };
+        OverviewOperation: {
+            id: string;
+            kind: string;
+            payment_id: string;
+            amount: number;
+            currency: string;
+            last_error: string | null;
+            /** Format: date-time */
+            created_at: string;
+        };
+        OverviewStake: {
+            currency: string;
+            count: number;
+            at_stake: number;
+            /** Format: date-time */
+            oldest_at: string;
+        };
+        OverviewSales: {
+            /** Format: date */
+            day: string;
+            /** @description The shopper's. */
+            currency: string;
+            payments: number;
+            volume: number;
+            /** @description Paid, after a call to Stripe or our own process failed. */
+            recovered_payments: number;
+        };
+        OverviewFees: {
+            /** Format: date */
+            day: string;
+            /** @description The settlement currency. */
+            currency: string;
+            fees: number;
+        };
+        AccountOverview: {
+            /** Format: date */
+            today: string;
+            /** @description Oldest first, ending yesterday. */
+            checks: components["schemas"]["OverviewCheck"][];
+            open_operations: components["schemas"]["OverviewOpenCount"][];
+            oldest_unclear: components["schemas"]["OverviewOperation"][];
+            open_exceptions: components["schemas"]["OverviewStake"][];
+            sales: components["schemas"]["OverviewSales"][];
+            fees: components["schemas"]["OverviewFees"][];
+        };
+        SearchHit: {
+            /**
+             * @description A `row` is a balance transaction of no payment of ours.
+             * @enum {string}
+             */
+            type: "payment" | "payout" | "run" | "exception" | "row";
+            id: string;
+            account: string;
+            label: string | null;
+            status: string;
+            amount: number | null;
+            currency: string | null;
+            /** Format: date-time */
+            created_at: string;
+        };
+        TraceRequest: {
+            id: string;
+            kind: string;
+            subject_id: string;
+            idempotency_key: string | null;
+            from_browser: boolean;
+            /** Format: date-time */
+            created_at: string;
+        };
+        TracePosting: {
+            kind: string;
+            from_book: string;
+            to_book: string;
+            amount: number;
+            currency: string;
+            /** Format: date-time */
+            posted_at: string;
+        };
+        TraceRow: {
+            id: string;
+            category: string;
+            result: string;
+            currency: string;
+            gross: number;
+            fee: number | null;
+            exchange_rate: string | null;
+            payout_id: string | null;
+            /** Format: date-time */
+            created_at: string;
+        };
+        TracePayout: {
+            id: string;
+            status: string;
+            amount: number;
+            currency: string;
+            /** Format: date */
+            arrival_on: string;
+            /** Format: date-time */
+            created_at: string;
+        };
+        TraceException: {
+            id: string;
+            kind: string;
+            status: string;
+            /** Format: date-time */
+            opened_at: string;
+        };
+        TraceDelivery: {
+            endpoint_id: string;
+            endpoint_origin: string;
+            /** @enum {string} */
+            status: "pending" | "delivered" | "failed" | "canceled";
+            attempts: number;
+            /** Format: date-time */
+            last_attempt_at: string | null;
+            last_error: string | null;
+            /** Format: date-time */
+            next_attempt_at: string | null;
+        };
+        TraceEvent: {
+            id: string;
+            type: string;
+            /** Format: date-time */
+            created_at: string;
+            data: {
+                [key: string]: unknown;
+            };
+            deliveries: components["schemas"]["TraceDelivery"][];
+        };
+        PaymentTrace: {
+            payment: components["schemas"]["Payment"];
+            tenant: string;
+            account: string;
+            charge_id: string | null;
+            /** @description Why a person should look. */
+            flag: string | null;
+            requests: components["schemas"]["TraceRequest"][];
+            steps: components["schemas"]["HistoryLine"][];
+            /** @description From the middle of a very long history. */
+            steps_omitted: number;
+            refunds: components["schemas"]["Refund"][];
+            disputes: components["schemas"]["Dispute"][];
+            postings: components["schemas"]["TracePosting"][];
+            rows: components["schemas"]["TraceRow"][];
+            payouts: components["schemas"]["TracePayout"][];
+            exceptions: components["schemas"]["TraceException"][];
+            events: components["schemas"]["TraceEvent"][];
         };
         Mistake: {
             field: string;
@@ -2440,6 +2697,135 @@ export interface operations {
                 };
                 content: {
                     "text/csv": string;
+                };
+            };
+        };
+    };
+    Session_current: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StaffSession"];
+                };
+            };
+        };
+    };
+    Session_signIn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StaffSession"];
+                };
+            };
+        };
+    };
+    Session_signOut: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    Insights_overview: {
+        parameters: {
+            query?: {
+                /** @description The Stripe account. `default` if absent. */
+                account?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccountOverview"];
+                };
+            };
+        };
+    };
+    Insights_find: {
+        parameters: {
+            query: {
+                /** @description A whole reference, idempotency key or id, compared exactly. */
+                q: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["SearchHit"][];
+                        has_more: boolean;
+                    };
+                };
+            };
+        };
+    };
+    Insights_trace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaymentTrace"];
                 };
             };
         };

@@ -1,0 +1,56 @@
+import { QueryClientProvider } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { createRoot } from 'react-dom/client';
+import { createBrowserRouter, RouterProvider } from 'react-router';
+import { queryClient } from './api/queries.js';
+import { ExceptionScreen } from './exceptions/exception.screen.js';
+import { ExceptionsScreen } from './exceptions/exceptions.screen.js';
+import { OverviewScreen } from './overview/overview.screen.js';
+import { PayoutScreen } from './payouts/payout.screen.js';
+import { PayoutsScreen } from './payouts/payouts.screen.js';
+import { PeriodScreen } from './periods/period.screen.js';
+import { PeriodsScreen } from './periods/periods.screen.js';
+import { ReportScreen } from './reports/report.screen.js';
+import { ReportsScreen } from './reports/reports.screen.js';
+import { Layout } from './shell/layout.js';
+import { SignedIn } from './shell/sign-in.js';
+import { PaymentScreen } from './trace/payment.screen.js';
+import { SearchScreen } from './trace/search.screen.js';
+import { Heading } from './ui/page.js';
+
+const screens = {
+  '': <OverviewScreen />,
+  reports: <ReportsScreen />,
+  'reports/:id': <ReportScreen />,
+  exceptions: <ExceptionsScreen />,
+  'exceptions/:id': <ExceptionScreen />,
+  payouts: <PayoutsScreen />,
+  'payouts/:id': <PayoutScreen />,
+  periods: <PeriodsScreen />,
+  'periods/:id': <PeriodScreen />,
+  search: <SearchScreen />,
+  'payments/:id': <PaymentScreen />,
+  '*': <Heading title="There is no such page" note="Check the address, or choose a section." />,
+} satisfies Record<string, ReactNode>;
+
+const errorElement = (
+  <Heading title="This screen could not be shown" note="Reload the page. Nothing was changed." />
+);
+
+const router = createBrowserRouter(
+  [
+    {
+      Component: Layout,
+      children: Object.entries(screens).map(([path, element]) => ({ path, element, errorElement })),
+    },
+  ],
+  { basename: '/console' },
+);
+
+createRoot(document.getElementById('root') as HTMLElement).render(
+  <QueryClientProvider client={queryClient}>
+    <SignedIn>
+      <RouterProvider router={router} />
+    </SignedIn>
+  </QueryClientProvider>,
+);

@@ -1,0 +1,93 @@
+import type { ReactNode } from 'react';
+import { useParams } from 'react-router';
+import type { Schemas } from '#client';
+import { type Page, post, urlOf } from '../api/client.js';
+import { useAction, useApi } from '../api/queries.js';
+import { useOpenRun } from '../reports/new-report.js';
+import type { Run } from '../reports/run.js';
+import { CategoryTotals, rowColumns } from '../ui/books.js';
+import { ForFinance } from '../ui/forms.js';
+import { Back, Card, ExportLink, Heading } from '../ui/page.js';
+import { PagedTable, usePageParams } from '../ui/paged-table.js';
+import { Empty, Failure, Loaded, Notice } from '../ui/states.js';
+import { dayText, Money, Status, toneOf, useAmountText } from '../ui/values.js';
+import { TIE_OUTS } from './payouts.screen.js';
+
+type Payout = Schemas['Payout'];
+type Row = Schemas['BalanceRow'];
+
+const COLUMNS = rowColumns<Row>((row) => row);
+
+export function PayoutScreen(): ReactNode {
+  const query = useApi<Payout>(`payouts/${encodeURIComponent(useParams().id ?? '')}`);
+  return (
+    <>
+      <Back to="/payouts">Payouts</Back>
+      <Loaded query={query}>{(payout) => <TieOut {...payout} />}</Loaded>
+    </>
+  );
+}
+
+function TieOut(payout: Payout): ReactNode {
+  const { id, account, amount, currency, rows_net: net, tie_out: tieOut } = payout;
+  const again = useAction(() => post<Run>('runs', { account, payout_id: id }), useOpenRun());
+  return (
+    <>
+      <Heading
+        title={`Payout of ${useAmountText()(amount, currency)} ${currency.toUpperCase()}`}
+        badge={<Status of={payout.status} />}
+        note={
+          <>
+            Dated {dayText(payout.arrival_on)} at the bank · <code>{id}</code>
+          </>
+        }
+      >
+        <ForFinance>
+          {tieOut !== 'manual' && (
+            <button disabled={again.isPending} onClick={() => again.mutate()}>
+              Tie out again
+            </button>
+          )}
+        </ForFinance>
+        {net !== null && (
+          <ExportLink href={urlOf('exports', { payout_id: id })}>Export rows</ExportLink>
+        )}
+      </Heading>
+      <Failure title="The tie-out did not start" error={again.error} />
+      {payout.status === 'failed' && (
+        <Notice tone="bad" title="It failed, and the money went back to Stripe's balance">
+          {payout.failure}
+        </Notice>
+      )}
+      <Notice tone={toneOf(TIE_OUTS[tieOut])} title={payout.explanation}>
+        {net !== null && (
+          <>
+            Rows <Money amount={net} currency={currency} /> · paid <Money {...payout} /> ·
+            difference <Money amount={amount - net} currency={currency} />
+          </>
+        )}
+      </Notice>
+      {net !== null && <Contents {...payout} />}
+    </>
+  );
+}
+
+function Contents({ id, totals_by_category: totals }: Payout): ReactNode {
+  const rows = useApi<Page<Row>>(`payouts/${id}/rows`, usePageParams());
+  return (
+    <>
+      <Card title="Totals by category">
+        <CategoryTotals totals={totals} />
+      </Card>
+      <Card title="Rows">
+        <PagedTable
+          label="Rows"
+          query={rows}
+          columns={COLUMNS}
+          idOf={(row) => row.id}
+          empty={<Empty title="Stripe lists no rows for it" />}
+        />
+      </Card>
+    </>
+  );
+}

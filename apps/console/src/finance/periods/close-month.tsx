@@ -1,0 +1,77 @@
+import type { ReactNode } from 'react';
+import { post } from '../api/client.js';
+import { ActionDialog, Field, textOf } from '../ui/forms.js';
+import { Notice } from '../ui/states.js';
+import { Money, monthText, useAmountText, useDecimals } from '../ui/values.js';
+import type { Period } from './periods.screen.js';
+
+export function CloseMonth({ id, account, balances, blockers, opening_source }: Period): ReactNode {
+  const [decimalsOf, amountText] = [useDecimals(), useAmountText()];
+  const close = (form: FormData): Promise<Period> => {
+    const isEntered = balances.some(({ currency }) => textOf(form, currency));
+    const openings = balances.map(({ currency, opening }) => {
+      const text = textOf(form, currency);
+      return [currency, text ? toMinorUnits(text, decimalsOf(currency)) : opening] as const;
+    });
+    return post(`periods/${id}/close`, {
+      account,
+      ...(isEntered && { opening_balances: Object.fromEntries(openings) }),
+    });
+  };
+  return (
+    <ActionDialog
+      primary
+      label="Close the month"
+      title={`Close ${monthText(id)}`}
+      confirm="Close for good"
+      disabled={blockers.length > 0}
+      act={close}
+    >
+      <p>
+        Its figures are frozen and it cannot be opened again. Anything that arrives late goes into
+        the next month.
+      </p>
+      {balances
+        .filter(({ suspense }) => suspense !== 0)
+        .map(({ suspense, currency }) => (
+          <Notice
+            key={currency}
+            tone="warn"
+            title={
+              <>
+                <Money amount={suspense} currency={currency} /> is not matched to our records
+              </>
+            }
+          >
+            The journal books it to suspense.
+          </Notice>
+        ))}
+      {opening_source === 'known_rows' &&
+        balances.map(({ currency, opening }) => (
+          <Field
+            key={currency}
+            label={`Opening balance in ${currency.toUpperCase()} (optional)`}
+            hint={`This is the first month to close. If Stripe's balance began at other than ${amountText(opening, currency)}, enter it, with no thousands separator.`}
+          >
+            {(props) => (
+              <input
+                {...props}
+                name={currency}
+                inputMode="decimal"
+                pattern={amountPattern(decimalsOf(currency))}
+              />
+            )}
+          </Field>
+        ))}
+    </ActionDialog>
+  );
+}
+
+function amountPattern(decimals: number): string {
+  return `-?\\d{1,12}${decimals > 0 ? `(\\.\\d{1,${decimals}})?` : ''}`;
+}
+
+function toMinorUnits(text: string, decimals: number): number {
+  const [whole = '', fraction = ''] = text.split('.');
+  return Number(whole + fraction.padEnd(decimals, '0'));
+}

@@ -1,0 +1,160 @@
+import type { ReactNode } from 'react';
+import { Link, useParams } from 'react-router';
+import { urlOf } from '../api/client.js';
+import { useApi } from '../api/queries.js';
+import { useAccount, useHref } from '../shell/session.js';
+import { Back, Card, ExportLink, Facts, Heading } from '../ui/page.js';
+import { Empty, Loaded, Notice } from '../ui/states.js';
+import { type Column, Table } from '../ui/table.js';
+import { dayText, Money, monthText, Time, words } from '../ui/values.js';
+import { CloseMonth } from './close-month.js';
+import { type Period, PeriodStatus } from './periods.screen.js';
+
+type Balance = Period['balances'][number];
+type Entry = Period['journal'][number];
+
+const OPENINGS: Record<Period['opening_source'], string> = {
+  previous_month: 'From the last month closed',
+  entered: 'Entered at closing',
+  known_rows: 'The sum of the earlier rows that we hold',
+};
+
+const JOURNAL: Column<Entry>[] = [
+  { name: 'Entry', cell: ({ memo }) => words(memo) },
+  { name: 'Debit', cell: ({ debit }) => words(debit) },
+  { name: 'Credit', cell: ({ credit }) => words(credit) },
+  { name: 'Amount', className: 'number', cell: (entry) => <Money {...entry} /> },
+];
+
+export function PeriodScreen(): ReactNode {
+  const query = useApi<Period>(`periods/${encodeURIComponent(useParams().id ?? '')}`, {
+    account: useAccount(),
+  });
+  return (
+    <>
+      <Back to="/periods">Periods</Back>
+      <Loaded query={query}>{(period) => <Month {...period} />}</Loaded>
+    </>
+  );
+}
+
+function Month(period: Period): ReactNode {
+  const { id: month, account, balances, blockers, journal, closed_at: closedAt } = period;
+  return (
+    <>
+      <Heading
+        title={monthText(month)}
+        badge={<PeriodStatus {...period} />}
+        note={`In ${period.timezone}`}
+      >
+        <ExportLink href={urlOf('exports', { account, month })}>Export rows</ExportLink>
+        <ExportLink href={urlOf('exports', { account, month, type: 'journal' })}>
+          Export journal
+        </ExportLink>
+        {!closedAt && <CloseMonth {...period} />}
+      </Heading>
+      {closedAt && (
+        <Notice
+          tone="good"
+          role="status"
+          title={
+            <>
+              Closed by {period.closed_by} on <Time at={closedAt} />
+            </>
+          }
+        >
+          These figures are frozen. SHA-256 <code className="small">{period.sha256}</code>
+        </Notice>
+      )}
+      {blockers.length > 0 && (
+        <Notice tone="neutral" title="It cannot be closed yet">
+          {blockers.map((blocker) => (
+            <p key={blocker}>{blocker}</p>
+          ))}
+        </Notice>
+      )}
+      {balances.map((balance) => (
+        <div key={balance.currency} className="with-aside">
+          <RollForward {...balance} />
+          <Particulars period={period} balance={balance} />
+        </div>
+      ))}
+      <Card title="Journal">
+        {journal.length > 0 ? (
+          <Table label="Journal entries" columns={JOURNAL} rows={journal} />
+        ) : (
+          <Empty title="No entries">No report has read a row of this month.</Empty>
+        )}
+      </Card>
+    </>
+  );
+}
+
+function RollForward({ currency, opening, activity, payouts, closing }: Balance): ReactNode {
+  const line = (name: string, amounts: (number | undefined)[], className = ''): ReactNode => (
+    <tr key={name} className={className}>
+      <th scope="row">{name}</th>
+      {amounts.map((amount, place) => (
+        <td key={place} className="number">
+          {amount !== undefined && <Money {...{ amount, currency }} />}
+        </td>
+      ))}
+    </tr>
+  );
+  const title = `Roll-forward in ${currency.toUpperCase()}`;
+  return (
+    <Card title={title}>
+      <div className="scroller" role="group" aria-label={title} tabIndex={0}>
+        <table>
+          <thead>
+            <tr>
+              <th scope="col">Line</th>
+              {['Gross', 'Fee', 'Net'].map((name) => (
+                <th key={name} scope="col" className="number">
+                  {name}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {line('Opening balance', [undefined, undefined, opening], 'total')}
+            {activity.map(({ category, gross, fee, net }) =>
+              line(words(category), [gross, fee, net]),
+            )}
+            {line('Payouts', [undefined, undefined, -payouts])}
+            {line('Closing balance', [undefined, undefined, closing], 'total')}
+          </tbody>
+        </table>
+      </div>
+    </Card>
+  );
+}
+
+function Particulars({ period, balance }: { period: Period; balance: Balance }): ReactNode {
+  const href = useHref();
+  const money = (amount: number): ReactNode => (
+    <Money amount={amount} currency={balance.currency} />
+  );
+  const inTransit = period.in_transit.filter(({ currency }) => currency === balance.currency);
+  return (
+    <Card title={`Notes on ${balance.currency.toUpperCase()}`} padded>
+      <Facts
+        of={{
+          'Opening balance': OPENINGS[period.opening_source],
+          'Exchange result': money(balance.exchange_differences),
+          'In suspense': money(balance.suspense),
+          'In transit': (
+            <>
+              {money(balance.payouts_in_transit)}
+              {inTransit.map(({ id, arrival_on }) => (
+                <p key={id}>
+                  <Link to={href(`/payouts/${id}`)}>Due {dayText(arrival_on)}</Link>
+                </p>
+              ))}
+            </>
+          ),
+        }}
+      />
+    </Card>
+  );
+}

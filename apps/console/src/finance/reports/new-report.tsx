@@ -1,0 +1,109 @@
+import { FileUp } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { useNavigate } from 'react-router';
+import { post, upload, urlOf } from '../api/client.js';
+import { useAccount, useHref, useSession } from '../shell/session.js';
+import { ActionDialog, Field, textOf } from '../ui/forms.js';
+import { useBusinessTime } from '../ui/values.js';
+import type { Run } from './run.js';
+
+export function useOpenRun(): (run: Run) => void {
+  const [navigate, href] = [useNavigate(), useHref()];
+  return ({ id }) => void navigate(href(`/reports/${id}`));
+}
+
+export function RunDays(): ReactNode {
+  const [account, { timezone }, now] = [useAccount(), useSession(), useBusinessTime()()];
+  const day = {
+    type: 'date',
+    required: true,
+    max: now.toFormat('yyyy-MM-dd'),
+    defaultValue: now.minus({ days: 1 }).toFormat('yyyy-MM-dd'),
+  };
+  return (
+    <ActionDialog
+      primary
+      label="Run a report"
+      title="Match days against Stripe"
+      confirm="Start"
+      act={(form) =>
+        post<Run>('runs', { account, from: textOf(form, 'from'), to: textOf(form, 'to') })
+      }
+      onDone={useOpenRun()}
+    >
+      <div className="row">
+        <Field label="First day">{(props) => <input {...props} {...day} name="from" />}</Field>
+        <Field label="Last day">{(props) => <input {...props} {...day} name="to" />}</Field>
+      </div>
+      <p className="soft">Days are in {timezone}. Running a day again counts nothing twice.</p>
+    </ActionDialog>
+  );
+}
+
+const HINTS = {
+  timezone: [
+    'Time zone',
+    Object.fromEntries(['UTC', ...Intl.supportedValuesOf('timeZone')].map((zone) => [zone, zone])),
+  ],
+  date_order: ['Dates', { 'day-first': '31/12', 'month-first': '12/31' }],
+  decimal_mark: ['Amounts', { point: '1,234.56', comma: '1.234,56' }],
+} as const;
+
+export function UploadFile(): ReactNode {
+  const account = useAccount();
+  const [share, setShare] = useState<number>();
+  const send = (form: FormData): Promise<Run> => {
+    const file = form.get('file') as File;
+    const hints = Object.fromEntries(Object.keys(HINTS).map((name) => [name, textOf(form, name)]));
+    const url = urlOf('runs/upload', { account, name: file.name, ...hints });
+    return upload<Run>(url, file, setShare).finally(() => setShare(undefined));
+  };
+  return (
+    <ActionDialog
+      label="Upload a file"
+      title="Match a download from Stripe"
+      confirm="Upload"
+      act={send}
+      onDone={useOpenRun()}
+    >
+      <DropZone />
+      <div className="row">
+        {Object.entries(HINTS).map(([name, [label, options]]) => (
+          <Field key={name} label={label}>
+            {(props) => (
+              <select {...props} name={name}>
+                <option value="">From the file</option>
+                {Object.entries(options).map(([value, text]) => (
+                  <option key={value} value={value}>
+                    {text}
+                  </option>
+                ))}
+              </select>
+            )}
+          </Field>
+        ))}
+      </div>
+      {share !== undefined && <progress aria-label="Uploaded" value={share} />}
+    </ActionDialog>
+  );
+}
+
+function DropZone(): ReactNode {
+  const [name, setName] = useState<string>();
+  return (
+    <label className="drop">
+      <FileUp />
+      <strong>{name ?? 'Drop a CSV file here, or choose one'}</strong>
+      <span className="soft small">
+        Balance change, payout reconciliation, balance history or payments
+      </span>
+      <input
+        type="file"
+        name="file"
+        accept=".csv,text/csv"
+        required
+        onChange={({ target }) => setName(target.files?.[0]?.name)}
+      />
+    </label>
+  );
+}

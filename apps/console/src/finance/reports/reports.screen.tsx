@@ -1,0 +1,104 @@
+import { type ReactNode, useId } from 'react';
+import type { Page } from '../api/client.js';
+import { useApi } from '../api/queries.js';
+import { useAccount, useFilters, useHref } from '../shell/session.js';
+import { Choice } from '../ui/forms.js';
+import { Heading } from '../ui/page.js';
+import { PagedTable, usePageParams } from '../ui/paged-table.js';
+import { Empty } from '../ui/states.js';
+import type { Column } from '../ui/table.js';
+import { count, Money, Status, Time } from '../ui/values.js';
+import { RunDays, UploadFile } from './new-report.js';
+import { differencesOf, nameOf, PROGRESS_REFRESH_MS, type Run, SOURCES } from './run.js';
+
+const STATUSES: Record<Run['status'], string> = {
+  clean: 'Clean',
+  differences: 'Differences',
+  incomplete: 'Incomplete',
+  running: 'Running',
+};
+
+const COLUMNS: Column<Run>[] = [
+  { name: 'Report', opens: true, className: 'fills', cell: nameOf },
+  { name: 'Status', cell: ({ status }) => <Status of={status} /> },
+  { name: 'Source', className: 'wide-only', cell: ({ source }) => SOURCES[source] },
+  { name: 'Rows', className: 'number', cell: ({ progress }) => count(progress.rows_read) },
+  { name: 'Matched', className: 'number', cell: ({ matched }) => count(matched) },
+  { name: 'Differences', className: 'number', cell: (run) => count(differencesOf(run)) },
+  {
+    name: 'Net change',
+    className: 'number',
+    cell: ({ totals }) =>
+      totals.map(({ net, currency }) => (
+        <p key={currency}>
+          <Money amount={net} currency={currency} />
+        </p>
+      )),
+  },
+  {
+    name: 'Started',
+    className: 'number wide-only soft',
+    cell: (run) => <Time at={run.started_at} />,
+  },
+];
+
+export function ReportsScreen(): ReactNode {
+  const [{ status = '', source = '', day = '' }, setFilters] = useFilters();
+  const [href, dayId] = [useHref(), useId()];
+  const runs = useApi<Page<Run>>(
+    'runs',
+    { account: useAccount(), status, source, day, ...usePageParams() },
+    ({ data }) => data.some((run) => run.status === 'running') && PROGRESS_REFRESH_MS,
+  );
+  const empty =
+    status || source || day ? (
+      <Empty title="No report fits these filters" />
+    ) : (
+      <Empty title="No reports yet">
+        One runs by itself each night, from the first day of payments.
+      </Empty>
+    );
+  return (
+    <>
+      <Heading title="Reports" note="Stripe's books against ours, item by item.">
+        <UploadFile />
+        <RunDays />
+      </Heading>
+      <div className="row filters">
+        <Choice
+          label="Status"
+          value={status}
+          options={{ '': 'Any', ...STATUSES }}
+          onChange={(value) => setFilters({ status: value })}
+        />
+        <Choice
+          label="Source"
+          value={source}
+          options={{ '': 'Any', ...SOURCES }}
+          onChange={(value) => setFilters({ source: value })}
+        />
+        <div className="choice">
+          <label htmlFor={dayId}>Day</label>
+          <input
+            id={dayId}
+            type="date"
+            min="2000-01-01"
+            max="2099-12-31"
+            defaultValue={day}
+            onChange={({ target }) => target.validity.valid && setFilters({ day: target.value })}
+          />
+        </div>
+      </div>
+      <div className="card">
+        <PagedTable
+          label="Reports"
+          query={runs}
+          columns={COLUMNS}
+          empty={empty}
+          idOf={({ id }) => id}
+          hrefOf={({ id }) => href(`/reports/${id}`)}
+        />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,117 @@
+import { useMutation } from '@tanstack/react-query';
+import { CalendarCheck, FileText, House, Landmark, Search, TriangleAlert } from 'lucide-react';
+import { type ReactNode, useEffect, useRef } from 'react';
+import { NavLink, Outlet, ScrollRestoration, useLocation, useNavigate } from 'react-router';
+import { queryString, send, urlOf } from '../api/client.js';
+import { forgetSession } from '../api/queries.js';
+import icon from '../icon.svg?no-inline';
+import { Choice, textOf } from '../ui/forms.js';
+import { Failure } from '../ui/states.js';
+import { useAccount, useFilters, useHref, useSession } from './session.js';
+
+const SECTIONS = [
+  ['/', 'Overview', House],
+  ['/reports', 'Reports', FileText],
+  ['/exceptions', 'Exceptions', TriangleAlert],
+  ['/payouts', 'Payouts', Landmark],
+  ['/periods', 'Periods', CalendarCheck],
+] as const;
+
+export function Brand(): ReactNode {
+  return (
+    <p className="brand">
+      <img src={icon} alt="" width={22} height={22} /> payonce
+    </p>
+  );
+}
+
+export function Layout(): ReactNode {
+  const href = useHref();
+  const { name, role } = useSession();
+  const { pathname } = useLocation();
+  const main = useRef<HTMLElement>(null);
+  const signOut = useMutation({
+    mutationFn: () => send(urlOf('session'), { method: 'DELETE' }),
+    onSuccess: forgetSession,
+  });
+  const shownPath = useRef(pathname);
+
+  // A new screen takes the focus, as a new page would.
+  useEffect(() => {
+    if (shownPath.current !== pathname) main.current?.focus({ preventScroll: true });
+    shownPath.current = pathname;
+  }, [pathname]);
+
+  return (
+    <div className="shell">
+      <aside className="side">
+        <button className="skip" onClick={() => main.current?.focus()}>
+          Skip to the content
+        </button>
+        <div>
+          <Brand />
+          <nav aria-label="Sections">
+            {SECTIONS.map(([path, label, Icon]) => (
+              <NavLink key={path} to={href(path)} end={path === '/'}>
+                <Icon /> {label}
+              </NavLink>
+            ))}
+          </nav>
+        </div>
+      </aside>
+      <header className="top">
+        <SearchBox />
+        <AccountChoice />
+        <p>
+          {name}
+          {role === 'auditor' && <span className="soft"> · read only</span>}
+        </p>
+        <button onClick={() => signOut.mutate()}>Sign out</button>
+      </header>
+      <main ref={main} tabIndex={-1}>
+        <Failure title="You are still signed in" error={signOut.error} />
+        <Outlet />
+      </main>
+      <ScrollRestoration />
+    </div>
+  );
+}
+
+function SearchBox(): ReactNode {
+  const [navigate, href, [{ q }]] = [useNavigate(), useHref(), useFilters()];
+  return (
+    <form
+      role="search"
+      className="search"
+      action={(form) => void navigate(href('/search', { q: textOf(form, 'q') }))}
+    >
+      <Search />
+      <input
+        key={q}
+        type="search"
+        name="q"
+        defaultValue={q}
+        aria-label="Search"
+        placeholder="Reference, idempotency key or id"
+        autoComplete="off"
+        maxLength={255}
+        required
+      />
+    </form>
+  );
+}
+
+function AccountChoice(): ReactNode {
+  const [navigate, account, { accounts }] = [useNavigate(), useAccount(), useSession()];
+  const { pathname } = useLocation();
+  if (accounts.length < 2) return null;
+  const [section] = SECTIONS.findLast(([path]) => pathname.startsWith(path)) ?? ['/'];
+  return (
+    <Choice
+      label="Account"
+      value={account}
+      options={Object.fromEntries(accounts.map((name) => [name, name]))}
+      onChange={(chosen) => void navigate(section + queryString({ account: chosen }))}
+    />
+  );
+}

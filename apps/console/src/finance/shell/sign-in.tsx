@@ -1,0 +1,89 @@
+import { useMutation, useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { ApiError, send, urlOf } from '../api/client.js';
+import { queryClient, SESSION_KEY } from '../api/queries.js';
+import { Field, textOf } from '../ui/forms.js';
+import { Loaded, Notice } from '../ui/states.js';
+import { Brand } from './layout.js';
+import { type Session, SessionContext } from './session.js';
+
+const LOOPBACK_HOSTS = ['localhost', '127.0.0.1', '[::1]'];
+
+// Opening the link in a tab that already shows its page loads nothing.
+addEventListener('hashchange', () => void queryClient.invalidateQueries({ queryKey: SESSION_KEY }));
+
+/** Shows its children to signed-in staff, and the sign-in form, at the same address, to others. */
+export function SignedIn({ children }: { children: ReactNode }): ReactNode {
+  const session = useQuery({ queryKey: SESSION_KEY, queryFn: resume, staleTime: Infinity });
+  return (
+    <Loaded query={session}>
+      {(value) => (value ? <SessionContext value={value}>{children}</SessionContext> : <SignIn />)}
+    </Loaded>
+  );
+}
+
+function SignIn(): ReactNode {
+  const { mutate, error, isPending } = useMutation({
+    mutationFn: signIn,
+    onSuccess: (session) => queryClient.setQueryData(SESSION_KEY, session),
+    gcTime: 0,
+  });
+  const isRefused = error instanceof ApiError && [401, 403].includes(error.status);
+  return (
+    <main className="sign-in">
+      <title>Sign in · payonce</title>
+      <Brand />
+      <form className="card stack" action={(form) => mutate(textOf(form, 'key'))}>
+        <h1>Sign in</h1>
+        <Field
+          label="Staff key"
+          hint="Your own finance or auditor key. Engineering can make you one."
+        >
+          {(props) => (
+            <input
+              {...props}
+              name="key"
+              type="password"
+              required
+              pattern="\s*[!-~]+\s*"
+              autoFocus
+            />
+          )}
+        </Field>
+        {error && (
+          <Notice tone="bad" title="You are not signed in" role="alert">
+            {isRefused ? 'That is not a finance or auditor key, or it was revoked.' : error.message}
+          </Notice>
+        )}
+        <button className="primary" disabled={isPending}>
+          Sign in
+        </button>
+      </form>
+    </main>
+  );
+}
+
+function signIn(key: string): Promise<Session> {
+  return send(urlOf('session'), { method: 'POST', headers: { authorization: `Bearer ${key}` } });
+}
+
+async function resume(): Promise<Session | null> {
+  const key = takeKeyFromLink();
+  try {
+    return await (key ? signIn(key) : send<Session>(urlOf('session')));
+  } catch (error) {
+    if (error instanceof ApiError && [401, 403].includes(error.status)) return null;
+    throw error;
+  }
+}
+
+/**
+ * The link that `payonce dev` prints holds the key in its fragment, which no server is sent.
+ * Elsewhere it is ignored, or a link could sign one person in as another.
+ */
+function takeKeyFromLink(): string | null {
+  const key = new URLSearchParams(location.hash.slice(1)).get('key');
+  if (key === null) return null;
+  history.replaceState(history.state, '', location.pathname + location.search);
+  return LOOPBACK_HOSTS.includes(location.hostname) ? key : null;
+}

@@ -1,0 +1,223 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { Schemas } from '#client';
+import type { Moment } from '../ui/page.js';
+import { count, dayText, Money, Status, Time, toneOf, words } from '../ui/values.js';
+
+type Trace = Schemas['PaymentTrace'];
+type Step = Trace['steps'][number];
+
+export const ACTORS: Record<Step['actor'], string> = {
+  request: 'the request',
+  webhook: "Stripe's webhook",
+  reconciler: 'the reconciler',
+  finance: 'finance',
+  recovery: 'recovery after a restore',
+};
+
+const STEPS: Record<string, string> = {
+  create: 'Create the payment at Stripe',
+  confirm: 'Ask Stripe to charge',
+  read: 'Ask Stripe how it stands',
+  cancel: 'Cancel at Stripe',
+  capture: 'Ask Stripe to capture',
+  count_capture: 'Prepare the capture',
+  close: 'Begin closing',
+  refund: 'Ask Stripe to refund',
+  list_refunds: 'Look for the refund at Stripe',
+  adopt_refund: 'Record a refund from Stripe',
+  adopt_dispute: 'Record a dispute from Stripe',
+  release_refund: 'Release a refund as never sent',
+};
+
+const RESULTS = { refused: 'refused', not_run: 'not_run', unknown: 'no_clear_answer' };
+
+/** Everything that happened to a payment, oldest first. */
+export function momentsOf(trace: Trace, href: (path: string) => string): Moment[] {
+  const moments = [
+    ...trace.requests.map((request) => ofRequest(request, trace)),
+    ...trace.steps.flatMap((step, place) => ofStep(step, trace.steps[place - 1])),
+    ...trace.postings.map((posting) => ofPosting(posting, trace)),
+    ...trace.events.map(ofEvent),
+    ...trace.rows.map((row) => ofRow(row, trace)),
+    ...trace.payouts.map((payout) => ofPayout(payout, href)),
+    ...trace.exceptions.map((exception) => ofException(exception, href)),
+  ];
+  return moments.sort((left, right) => orderOf(left) - orderOf(right));
+}
+
+function orderOf({ at, isToTheSecond }: Moment & { isToTheSecond?: boolean }): number {
+  // Stripe drops the milliseconds, which would put its row before the request that caused it.
+  return Date.parse(at) + (isToTheSecond ? 999 : 0);
+}
+
+function ofRequest(
+  request: Trace['requests'][number],
+  { refunds, payment, tenant }: Trace,
+): Moment {
+  const subject = [payment, ...refunds].find(({ id }) => id === request.subject_id);
+  const hasAmount = subject && !['capture', 'cancel'].includes(request.kind);
+  return {
+    at: request.created_at,
+    tone: 'info',
+    title: (
+      <>
+        {words(request.kind)} requested{' '}
+        {hasAmount && (
+          <>
+            {' '}
+            for <Money {...subject} />
+          </>
+        )}
+      </>
+    ),
+    detail: (
+      <>
+        By {request.from_browser ? "the shopper's browser" : tenant}
+        {request.idempotency_key && (
+          <>
+            , under the key <code>{request.idempotency_key}</code>
+          </>
+        )}
+      </>
+    ),
+  };
+}
+
+function ofStep(step: Step, before: Step | undefined): Moment[] {
+  if (step.step === 'claim') return [];
+  const isNews = step.status !== (before?.status ?? 'pending');
+  const { result, detail, provider_request_id: requestId } = step;
+  // Of a call that went well, the detail is only the intent's status.
+  const saysMore =
+    result !== 'ok' || !['create', 'confirm', 'read', 'cancel', 'capture'].includes(step.step);
+  const setback = result === 'refused' ? 'bad' : 'warn';
+  const title = (
+    <>
+      {STEPS[step.step] ?? words(step.step)}{' '}
+      {result !== 'ok' && <Status of={RESULTS[result]} tone={setback} />}{' '}
+      {isNews && <Status of={step.status} />}
+    </>
+  );
+  const lines = (
+    <>
+      By {ACTORS[step.actor]}
+      {requestId && (
+        <>
+          {' '}
+          · <code>{requestId}</code>
+        </>
+      )}
+      {saysMore && <p>{result === 'ok' ? <code>{detail}</code> : detail}</p>}
+    </>
+  );
+  const tone = result === 'ok' ? toneOf(isNews ? step.status : '') : setback;
+  return [{ at: step.created_at, tone, title, detail: lines }];
+}
+
+function ofPosting(posting: Trace['postings'][number], { steps }: Trace): Moment {
+  // A posting can bear Stripe's time, so it is shown with the step that committed it.
+  const cause = steps.find(
+    ({ step, status, result, created_at }) =>
+      created_at >= posting.posted_at &&
+      result === 'ok' &&
+      (posting.kind === 'charge'
+        ? status === 'succeeded'
+        : step.endsWith(posting.kind.replace('_reversal', ''))),
+  );
+  return {
+    at: cause?.created_at ?? posting.posted_at,
+    tone: 'neutral',
+    title: (
+      <>
+        {words(posting.kind)} of <Money {...posting} /> posted to the ledger
+      </>
+    ),
+    detail: `Debit ${words(posting.to_book)}, credit ${words(posting.from_book)}`,
+  };
+}
+
+function ofEvent({ type, created_at, deliveries }: Trace['events'][number]): Moment {
+  const lines: ReactNode[] = deliveries.map((delivery) => (
+    <p key={delivery.endpoint_id}>
+      <Status of={delivery.status} /> {delivery.endpoint_origin},{' '}
+      {count(delivery.attempts, 'attempt')}
+      {delivery.last_attempt_at && (
+        <>
+          , the last on <Time at={delivery.last_attempt_at} seconds />
+        </>
+      )}
+      {delivery.last_error && `: ${delivery.last_error}`}
+    </p>
+  ));
+  return {
+    at: created_at,
+    tone: deliveries.some(({ status }) => status === 'failed') ? 'bad' : 'neutral',
+    title: (
+      <>
+        Event <code>{type}</code>
+      </>
+    ),
+    detail: lines.length > 0 ? lines : "In the merchant's feed",
+  };
+}
+
+function ofRow(row: Trace['rows'][number], { payment }: Trace): Moment & { isToTheSecond: true } {
+  const { currency, gross, fee } = row;
+  return {
+    at: row.created_at,
+    isToTheSecond: true,
+    tone: toneOf(row.result),
+    title: (
+      <>
+        {words(row.category)} in Stripe's balance <Status of={row.result} />
+      </>
+    ),
+    detail: (
+      <>
+        <Money amount={gross} currency={currency} />
+        {currency !== payment.currency && ` from ${payment.currency.toUpperCase()}`}
+        {fee === null ? (
+          ', fee not known yet'
+        ) : (
+          <>
+            , fee <Money amount={fee} currency={currency} />, net{' '}
+            <Money amount={gross - fee} currency={currency} />
+          </>
+        )}
+        {' · '}
+        <code>{row.id}</code>
+      </>
+    ),
+  };
+}
+
+function ofPayout(payout: Trace['payouts'][number], href: (path: string) => string): Moment {
+  return {
+    at: payout.created_at,
+    tone: toneOf(payout.status),
+    title: (
+      <>
+        In a{' '}
+        <Link to={href(`/payouts/${payout.id}`)}>
+          payout of <Money {...payout} />
+        </Link>{' '}
+        <Status of={payout.status} />
+      </>
+    ),
+    detail: `Dated ${dayText(payout.arrival_on)} at the bank`,
+  };
+}
+
+function ofException(found: Trace['exceptions'][number], href: (path: string) => string): Moment {
+  return {
+    at: found.opened_at,
+    tone: toneOf(found.status),
+    title: (
+      <>
+        <Link to={href(`/exceptions/${found.id}`)}>Exception: {words(found.kind)}</Link>{' '}
+        <Status of={found.status} />
+      </>
+    ),
+  };
+}

@@ -1,0 +1,107 @@
+import { ChevronLeft, Download } from 'lucide-react';
+import { Fragment, type ReactNode, useId } from 'react';
+import { Link } from 'react-router';
+import { useHref } from '../shell/session.js';
+import type { Tone } from './states.js';
+import { Time } from './values.js';
+
+interface HeadingProps {
+  title: string;
+  badge?: ReactNode;
+  note?: ReactNode;
+  /** The actions. */
+  children?: ReactNode;
+}
+
+export function Heading({ title, badge, note, children }: HeadingProps): ReactNode {
+  return (
+    <div className="row apart">
+      <title>{`${title} · payonce`}</title>
+      <div className="stack tight">
+        <div className="row">
+          <h1>{title}</h1>
+          {badge}
+        </div>
+        {note && <p className="soft">{note}</p>}
+      </div>
+      <div className="row">{children}</div>
+    </div>
+  );
+}
+
+export function Back({ to, children }: { to: string; children: string }): ReactNode {
+  return (
+    <Link className="back" to={useHref()(to)}>
+      <ChevronLeft /> {children}
+    </Link>
+  );
+}
+
+interface CardProps {
+  title: string;
+  aside?: ReactNode;
+  padded?: boolean;
+  children: ReactNode;
+}
+
+export function Card({ title, aside, padded, children }: CardProps): ReactNode {
+  const id = useId();
+  return (
+    <section className="card" aria-labelledby={id}>
+      <header className="row apart">
+        <h2 id={id}>{title}</h2>
+        {aside}
+      </header>
+      {padded ? <div className="padded stack">{children}</div> : children}
+    </section>
+  );
+}
+
+/** Names and values. One with no value is left out. */
+export function Facts({ of }: { of: Record<string, ReactNode> }): ReactNode {
+  return (
+    <dl className="facts">
+      {Object.entries(of)
+        .filter(([, value]) => Boolean(value) || value === 0)
+        .map(([name, value]) => (
+          <Fragment key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </Fragment>
+        ))}
+    </dl>
+  );
+}
+
+export function ExportLink({ href, children }: { href: string; children: string }): ReactNode {
+  return (
+    <a className="button" href={href} download>
+      <Download /> {children}
+    </a>
+  );
+}
+
+export interface Moment {
+  at: string;
+  tone: Tone;
+  title: ReactNode;
+  detail?: ReactNode;
+}
+
+export function Timeline({ moments }: { moments: Moment[] }): ReactNode {
+  return (
+    <ol className="timeline">
+      {moments.map(({ at, tone, title, detail }, place) => (
+        <li key={place} className={tone}>
+          <div className="row apart">
+            <h3>{title}</h3>
+            <span className="soft small">
+              <Time at={at} seconds />
+            </span>
+          </div>
+          {detail && <div className="soft">{detail}</div>}
+        </li>
+      ))}
+    </ol>
+  );
+}

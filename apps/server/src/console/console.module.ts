@@ -1,0 +1,13 @@
+import { Module } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import type { FastifyInstance } from 'fastify';
+import { consolePages } from './console-pages.js';
+import { InsightsController } from './insights.controller.js';
+import { SessionController } from './session.controller.js';
+
+@Module({ controllers: [SessionController, InsightsController] })
+export class ConsoleModule {
+  constructor({ httpAdapter }: HttpAdapterHost) {
+    httpAdapter.getInstance<FastifyInstance>().register(consolePages);
+  }
+}

@@ -1,0 +1,44 @@
+import { Controller, Get, Param, Query } from '@nestjs/common';
+import type { Page } from '#core';
+import { type Hit, type Overview, Overviews, Search, type Trace, Traces } from '#insights';
+import { Allow } from '../http/access.decorators.js';
+import { TextField } from '../http/fields.js';
+import { Answers } from '../openapi/answers.decorator.js';
+import { accountOf, AccountQuery } from '../reconciliation/reconciliation.requests.js';
+import { AccountOverview } from './overview.answers.js';
+import { PaymentTrace, SearchHit } from './trace.answers.js';
+
+class SearchQuery {
+  @TextField(255, { description: 'A whole reference, idempotency key or id, compared exactly.' })
+  q!: string;
+}
+
+@Controller('reconciliation')
+@Allow('finance', 'auditor')
+export class InsightsController {
+  constructor(
+    private readonly overviews: Overviews,
+    private readonly search: Search,
+    private readonly traces: Traces,
+  ) {}
+
+  @Get('overview')
+  @Answers("Read an account's daily checks, open work, and 90 days of sales", AccountOverview, {
+    errors: ['not_found'],
+  })
+  overview(@Query() query: AccountQuery): Promise<Overview> {
+    return this.overviews.of(accountOf(query));
+  }
+
+  @Get('search')
+  @Answers('Find a payment, payout, run or exception by name', { pageOf: SearchHit })
+  find(@Query() { q }: SearchQuery): Promise<Page<Hit>> {
+    return this.search.find(q);
+  }
+
+  @Get('payments/:id')
+  @Answers('Trace a payment from its request to its payout', PaymentTrace)
+  trace(@Param('id') id: string): Promise<Trace> {
+    return this.traces.of(id);
+  }
+}

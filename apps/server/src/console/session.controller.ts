@@ -1,0 +1,74 @@
+import { Controller, Delete, Get, HttpCode, Post, Req, Res } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { STAFF_SESSION_MS, type StaffCaller, StaffSessions } from '#access';
+import { CodedError, decimalsOf, Settings } from '#core';
+import { HourlySales } from '#insights';
+import { Allow, CurrentCaller } from '../http/access.decorators.js';
+import { sessionSecretOf, setSessionCookie } from '../http/session-cookie.js';
+import { Answers } from '../openapi/answers.decorator.js';
+import { ChoiceMember, RecordMember, TextMember } from '../openapi/members.js';
+
+const UNUSUAL_DECIMALS = Object.fromEntries(
+  Intl.supportedValuesOf('currency')
+    .map((code) => [code.toLowerCase(), decimalsOf(code.toLowerCase())] as const)
+    .filter(([, decimals]) => decimals !== 2),
+);
+
+class StaffSession {
+  @TextMember() name!: string;
+  @ChoiceMember(['finance', 'auditor']) role!: StaffCaller['role'];
+  @TextMember({ example: 'Europe/Paris' }) timezone!: string;
+
+  @TextMember({ isArray: true, description: 'The one with the longest history comes first.' })
+  accounts!: string[];
+
+  @RecordMember('integer', { description: 'Of each currency whose minor unit does not have two.' })
+  decimals!: Record<string, number>;
+}
+
+@Controller('reconciliation/session')
+@Allow('finance', 'auditor')
+export class SessionController {
+  constructor(
+    private readonly sessions: StaffSessions,
+    private readonly settings: Settings,
+    private readonly sales: HourlySales,
+  ) {}
+
+  @Post()
+  @Answers('Exchange a staff key for a session cookie', StaffSession, {
+    description: 'The cookie lasts 12 hours, ends with its key, and serves only same-origin pages.',
+  })
+  async signIn(
+    @CurrentCaller() caller: StaffCaller,
+    @Req() request: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<StaffSession> {
+    // A session that could open the next one would never expire.
+    if (!/^Bearer +\S+$/i.test(request.headers.authorization ?? '')) {
+      throw new CodedError('unauthenticated', 'Sign in with "Authorization: Bearer KEY"');
+    }
+    setSessionCookie(reply, await this.sessions.open(caller), STAFF_SESSION_MS);
+    return this.current(caller);
+  }
+
+  @Get()
+  @Answers('Read who is calling, and how the business shows times and amounts', StaffSession)
+  async current(@CurrentCaller() { name, role }: StaffCaller): Promise<StaffSession> {
+    const accounts = await this.sales.bySeniority(this.settings.accounts.map((one) => one.name));
+    const timezone = this.settings.businessTimezone;
+    return { name, role, timezone, accounts, decimals: UNUSUAL_DECIMALS };
+  }
+
+  @Delete()
+  @HttpCode(204)
+  @Answers('End the session', null)
+  async signOut(
+    @Req() request: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<void> {
+    const secret = sessionSecretOf(request);
+    if (secret !== undefined) await this.sessions.close(secret);
+    setSessionCookie(reply, '', 0);
+  }
+}
