@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { type DevSystem, startDevSystem } from '../dev/dev-system.js';
+import { SAMPLE_ACCOUNT } from '../dev/sample.js';
 import { stopSignal } from './command-support.js';
 
 export function define(command: Command): void {
@@ -15,11 +16,15 @@ export function define(command: Command): void {
     });
 }
 
-function welcome({ service, simulator, keys, logFile }: DevSystem): string {
+function welcome({ service, simulator, keys, sample, logFile }: DevSystem): string {
+  const filling = sample.isComplete
+    ? ''
+    : "\nThe console's sample month fills in over the next seconds.";
   return `
-payonce is running, on a simulated Stripe. Ctrl-C stops it.
+payonce is running, on a simulated Stripe. Ctrl-C stops it.${filling}
 
   Demo checkout     ${service.url}/demo/
+  Finance console   ${service.url}/console/?account=${SAMPLE_ACCOUNT}#key=${keys.finance}
   API               ${service.url}
   API reference     ${service.url}/docs
   Stripe simulator  ${simulator.url}

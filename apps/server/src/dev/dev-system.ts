@@ -4,11 +4,12 @@ import { destination } from 'pino';
 import { Keys } from '#access';
 import { newSecret, Settings, type Variables } from '#core';
 import { startLocalDatabase } from '#local-database';
-import { type Simulator, startSimulator } from '#stripe-simulator';
+import { type Simulator, type SimulatorOptions, startSimulator } from '#stripe-simulator';
 import { migrate, runtimeOf } from '../application.js';
 import { type Service, startService } from '../service.js';
 import { type DemoKeys, demoKeys } from './demo-keys.js';
 import { DemoModule } from './demo.module.js';
+import { Sample, SAMPLE_ACCOUNT } from './sample.js';
 
 const SIMULATOR_PORT = 12111;
 
@@ -16,6 +17,7 @@ export interface DevSystem {
   service: Service;
   simulator: Simulator;
   keys: DemoKeys;
+  sample: Sample;
   logFile: string;
   stop(): Promise<void>;
 }
@@ -37,38 +39,49 @@ export async function startDevSystem(directory: string, variables: Variables): P
       stops.push(() => database.stop());
       databaseUrl = database.url;
     }
-    const simulator = await startPreferringItsPort(join(dataDir, 'simulator'));
+    const own = { ...withoutStripeAccounts(variables), DATABASE_URL: databaseUrl };
+    const sample = new Sample(join(dataDir, 'sample.json'), new Settings(own).businessTimezone);
+    const simulator = await startPreferringItsPort({
+      dataDir: join(dataDir, 'simulator'),
+      now: (account) => (account === SAMPLE_ACCOUNT ? sample.clock.now().getTime() : Date.now()),
+    });
     stops.push(() => simulator.close());
 
     const secret = newSecret('whsec');
-    const settings = new Settings({
-      ...withoutStripeAccounts(variables),
-      DATABASE_URL: databaseUrl,
+    const simulated = {
+      ...own,
       HOST: '127.0.0.1',
       STRIPE_API_BASE: simulator.url,
       STRIPE_SECRET_KEY: simulator.secretKey,
       STRIPE_WEBHOOK_SECRET: secret,
-    });
+      STRIPE_SAMPLE_SECRET_KEY: simulator.account(SAMPLE_ACCOUNT).secretKey,
+      STRIPE_SAMPLE_WEBHOOK_SECRET: secret,
+    };
+    const settings = new Settings(simulated);
     const logFile = join(dataDir, 'service.log');
     const runtime = runtimeOf(settings, destination({ dest: logFile, append: false }));
     await migrate(runtime);
     const service = await startService(runtime, 'all', [DemoModule.on(simulator)]);
     stops.push(() => service.stop());
+    sample.start(service, simulator, simulated, runtime.log);
+    stops.push(() => sample.stop());
     simulator.webhooks.configure({ url: `${service.url}/webhooks/stripe`, secret });
 
     const keys = await demoKeys(service.app.get(Keys), join(dataDir, 'demo-keys.json'));
-    return { service, simulator, keys, logFile, stop };
+    return { service, simulator, keys, sample, logFile, stop };
   } catch (error) {
     await stop();
     throw error;
   }
 }
 
-function startPreferringItsPort(dataDir: string): Promise<Simulator> {
-  return startSimulator({ dataDir, port: SIMULATOR_PORT }).catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EADDRINUSE') throw error;
-    return startSimulator({ dataDir });
-  });
+function startPreferringItsPort(options: SimulatorOptions): Promise<Simulator> {
+  return startSimulator({ ...options, port: SIMULATOR_PORT }).catch(
+    (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EADDRINUSE') throw error;
+      return startSimulator(options);
+    },
+  );
 }
 
 function withoutStripeAccounts(variables: Variables): Variables {

@@ -13,6 +13,7 @@ export class Timers {
   private readonly failing = new Set<string>();
   private readonly heartbeat: Gauge<'timer'>;
   private stopped = false;
+  private paused = false;
 
   constructor(
     private readonly reconciler: Reconciler,
@@ -30,8 +31,8 @@ export class Timers {
   }
 
   @Interval(200)
-  reconcile(): Promise<void> {
-    return this.tick('reconciler', () => this.reconciler.startDue());
+  async reconcile(): Promise<void> {
+    if (!this.paused) await this.tick('reconciler', () => this.reconciler.startDue());
   }
 
   @Interval(200)
@@ -40,8 +41,14 @@ export class Timers {
   }
 
   @Interval(SECOND_MS)
-  runJobs(): Promise<void> {
-    return this.tick('jobs', () => this.jobs.startDue());
+  async runJobs(): Promise<void> {
+    if (!this.paused) await this.tick('jobs', () => this.jobs.startDue());
+  }
+
+  /** Starts no queued work and no job until the returned function is called. Webhooks still go out. */
+  pause(): () => void {
+    this.paused = true;
+    return () => (this.paused = false);
   }
 
   async stop(): Promise<void> {

@@ -1,0 +1,3 @@
+export { SampleClock } from './sample-clock.js';
+export { planSample, playDay, type SampleProgress, startOfNextDay } from './sample-month.js';
+export type { Stage } from './shop.js';
