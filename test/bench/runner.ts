@@ -6,6 +6,7 @@ import { startLocalDatabase } from '#local-database';
 import { queryOnce } from '../support/database.js';
 import { Bench, type BenchOptions, type Scenario } from './bench.js';
 import { latency, payments, replays } from './comparison.bench.js';
+import { financeConsole } from './console.bench.js';
 import { captures, eventsOut, refunds, webhooksIn } from './other-work.bench.js';
 import { preparePeer } from './peer.side.js';
 import { backlog, inFlight } from './pressure.bench.js';
@@ -23,6 +24,7 @@ const SCENARIOS: Record<string, Scenario> = {
   settle,
   backlog,
   million,
+  console: financeConsole,
 };
 const DATABASE_SETTINGS = ['--innodb-buffer-pool-size=1G'];
 

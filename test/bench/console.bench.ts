@@ -1,0 +1,134 @@
+import assert from 'node:assert/strict';
+import { queryOnce } from '../support/database.js';
+import { type Bench, format } from './bench.js';
+import { get, runLoad } from './load.js';
+import { deploy, TENANT } from './payonce.side.js';
+import { PLENTY } from './side.js';
+import { median } from './statistics.js';
+import { fillBooks } from './stored-books.js';
+import { fillPayments } from './stored-payments.js';
+
+const SMALL = 10_000;
+const PAGE = 25;
+const SAMPLES = 100;
+
+type Sample = Record<
+  | 'id'
+  | 'reference'
+  | 'key'
+  | 'intent'
+  | 'charge'
+  | 'row'
+  | 'payout'
+  | 'exception'
+  | 'run'
+  | 'place',
+  string
+>;
+type Read = [path: (sample: Sample) => string, isRight: (answer: any) => boolean];
+type Stocked = Awaited<ReturnType<typeof stock>>;
+
+const page = (path: Read[0]): Read => [
+  (sample) => `${path(sample)}&limit=${PAGE}`,
+  ({ data }) => data.length === PAGE,
+];
+const search = (name: keyof Sample): Read => [
+  (sample) => `search?q=${sample[name]}`,
+  ({ data }) => data.length === 1,
+];
+
+/** Every read that a screen makes. */
+const READS: Record<string, Read> = {
+  Overview: [() => 'overview', ({ sales, fees }) => sales.length >= 28 && fees.length >= 28],
+  'Search by reference': search('reference'),
+  'Search by idempotency key': search('key'),
+  'Search by our id': search('id'),
+  'Search by intent': search('intent'),
+  'Search by charge': search('charge'),
+  'Search by balance transaction': search('row'),
+  'Search that finds nothing': [() => 'search?q=nothing', ({ data }) => data.length === 0],
+  Timeline: [
+    ({ id }) => `payments/${id}`,
+    ({ rows, payouts }) => rows.length === 1 && payouts.length === 1,
+  ],
+  Reports: page(() => 'runs?source=api'),
+  "Any page of a report's rows": page(
+    ({ run, place }) => `runs/${run}/rows?starting_after=${place}`,
+  ),
+  'Open exceptions': page(() => 'exceptions?status=open'),
+  'Money at stake': [() => 'exceptions/summary', ({ data }) => data.length === 1],
+  'Accepted exceptions by kind': page(() => 'exceptions?status=accepted&kind=amount&sort=newest'),
+  'Accepted exceptions by size': page(() => 'exceptions?status=accepted&sort=largest'),
+  'One exception': [({ exception }) => `exceptions/${exception}`, ({ kind }) => kind === 'amount'],
+  Payouts: page(() => 'payouts?account=default'),
+  "A payout's rows": [
+    ({ payout }) => `payouts/${payout}/rows?limit=${PAGE}`,
+    ({ data }) => data.length > 0,
+  ],
+  Periods: [() => 'periods', ({ data }) => data.length > 0],
+};
+
+export async function financeConsole(bench: Bench) {
+  const count = bench.size(1_000_000, 20_000);
+  const small = await stock(bench, SMALL);
+  const large = await stock(bench, count);
+
+  bench.note(`With ${format(SMALL)} payments stored, then with ${format(count)}:`);
+  for (const [name, read] of Object.entries(READS)) {
+    const [smallMs, largeMs]: [number[], number[]] = [[], []];
+    for (let round = 0; round < bench.size(3, 1); round++) {
+      smallMs.push(await timeRead(small, read));
+      largeMs.push(await timeRead(large, read));
+    }
+    const times = `${format(median(smallMs))} ms, then ${format(median(largeMs))} ms`;
+    bench.figure(`${name}: ${times}`, median(largeMs) / median(smallMs), 'times', { atMost: 2 });
+  }
+}
+
+async function stock(bench: Bench, count: number) {
+  const deployment = await deploy(bench);
+  await fillPayments(deployment.databaseUrl, TENANT, count);
+  const run = await fillBooks(bench, deployment);
+  const staff = await deployment.command(
+    'key',
+    'create',
+    '--role=auditor',
+    '--name=Bench',
+    '--json',
+  );
+  const text = (column: string, name: string) => `CAST(${column} AS CHAR) \`${name}\``;
+  // Each payment that has an exception is in a hundred, so these come from all over the table.
+  const rows: Sample[] = await queryOnce(
+    deployment.databaseUrl,
+    `SELECT ${text('p.id', 'id')}, ${text('reference', 'reference')}, ${text('idempotency_key', 'key')},
+       ${text('provider_id', 'intent')}, ${text('charge_id', 'charge')}, ${text('r.id', 'row')},
+       ${text('payout_id', 'payout')}, ${text('e.id', 'exception')}
+     FROM exceptions e JOIN payments p ON p.id = e.payment_id
+     JOIN operations o ON o.id = p.operation_id JOIN statement_rows r ON r.payment_id = p.id
+     ORDER BY intent LIMIT ${SAMPLES}`,
+  );
+  assert.equal(rows.length, SAMPLES);
+  const samples = rows.map((row, index) => ({
+    ...row,
+    run,
+    place: String((index * count) / SAMPLES),
+  }));
+  return {
+    url: (await deployment.serve({}, 'api')).url,
+    secret: staff.json.key as string,
+    samples,
+  };
+}
+
+async function timeRead({ url, secret, samples }: Stocked, [path, isRight]: Read) {
+  const { medianMs } = await runLoad({
+    url,
+    connections: 1,
+    count: PLENTY,
+    seconds: 0.3,
+    call: (index) => get(secret, `/reconciliation/${path(samples[index % SAMPLES]!)}`),
+    status: 200,
+    onAnswer: ({ text }) => assert.ok(isRight(JSON.parse(text)), text),
+  });
+  return medianMs;
+}
