@@ -1,0 +1,219 @@
+import { readFile } from 'node:fs/promises';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { DAY_MS, ERRORS } from '#core';
+import type { Api } from '../support/api.js';
+import { ofOrder, openOrder } from '../support/checkout.js';
+import { ApiDocument } from '../support/openapi.js';
+import { eventually, useSystem } from '../support/system.js';
+
+const METRICS_TOKEN = 'a-token-for-metrics';
+
+const system = useSystem({ env: { METRICS_TOKEN }, webhooks: true });
+let document: ApiDocument;
+let api: Api;
+
+beforeAll(async () => {
+  document = new ApiDocument((await system.api.as(undefined).get('/openapi.json')).body);
+  api = document.checking(system.api);
+});
+
+describe('the OpenAPI document', () => {
+  it('describes the answer of every route', () => {
+    const undescribed = document.routes.filter(
+      ({ operation }) => !operation.summary || !operation.responses[500],
+    );
+
+    expect(document.routes.map(({ path }) => path)).toContain('/payments');
+    expect(undescribed.map(({ method, path }) => `${method} ${path} lacks @Answers`)).toEqual([]);
+  });
+
+  it('gives every error code a route, and a row in docs/api.md', async () => {
+    const paths = JSON.stringify(document.json.paths);
+    const page = (await readFile('docs/api.md', 'utf8')).replace(/ +/g, ' ');
+
+    for (const [code, [status, retry]] of Object.entries(ERRORS)) {
+      expect(paths.includes(`"${code}"`), `no route lists ${code}`).toBe(true);
+      expect(
+        page.includes(`| ${status} | \`${code}\` | \`${retry}\` |`),
+        `no row for ${code}`,
+      ).toBe(true);
+    }
+  });
+
+  it('names exactly the roles that each route lets in', async () => {
+    const callers = {
+      merchant: system.api,
+      checkout: (await openOrder(system)).browser,
+      finance: await system.apiFor({ role: 'finance', name: 'Finance' }),
+      auditor: await system.apiFor({ role: 'auditor', name: 'Auditor' }),
+    };
+    const guarded = document.routes.filter(({ operation }) => operation.security.length > 0);
+
+    for (const { method, path, operation } of guarded) {
+      const statusFor = async (caller: Api) =>
+        (await document.checking(caller).send(method, path.replace(/{\w+}/g, 'none'))).status;
+      const letIn = [];
+      for (const [role, caller] of Object.entries(callers)) {
+        if ((await statusFor(caller)) !== 403) letIn.push({ [role]: [] });
+      }
+      expect(letIn, `${method} ${path}`).toEqual(operation.security);
+      expect(await statusFor(system.api.as(undefined))).toBe(401);
+    }
+  });
+
+  it('has example requests that work as they stand', async () => {
+    for (const path of ['/payments', '/checkout-tokens']) {
+      const { example } = document.json.paths[path].post.requestBody.content['application/json'];
+      expect((await api.post(path, example)).status).toBe(201);
+    }
+  });
+
+  it('leaves out the demo, which `payonce serve` does not serve', async () => {
+    expect((await system.api.get('/demo/')).status).toBe(404);
+    expect((await system.api.post('/demo/order')).status).toBe(404);
+  });
+
+  it('finds fault with an answer that differs from it', async () => {
+    const real = await api.pay();
+    const differences = [
+      { status: 200 },
+      { headers: { ...real.headers, location: '/' } },
+      { body: { ...real.body, amount: '1999' } },
+      { body: { ...real.body, surprise: true } },
+    ];
+
+    for (const difference of differences) {
+      expect(() => document.check('POST', '/payments', { ...real, ...difference })).toThrow();
+    }
+  });
+});
+
+describe('real answers match the document', () => {
+  const statuses = (replies: { status: number }[]) => replies.map(({ status }) => status);
+
+  it('for payments in each state, and their refusals', async () => {
+    const replies = [
+      await api.pay({ reference: 'taken', metadata: { cart: '7' } }, 'paid'),
+      await api.pay({ reference: 'taken', metadata: { cart: '7' } }, 'paid'),
+      await api.pay({ payment_method: undefined }),
+      await api.pay({ payment_method: 'pm_card_threeDSecure2Required' }),
+      await api.pay({ payment_method: 'pm_usBankAccount_processing' }),
+      await api.pay({ payment_method: 'pm_card_chargeDeclined' }, 'declined'),
+      await api.pay({ payment_method: 'pm_card_chargeDeclined' }, 'declined'),
+      await api.pay({ reference: 'taken' }),
+      await api.pay({}, 'paid'),
+      await api.pay({ amount: -1 }),
+      await api.pay({ description: 'x'.repeat(300_000) }),
+      await api.send('POST', '/payments', {
+        body: 'text',
+        headers: { 'content-type': 'text/plain' },
+      }),
+      await api.get('/payments?limit=100'),
+    ];
+
+    expect(statuses(replies)).toEqual([
+      201, 201, 201, 201, 201, 402, 402, 409, 409, 400, 413, 415, 200,
+    ]);
+  });
+
+  it('for an outcome that is not known yet', async () => {
+    const { url } = await system.replica('api', { REQUEST_WAIT_SECONDS: '0' });
+    const gate = system.stripe.hold({ call: 'confirm', at: 'running', ...ofOrder('slow') });
+
+    const { status } = await document
+      .checking(api.at(url))
+      .pay({ reference: 'slow' })
+      .finally(() => gate.release());
+
+    expect(status).toBe(202);
+  });
+
+  it('for captures, cancels, refunds, disputes and events', async () => {
+    const pathOf = async (fields: object) => `/payments/${(await api.pay(fields)).body.id}`;
+    const held = await pathOf({ capture_method: 'manual' });
+    const disputed = await pathOf({ payment_method: 'pm_card_createDispute' });
+    const replies = [
+      await api.post(`${held}/capture`, { amount: 9999 }),
+      await api.post(`${held}/capture`),
+      await api.post(`${held}/cancel`),
+      await api.post(`${await pathOf({ capture_method: 'manual' })}/cancel`),
+      await api.post(`${held}/refunds`, { amount: 9999 }),
+      await api.post(`${held}/refunds`, { amount: 500 }),
+    ];
+    await api.get(`/refunds/${replies.at(-1)!.body.id}`);
+    system.stripe.faults.add({ call: 'refund', kind: 'refuse' });
+    replies.push(await api.post(`${held}/refunds`));
+    await eventually(async () =>
+      expect((await api.get(`${disputed}/disputes`)).body.data).toHaveLength(1),
+    );
+    for (const path of [held, `${held}/refunds`, `${held}/history`, '/events?limit=100'])
+      await api.get(path);
+
+    expect(statuses(replies)).toEqual([409, 200, 409, 200, 409, 201, 402]);
+  });
+
+  it("for health, metrics and Stripe's webhooks", async () => {
+    const replies = [
+      await api.get('/health/live'),
+      await api.get('/health/ready'),
+      await api.get('/metrics'),
+      await document.checking(api.as(METRICS_TOKEN)).get('/metrics'),
+      await api.post('/webhooks/stripe'),
+      await api.post('/webhooks/stripe/elsewhere'),
+    ];
+
+    expect(statuses(replies)).toEqual([200, 200, 401, 200, 400, 404]);
+  });
+
+  it("for finance's routes", async () => {
+    const finance = document.checking(await system.apiFor({ role: 'finance', name: 'Finance' }));
+    const get = async (path: string) => {
+      const { status, body, text } = await finance.get(`/reconciliation/${path}`);
+      expect(status, `${path}: ${text}`).toBe(200);
+      return body;
+    };
+    const run = async (request: object) => {
+      const { id } = (await finance.post('/reconciliation/runs', request)).body;
+      await eventually(async () => expect((await get(`runs/${id}`)).status).not.toBe('running'));
+      await get(`runs/${id}/rows?limit=100`);
+    };
+    const today = () => system.clock.now().toISOString().slice(0, 10);
+    const from = today();
+    const payment = (await api.pay()).body;
+    const source = system.chargesOf(payment.id)[0]!.id;
+    system.stripe.books.adjust({
+      amount: 1999,
+      type: 'charge',
+      reportingCategory: 'charge',
+      source,
+    });
+    const to = today();
+    system.advance(4 * DAY_MS);
+    const payout = system.stripe.payouts.automatic({});
+    system.advance(2 * DAY_MS);
+
+    await run({ from, to });
+    await run({ payout_id: payout.id });
+    const [exception] = (await get('exceptions')).data;
+    const accepted = await finance.post(`/reconciliation/exceptions/${exception.id}/accept`, {
+      reason: 'Known',
+    });
+    const reads = [
+      ...['runs', 'exceptions/summary', `exceptions/${exception.id}`, 'exports'],
+      ...['payouts', `payouts/${payout.id}`, `payouts/${payout.id}/rows`],
+      ...['periods', `periods/${from.slice(0, 7)}`, `days?from=${from}&to=${today()}`],
+      ...['session', 'overview', `search?q=${payment.id}`, `payments/${payment.id}`],
+    ];
+    for (const path of reads) await get(path);
+
+    expect(accepted.status).toBe(200);
+  });
+
+  it('for every route that reads', () => {
+    const unread = document.routes.filter(
+      ({ method, path }) => method === 'GET' && !document.seen.has(`GET ${path} 200`),
+    );
+
+    expect(unread.map(({ path }) => path)).toEqual([]);
+  });
+});
