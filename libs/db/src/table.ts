@@ -5,6 +5,9 @@ import type { Literals, Write } from './writes.js';
 
 type Values = Record<string, unknown>;
 
+/** `clauses` is what follows `FROM table`, with `?` for each parameter. */
+type Select<Row> = (clauses: string, parameters?: unknown[]) => Promise<Row[]>;
+
 interface Column {
   property: string;
   name: string;
@@ -15,10 +18,10 @@ interface Column {
 /** An entity's rows as plain SQL, for the paths where the query builder costs too much. */
 export class Table<Row extends object> {
   readonly name: string;
+  readonly select: Select<Row>;
   private readonly columns: Map<string, Column>;
   private readonly inserted: Column[];
   private readonly insertedNames: string;
-  private readonly selectFrom: string;
   private readonly lookUp = groupedLookup<{ id: string }, { id: string }>(
     (keys) =>
       this.select('WHERE id IN (?)', [keys.map(({ id }) => id)]) as Promise<{ id: string }[]>,
@@ -40,8 +43,7 @@ export class Table<Row extends object> {
     this.columns = new Map(columns.map((column) => [column.property, column]));
     this.inserted = columns.filter(({ isInserted }) => isInserted);
     this.insertedNames = this.inserted.map(({ name }) => name).join(',');
-    const selected = columns.map(({ name, property }) => `${name} \`${property}\``);
-    this.selectFrom = `SELECT ${selected.join(',')} FROM ${this.name} `;
+    this.select = this.selecting([...this.columns.keys()] as (keyof Row & string)[]) as Select<Row>;
   }
 
   /** Reads by id. Concurrent reads share a query, and may share the row object: do not change it. */
@@ -49,17 +51,23 @@ export class Table<Row extends object> {
     return this.lookUp({ id }) as Promise<Row | undefined>;
   }
 
-  /** `clauses` is what follows `FROM table`, with `?` for each parameter. */
-  async select(clauses: string, parameters: unknown[] = []): Promise<Row[]> {
-    const rows = await this.query(this.selectFrom + clauses, parameters);
-    for (const { property, isJson, isBoolean } of this.columns.values()) {
-      if (!isJson && !isBoolean) continue;
-      for (const row of rows) {
-        const value = row[property];
-        if (value !== null) row[property] = isJson ? JSON.parse(value as string) : value === 1;
+  /** A `select` of some properties only. */
+  selecting<Property extends keyof Row & string>(
+    properties: Property[],
+  ): Select<Pick<Row, Property>> {
+    const columns = properties.map((property) => this.column(property));
+    const converted = columns.filter(({ isJson, isBoolean }) => isJson || isBoolean);
+    const selected = columns.map(({ name, property }) => `${name} \`${property}\``).join(',');
+    return async (clauses, parameters = []) => {
+      const rows = await this.query(`SELECT ${selected} FROM ${this.name} ${clauses}`, parameters);
+      for (const { property, isJson } of converted) {
+        for (const row of rows) {
+          const value = row[property];
+          if (value !== null) row[property] = isJson ? JSON.parse(value as string) : value === 1;
+        }
       }
-    }
-    return rows as Row[];
+      return rows as Pick<Row, Property>[];
+    };
   }
 
   insert(row: Row): Write {
@@ -83,6 +91,12 @@ export class Table<Row extends object> {
     return { kind: 'update', table: this.name, id: escape(id), set, where };
   }
 
+  private column(property: string): Column {
+    const column = this.columns.get(property);
+    if (!column) throw new Error(`${this.name} has no column for ${property}`);
+    return column;
+  }
+
   private tuple(row: Row): string {
     const values = row as Values;
     return `(${this.inserted.map((column) => literal(column, values[column.property])).join(',')})`;
@@ -91,8 +105,7 @@ export class Table<Row extends object> {
   private literals(values: Values): Literals {
     const literals: Literals = {};
     for (const property in values) {
-      const column = this.columns.get(property);
-      if (!column) throw new Error(`${this.name} has no column for ${property}`);
+      const column = this.column(property);
       literals[column.name] = literal(column, values[property]);
     }
     return literals;

@@ -10,7 +10,7 @@ import { mergeMap, type Observable } from 'rxjs';
 import { stringify } from 'safe-stable-stringify';
 import { backoffMs, CodedError, digest, Settings, Turns, untilDeadline } from '#core';
 import { parseIdempotencyKey } from './idempotency-key.js';
-import type { Identity, Operation } from './operation.entity.js';
+import type { Claimed, Identity } from './operation.entity.js';
 import { keyOf, Operations } from './operations.js';
 import { type Answer, type Begun, NOT_KNOWN_YET, type Work } from './work.js';
 
@@ -63,7 +63,7 @@ export class IdempotencyInterceptor implements NestInterceptor<Work, string> {
     work: Work,
     identity: Identity,
     deadlineMs: number,
-  ): Promise<{ operation: Operation; done?: Begun['done'] }> {
+  ): Promise<{ operation: Claimed; done?: Begun['done'] }> {
     const key = keyOf(identity);
     for (let tries = 0; tries < MAX_CLAIM_TRIES; tries++) {
       const operation = await this.operations.find(identity);
@@ -92,7 +92,7 @@ export class IdempotencyInterceptor implements NestInterceptor<Work, string> {
   }
 
   /** Waits for whichever replica is working on the operation. */
-  private async awaitReply(work: Work, operation: Operation, deadlineMs: number): Promise<Reply> {
+  private async awaitReply(work: Work, operation: Claimed, deadlineMs: number): Promise<Reply> {
     for (let polls = 1; ; polls++) {
       const current = await work.describe(operation);
       // Read second: if the work finished meanwhile, the stored bytes are the answer.
@@ -116,7 +116,7 @@ function identify(request: FastifyRequest, idempotencyKey: string, work: Work): 
   };
 }
 
-function storedReply(operation: Operation | undefined): Reply | undefined {
+function storedReply(operation: Claimed | undefined): Reply | undefined {
   if (!operation?.answerStatus || operation.answerBody === null) return undefined;
   return { status: operation.answerStatus, body: operation.answerBody, replayed: true };
 }

@@ -25,3 +25,9 @@ export type Identity = Pick<
   Operation,
   'tenantId' | 'keyScope' | 'keyDigest' | 'idempotencyKey' | 'fingerprint'
 >;
+
+/** What it takes to answer a request that bears an operation's key. */
+export type Claimed = Pick<
+  Operation,
+  'id' | 'subjectId' | 'fingerprint' | 'answerStatus' | 'answerBody'
+>;

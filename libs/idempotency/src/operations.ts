@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { after, Clock, DAY_MS, Log, newId } from '#core';
 import { Database, groupedLookup, type Table, WorkQueue, type Write } from '#db';
-import { type Identity, Operation } from './operation.entity.js';
+import { type Claimed, type Identity, Operation } from './operation.entity.js';
 import type { Answer } from './work.js';
 
 const ANSWER_RETENTION_MS = 30 * DAY_MS;
@@ -20,15 +20,7 @@ export function keyOf({ tenantId, keyDigest, keyScope }: Key): string {
 @Injectable()
 export class Operations {
   readonly queue: WorkQueue<Operation>;
-  readonly find = groupedLookup<Key, Operation>(
-    (keys) =>
-      this.table.select('WHERE key_digest IN (?) AND tenant_id IN (?) AND key_scope IN (?)', [
-        keys.map(({ keyDigest }) => keyDigest),
-        [...new Set(keys.map(({ tenantId }) => tenantId))],
-        [...new Set(keys.map(({ keyScope }) => keyScope))],
-      ]),
-    keyOf,
-  );
+  readonly find: (key: Key) => Promise<Claimed | undefined>;
   private readonly table: Table<Operation>;
 
   constructor(
@@ -38,6 +30,25 @@ export class Operations {
   ) {
     this.table = database.table(Operation);
     this.queue = new WorkQueue(database, this.table, clock, log);
+    const select = this.table.selecting([
+      'id',
+      'tenantId',
+      'keyScope',
+      'keyDigest',
+      'fingerprint',
+      'subjectId',
+      'answerStatus',
+      'answerBody',
+    ]);
+    this.find = groupedLookup<Key, Key & Claimed>(
+      (keys) =>
+        select('WHERE key_digest IN (?) AND tenant_id IN (?) AND key_scope IN (?)', [
+          keys.map(({ keyDigest }) => keyDigest),
+          [...new Set(keys.map(({ tenantId }) => tenantId))],
+          [...new Set(keys.map(({ keyScope }) => keyScope))],
+        ]),
+      keyOf,
+    );
   }
 
   /** A new operation, leased to this process. It exists once `claim(operation)` is committed. */

@@ -1,4 +1,4 @@
-import type { Identity, Operation } from './operation.entity.js';
+import type { Claimed, Identity } from './operation.entity.js';
 
 export const NOT_KNOWN_YET = 202;
 
@@ -11,7 +11,7 @@ export interface Answer {
 }
 
 export interface Begun {
-  operation: Operation;
+  operation: Claimed;
   /** Settles when this process stops working on the operation; with the answer, if it has one. */
   done: Promise<Answer | undefined>;
 }
@@ -28,5 +28,5 @@ export interface Work {
    */
   begin(identity: Identity, deadlineMs: number): Promise<Begun | undefined>;
   /** The answer as things stand, for an operation that has none stored. */
-  describe(operation: Operation): Promise<Answer>;
+  describe(operation: Claimed): Promise<Answer>;
 }

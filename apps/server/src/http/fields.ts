@@ -3,7 +3,7 @@ import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
 import { isRFC3339, ValidateBy, type ValidationArguments } from 'class-validator';
 import { DateTime } from 'luxon';
 import { MAX_AMOUNT } from '#core';
-import { isRecord, mistakesIn, type Shape } from './validation.js';
+import { FIELD_RULE, isRecord, mistakesIn, type Shape } from './validation.js';
 
 // Each decorator here both checks a field and describes it in the OpenAPI document.
 
@@ -38,7 +38,7 @@ export function Field(
   };
   return applyDecorators(
     ApiProperty({ ...schema, ...documentation, required: !optional } as ApiPropertyOptions),
-    ValidateBy({ name: 'field', validator: { validate, defaultMessage } }),
+    ValidateBy({ name: FIELD_RULE, validator: { validate, defaultMessage } }),
   );
 }
 

@@ -1,4 +1,4 @@
-import { getMetadataStorage, validateSync } from 'class-validator';
+import { getMetadataStorage, type ValidatorConstraintInterface } from 'class-validator';
 
 /** A class whose decorated properties describe a body or a query. */
 export type Shape = new () => object;
@@ -8,40 +8,49 @@ export interface Mistake {
   message: string;
 }
 
+export const FIELD_RULE = 'field';
 const MAX_UNKNOWN_FIELDS_NAMED = 10;
-const fieldNames = new Map<Shape, Set<string>>();
+const MAX_NAME_LENGTH = 60;
+const checksByShape = new Map<Shape, Map<string, ValidatorConstraintInterface[]>>();
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Messages name the field and never quote its value, which could be a card number. */
-export function mistakesIn(shape: Shape, fields: Record<string, unknown>): Mistake[] {
-  const known = fieldsOf(shape);
-  const instance = new shape() as Record<string, unknown>;
-  const unknown: Mistake[] = [];
-  // Not class-validator's whitelist: it lets by names such as `constructor`, and then trips on them.
-  for (const name of Object.keys(fields)) {
-    if (known.has(name)) instance[name] = fields[name];
-    else if (unknown.length < MAX_UNKNOWN_FIELDS_NAMED) {
-      const field = name.slice(0, 60);
-      unknown.push({ field, message: `${field} is not a known field` });
-    }
+/**
+ * Runs the class-validator constraints that `Field` registered. `validateSync` would gather them
+ * anew for each request, and its whitelist lets by names such as `constructor`. Messages name the
+ * field and never quote its value, which could be a card number.
+ */
+export function mistakesIn(shape: Shape, object: Record<string, unknown>): Mistake[] {
+  const checks = checksOf(shape);
+  const mistakes = Object.keys(object)
+    .filter((name) => !checks.has(name))
+    .slice(0, MAX_UNKNOWN_FIELDS_NAMED)
+    .map((name) => name.slice(0, MAX_NAME_LENGTH))
+    .map((field) => ({ field, message: `${field} is not a known field` }));
+  for (const [property, constraints] of checks) {
+    const value = object[property];
+    const context = { targetName: shape.name, object, property, value, constraints: [] };
+    const broken = constraints.find((constraint) => constraint.validate(value, context) !== true);
+    if (broken) mistakes.push({ field: property, message: broken.defaultMessage?.(context) ?? '' });
   }
-  const invalid = validateSync(instance, { forbidUnknownValues: false }).map(
-    ({ property, constraints = {} }) => ({
-      field: property,
-      message: Object.values(constraints).join('; '),
-    }),
-  );
-  return [...unknown, ...invalid];
+  return mistakes;
 }
 
-function fieldsOf(shape: Shape): Set<string> {
-  let names = fieldNames.get(shape);
-  if (!names) {
-    const rules = getMetadataStorage().getTargetValidationMetadatas(shape, '', true, false);
-    fieldNames.set(shape, (names = new Set(rules.map(({ propertyName }) => propertyName))));
+function checksOf(shape: Shape): Map<string, ValidatorConstraintInterface[]> {
+  const known = checksByShape.get(shape);
+  if (known) return known;
+  const storage = getMetadataStorage();
+  const checks = new Map<string, ValidatorConstraintInterface[]>();
+  for (const rule of storage.getTargetValidationMetadatas(shape, '', true, false)) {
+    const { name, propertyName, constraintCls } = rule;
+    if (name !== FIELD_RULE) throw new Error(`Declare ${shape.name}.${propertyName} with Field`);
+    const added = storage
+      .getTargetValidatorConstraints(constraintCls)
+      .map(({ instance }) => instance);
+    checks.set(propertyName, [...(checks.get(propertyName) ?? []), ...added]);
   }
-  return names;
+  checksByShape.set(shape, checks);
+  return checks;
 }
