@@ -81,7 +81,7 @@ function valuesOf({ tenant, startMs, stepMs }: Batch) {
   const createdMs = `(${startMs} + n * ${stepMs})`;
   // As the service's own: the time first, then random digits.
   const id = (prefix: string) =>
-    `CONCAT('${prefix}_', LOWER(LPAD(HEX(${createdMs}), 12, '0')), ${random(prefix, 20)})`;
+    `CONCAT('${prefix}_', LOWER(LPAD(HEX(${createdMs} * 1024), 14, '0')), ${random(prefix, 18)})`;
   const stripeId = (prefix: string) => `CONCAT('${prefix}_', ${random(prefix, 24)})`;
   const digest = (text: string) =>
     `REPLACE(REPLACE(LEFT(TO_BASE64(UNHEX(SHA2(${text}, 256))), 43), '+', '-'), '/', '_')`;
@@ -152,6 +152,7 @@ function claimRows({ tenant, id, time, amount, reference, key, keyDigest, finger
     result: "'ok'",
     detail: "'payment'",
     provider_request_id: 'NULL',
+    nonce: 'FLOOR(RAND() * 1e14)',
     status: "'pending'",
     created_at: time(),
   };

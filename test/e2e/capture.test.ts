@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { DAY_MS } from '#core';
+import { Settlement } from '#payments';
 import { eventually, useSystem } from '../support/system.js';
 
 const system = useSystem({ role: 'api' });
@@ -72,6 +73,21 @@ describe('capture', () => {
     expect((await capturing).status).toBe(200);
     expect(system.chargesOf(id)).toHaveLength(1);
     system.stripe.faults.clear();
+  });
+
+  it('is not sent a second time by an event that comes while it is on its way', async () => {
+    const { provider_id: objectId, path } = await authorise();
+    const gate = system.stripe.hold({ call: 'capture', at: 'request' });
+    const capturing = system.api.post(`${path}/capture`);
+    await gate.reached;
+    const hint = { objectId, intentId: objectId, hintedStatus: 'requires_capture' };
+    await system
+      .get(Settlement)
+      .follow({ ...hint, subject: 'intent', account: 'default' }, 'webhook');
+    gate.release();
+
+    expect((await capturing).status).toBe(200);
+    expect(system.stripe.calls.count({ call: 'capture', objectId })).toBe(1);
   });
 
   it('fails when someone captured another amount in the Dashboard first', async () => {

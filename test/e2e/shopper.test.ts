@@ -180,6 +180,18 @@ describe('one payment for each reference', () => {
     );
   });
 
+  it('closes a waiting payment when a new checkout token changes its price, and only then', async () => {
+    const mint = (amount: number) =>
+      system.api.post('/checkout-tokens', { reference: 'cart', amount, currency: 'USD' });
+    const browser = system.api.as((await mint(900)).body.token);
+    const { provider_id: id } = (await browser.post('/payments')).body;
+
+    await mint(900);
+    expect(system.stripe.intents.get({ id }).status).toBe('requires_payment_method');
+    await mint(1800);
+    expect(system.stripe.intents.get({ id }).status).toBe('canceled');
+  });
+
   it('answers 503 while the closing is unclear, and keeps the key', async () => {
     const impatient = system.api.at(
       (await system.replica('api', { REQUEST_WAIT_SECONDS: '0' })).url,

@@ -244,6 +244,8 @@ describe("Stripe's webhooks", () => {
 it('has stored an event by the time it answers 200, for a worker that starts later', async () => {
   const system = await startSystem({ role: 'api' });
   const { id, provider_id } = (await system.api.pay({ payment_method: undefined })).body;
+  // Only the event may bring the news: not the payment's own next look, nor the sweep.
+  await system.sql('UPDATE operations SET due_at = due_at + INTERVAL 1 HOUR');
   const receiver = await system.spawn('api');
   system.stripe.events.hide({ count: 100 });
   system.stripe.intents.confirm({ id: provider_id });

@@ -51,6 +51,13 @@ describe('on two replicas', () => {
     expect(system.stripe.charges.list({ metadata: fields.metadata })).toHaveLength(1);
   });
 
+  it('duplicates of a refused request are all refused for the same reason', async () => {
+    await system.api.pay({ reference: 'paid' });
+    const replies = await times(120, () => system.api.pay({ reference: 'paid' }, 'refused'));
+
+    expect(new Set(replies.map(({ body }) => body.code))).toEqual(new Set(['reference_in_use']));
+  });
+
   it('duplicates of a payment that waits on the shopper do not replace it', async () => {
     const fields = { reference: 'twins', payment_method: 'pm_card_authenticationRequired' };
     const replies = await times(20, async (n) => (await either(n)).pay(fields, 'twins'));

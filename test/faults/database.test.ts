@@ -3,6 +3,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { Database } from '#db';
 import { migrate } from '../../apps/server/src/application.js';
 import { createTestDatabase, queryOnce } from '../support/database.js';
+import { startDatabaseProxy } from '../support/database-proxy.js';
 import { eventually, startSystem, type System, useSystem } from '../support/system.js';
 
 async function connectionTo({ database }: System) {
@@ -77,6 +78,36 @@ describe('contention on the last write is retried without another Stripe call', 
 
     expect(await system.sql('SELECT n FROM tries')).toHaveLength(2);
   });
+});
+
+it('lets other payments go round two rows that stay locked', async () => {
+  const system = await startSystem({ role: 'api' });
+  const blocker = await connectionTo(system);
+  await blocker.query('START TRANSACTION');
+  const captures = [];
+  for (const _ of [1, 2]) {
+    const { id } = (await system.api.pay({ capture_method: 'manual' })).body;
+    await blocker.query('SELECT id FROM payments WHERE id = ? FOR UPDATE', [id]);
+    captures.push(system.api.post(`/payments/${id}/capture`));
+  }
+
+  expect((await system.api.pay()).status).toBe(201);
+  await blocker.query('COMMIT');
+  expect((await Promise.all(captures)).map(({ status }) => status)).toEqual([200, 200]);
+});
+
+it('frees the locks of a replica that freezes between a conflict and its rollback', async () => {
+  const system = await startSystem({ role: 'api' });
+  const proxy = await startDatabaseProxy(system.database.url);
+  const frozen = system.api.at((await system.replica('api', { DATABASE_URL: proxy.url })).url);
+  const { id } = (await system.api.pay({ reference: 'taken', capture_method: 'manual' })).body;
+  const rollback = proxy.hold(/ROLLBACK/, 'request');
+  const duplicate = frozen.pay({ reference: 'taken' });
+  await rollback.reached;
+
+  expect((await system.api.post(`/payments/${id}/cancel`)).status).toBe(200);
+  rollback.release();
+  expect([201, 409]).toContain((await duplicate).status);
 });
 
 it('commits an operation with its payment or not at all, and fails no neighbour', async () => {

@@ -11,8 +11,10 @@ export interface Waiting<Item, Result> {
 
 // Large enough to spread one disk flush over many requests, small enough to stay a short transaction.
 const MAX_GROUP_SIZE = 128;
-// A second group keeps work moving while the first waits on the disk or on a lock.
-const MAX_GROUPS_IN_FLIGHT = 2;
+// One group at a time makes the largest groups. But one that takes this long is waiting on a lock,
+// and others then go round it, leaving some of the pool for everything else.
+const SLOW_GROUP_MS = 100;
+const MAX_GROUPS_IN_FLIGHT = 4;
 // Behind a database that hangs, the queue would otherwise grow for as long as requests keep coming.
 const MAX_WAIT_MS = 8 * SECOND_MS;
 
@@ -23,6 +25,7 @@ const MAX_WAIT_MS = 8 * SECOND_MS;
 export class Batcher<Item, Result> {
   private readonly queue: Waiting<Item, Result>[] = [];
   private inFlight = 0;
+  private slow = 0;
   private scheduled = false;
 
   /** `send` answers each caller itself; if it throws, those not yet answered get the error. */
@@ -36,7 +39,8 @@ export class Batcher<Item, Result> {
   }
 
   private schedule(): void {
-    if (this.scheduled || this.queue.length === 0 || this.inFlight >= MAX_GROUPS_IN_FLIGHT) return;
+    const isFree = this.inFlight === this.slow && this.inFlight < MAX_GROUPS_IN_FLIGHT;
+    if (this.scheduled || this.queue.length === 0 || !isFree) return;
     this.scheduled = true;
     setImmediate(() => void this.flush());
   }
@@ -54,13 +58,20 @@ export class Batcher<Item, Result> {
     this.dropOverdue();
     const group = this.queue.splice(0, MAX_GROUP_SIZE);
     if (group.length === 0) return;
+    let isSlow = false;
+    const timer = setTimeout(() => {
+      isSlow = true;
+      this.slow++;
+      this.schedule();
+    }, SLOW_GROUP_MS);
     this.inFlight++;
-    this.schedule();
     try {
       await this.send(group);
     } catch (error) {
       for (const { reject } of group) reject(error);
     } finally {
+      clearTimeout(timer);
+      if (isSlow) this.slow--;
       this.inFlight--;
       this.schedule();
     }

@@ -44,7 +44,7 @@ export function dataSourceOptions(settings: Settings): DataSourceOptions {
     timezone: 'Z',
     bigNumberStrings: false,
     trace: false,
-    // A whole transaction travels as one packet; see GroupCommitter.
+    // A whole transaction travels as one packet; see Database.
     multipleStatements: true,
     extra: {
       decimalNumbers: true,

@@ -1,7 +1,8 @@
 const DUPLICATE_ENTRY = 1062;
 const NO_SUCH_TABLE = 1146;
+const LOCK_WAIT_TIMEOUT = 1205;
 // MariaDB's "record has changed since last read", a lock wait timeout, a deadlock.
-const CONTENTION = new Set([1020, 1205, 1213]);
+const CONTENTION = new Set([1020, LOCK_WAIT_TIMEOUT, 1213]);
 // Too many connections, shutting down, read-only after a failover (twice), connection killed.
 const SERVER_UNAVAILABLE = new Set([1040, 1053, 1290, 1836, 1927]);
 
@@ -23,6 +24,10 @@ export function isDuplicate(error: unknown): boolean {
 
 export function isMissingTable(error: unknown): boolean {
   return errorNumber(error) === NO_SUCH_TABLE;
+}
+
+export function isLockTimeout(error: unknown): boolean {
+  return errorNumber(error) === LOCK_WAIT_TIMEOUT;
 }
 
 /** The server undid the work because of another transaction; running it again is safe. */

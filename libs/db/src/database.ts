@@ -4,7 +4,12 @@ import { Injectable } from '@nestjs/common';
 import type { PoolConnection, ResultSetHeader } from 'mysql2';
 import { DataSource, type EntityManager, type QueryRunner } from 'typeorm';
 import { backoffMs, SECOND_MS } from '#core';
-import { DatabaseUnavailableError, isContention, isUnavailable } from './database-errors.js';
+import {
+  DatabaseUnavailableError,
+  isContention,
+  isLockTimeout,
+  isUnavailable,
+} from './database-errors.js';
 import { type CommitResult, GroupCommitter } from './group-committer.js';
 import { Table } from './table.js';
 import type { Write } from './writes.js';
@@ -15,11 +20,16 @@ const BATCH_ROWS = 1_000;
 const MAX_TRIES = 4;
 const RETRY_BACKOFF = { firstMs: 5, factor: 3, capMs: 100 };
 
+// A failed statement leaves the transaction open until we roll it back. If this process freezes just
+// then, the server ends the connection, and frees its locks, after `wait_timeout` seconds.
+const BEGIN = 'SET autocommit = 0, wait_timeout = 2';
+const END = 'SET autocommit = 1, wait_timeout = DEFAULT';
+
 type Connection = PoolConnection & { stream: Socket };
 
 @Injectable()
 export class Database {
-  private readonly committer = new GroupCommitter((statements) => this.runTransaction(statements));
+  private readonly committer = new GroupCommitter((...call) => this.runTransaction(...call));
 
   constructor(readonly dataSource: DataSource) {}
 
@@ -65,18 +75,25 @@ export class Database {
     );
   }
 
-  private runTransaction(statements: string[]): Promise<void> {
-    const sql = `START TRANSACTION;${statements.join(';')};COMMIT`;
+  /** One packet, so that no lock is held while this process thinks. */
+  private runTransaction(statements: string[], { isShared }: { isShared: boolean }): Promise<void> {
+    const sql = `${BEGIN};${statements.join(';')};COMMIT;${END}`;
     let losses = 0;
-    // One more try after a lost connection: the unique keys say whether the first one committed.
-    const isWorthRetrying = (error: unknown): boolean =>
-      isContention(error) || (isUnavailable(error) && ++losses === 1);
+    const isWorthRetrying = (error: unknown): boolean => {
+      // One more try after a lost connection: the unique keys say whether the first one committed.
+      if (isUnavailable(error)) return ++losses === 1;
+      return isContention(error) && !(isShared && isLockTimeout(error));
+    };
     return retrying(isWorthRetrying, () =>
       this.onConnection(DEADLINE_MS, async (runner) => {
         try {
           await runner.query(sql);
         } catch (error) {
-          if (!isUnavailable(error)) await runner.query('ROLLBACK');
+          if (isUnavailable(error)) throw error;
+          // A connection that could not roll back must never return to the pool.
+          await runner.query(`ROLLBACK;${END}`).catch((cause: unknown) => {
+            throw new DatabaseUnavailableError(cause);
+          });
           throw error;
         }
       }),

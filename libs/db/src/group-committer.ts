@@ -1,5 +1,5 @@
 import { Batcher, type Waiting } from './batcher.js';
-import { isDuplicate, isUnavailable } from './database-errors.js';
+import { isDuplicate, isLockTimeout, isUnavailable } from './database-errors.js';
 import { toStatements, type Write } from './writes.js';
 
 /**
@@ -8,16 +8,14 @@ import { toStatements, type Write } from './writes.js';
  */
 export type CommitResult = 'committed' | 'conflict';
 
+type RunTransaction = (statements: string[], options: { isShared: boolean }) => Promise<void>;
 type Group = Waiting<Write[], CommitResult>[];
 
-/**
- * Commits concurrent callers' writes in one transaction. The transaction is one packet, so no lock
- * is held while this process thinks, and a frozen replica blocks nobody.
- */
+/** Commits concurrent callers' writes in one transaction. */
 export class GroupCommitter {
   private readonly batcher = new Batcher((group: Group) => this.commitGroup(group));
 
-  constructor(private readonly runTransaction: (statements: string[]) => Promise<unknown>) {}
+  constructor(private readonly runTransaction: RunTransaction) {}
 
   commit(writes: Write[]): Promise<CommitResult> {
     return this.batcher.add(writes);
@@ -31,12 +29,16 @@ export class GroupCommitter {
 
   /** Halves a group that fails until the item at fault stands alone. */
   private async commitOrBisect(group: Group): Promise<void> {
+    const isShared = group.length > 1;
     try {
-      await this.runTransaction(toStatements(group.flatMap(({ item }) => item)));
+      await this.runTransaction(toStatements(group.flatMap(({ item }) => item)), { isShared });
       for (const { resolve } of group) resolve('committed');
     } catch (error) {
       if (isUnavailable(error)) throw error;
-      if (group.length > 1) {
+      if (isShared && isLockTimeout(error)) {
+        // Halving would make the neighbours sit out the timeout again at each level.
+        await Promise.all(group.map((one) => this.commitOrBisect([one])));
+      } else if (isShared) {
         await this.commitOrBisect(group.slice(0, group.length >> 1));
         await this.commitOrBisect(group.slice(group.length >> 1));
       } else if (isDuplicate(error)) group[0]?.resolve('conflict');

@@ -8,7 +8,7 @@ import {
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { mergeMap, type Observable } from 'rxjs';
 import { stringify } from 'safe-stable-stringify';
-import { backoffMs, CodedError, digest, Settings, Turns, untilDeadline } from '#core';
+import { backoffMs, CodedError, digest, Settings, untilDeadline } from '#core';
 import { parseIdempotencyKey } from './idempotency-key.js';
 import type { Claimed, Identity } from './operation.entity.js';
 import { keyOf, Operations } from './operations.js';
@@ -26,12 +26,14 @@ const POLL_BACKOFF = { firstMs: 20, factor: 1.5, capMs: 250 };
 // Each conflict means that another request got through, so only a crowd on one object nears this.
 const MAX_CLAIM_TRIES = 50;
 
+/** `done` is there only for the request that began the operation. */
+type Found = Pick<Begun, 'operation'> & Partial<Begun>;
 type Reply = Answer & { replayed?: boolean };
 
 /** Gives each key one operation, and every request that bears the key that operation's answer. */
 @Injectable()
 export class IdempotencyInterceptor implements NestInterceptor<Work, string> {
-  private readonly claims = new Turns();
+  private readonly claiming = new Map<string, Promise<Found>>();
 
   constructor(
     private readonly operations: Operations,
@@ -59,28 +61,36 @@ export class IdempotencyInterceptor implements NestInterceptor<Work, string> {
     );
   }
 
-  private async findOrBegin(
-    work: Work,
-    identity: Identity,
-    deadlineMs: number,
-  ): Promise<{ operation: Claimed; done?: Begun['done'] }> {
-    const key = keyOf(identity);
+  private async findOrBegin(work: Work, identity: Identity, deadlineMs: number): Promise<Found> {
+    const operation = await this.operations.find(identity);
+    if (operation) return { operation };
+    // A twin in this process shares the first one's claim, or its refusal, instead of racing it.
+    const request = `${keyOf(identity)} ${identity.fingerprint}`;
+    const twin = this.claiming.get(request);
+    if (twin) return { operation: (await twin).operation };
+    const claim = this.begin(work, identity, deadlineMs);
+    this.claiming.set(request, claim);
+    try {
+      return await claim;
+    } finally {
+      this.claiming.delete(request);
+    }
+  }
+
+  private async begin(work: Work, identity: Identity, deadlineMs: number): Promise<Found> {
     for (let tries = 0; tries < MAX_CLAIM_TRIES; tries++) {
-      const operation = await this.operations.find(identity);
-      if (operation) return { operation };
-      // A twin in this process is claiming the key: wait for it instead of racing it.
-      const hasTwin = this.claims.isTaken(key);
+      let refusal: CodedError | undefined;
       try {
-        const begun = await this.claims.take(key, async () =>
-          hasTwin ? undefined : work.begin(identity, deadlineMs),
-        );
+        const begun = await work.begin(identity, deadlineMs);
         if (begun) return begun;
       } catch (error) {
-        // The refusal may be our twin's doing, as when its refund has just taken all that was left.
-        const twin = error instanceof CodedError && (await this.operations.find(identity));
-        if (twin) return { operation: twin };
-        throw error;
+        if (!(error instanceof CodedError)) throw error;
+        refusal = error;
       }
+      // Even a refusal may be a twin's doing, as when its refund has just taken all that was left.
+      const operation = await this.operations.find(identity);
+      if (operation) return { operation };
+      if (refusal) throw refusal;
     }
     throw new CodedError('too_many_requests', 'Many requests are changing the same object');
   }

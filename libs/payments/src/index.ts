@@ -5,6 +5,7 @@ export { type PageRequest, type PaymentFilter, PaymentQueries } from './payment.
 export { Payment, PAYMENT_STATUSES, type PaymentStatus } from './payment/payment.entity.js';
 export { type PaymentView, paymentView } from './payment/payment.view.js';
 export { PaymentsService } from './payment/payments.service.js';
+export { References } from './payment/references.js';
 export { PaymentsModule } from './payments.module.js';
 export { Refund, REFUND_STATUSES, type RefundStatus } from './refund/refund.entity.js';
 export { type RefundView, refundView } from './refund/refund.view.js';

@@ -11,6 +11,7 @@ import { PaymentQueries } from './payment.queries.js';
 import { PaymentDriver } from './payment/payment.driver.js';
 import { Payment } from './payment/payment.entity.js';
 import { PaymentsService } from './payment/payments.service.js';
+import { References } from './payment/references.js';
 import { ShopperRefresh } from './payment/shopper-refresh.js';
 import { IntentRestorer } from './recovery/intent.restorer.js';
 import { Recovery } from './recovery/recovery.js';
@@ -31,6 +32,7 @@ const EXPORTS = [
   Settlement,
   Foreground,
   Recovery,
+  References,
   Unfinished,
 ];
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { after, backoffMs, HOUR_MS, MINUTE_MS, SECOND_MS } from '#core';
 import { UNLEASED } from '#db';
 import type { Answer, Operation, Progress } from '#idempotency';
@@ -9,16 +10,23 @@ const RETRY = { firstMs: 100, factor: 1.5, capMs: 30 * SECOND_MS };
 // After some hours of failing, a quick retry is no longer worth a read.
 const LONG_RETRY = { ...RETRY, capMs: 10 * MINUTE_MS };
 const LONG_RETRY_AFTER_ATTEMPTS = 200;
+const SHORTEST_REST_MS = 5 * SECOND_MS;
 const LONGEST_REST_MS = 6 * HOUR_MS;
 // A run with no lease that dies half way leaves the rest to the reconciler after this long.
 const HANDOVER_MS = 5 * SECOND_MS;
+
+/** What follows a call that settled nothing. */
+export interface Backoff {
+  reason: string;
+  progress: Progress;
+  /** Set if this run makes the next attempt. Otherwise the queue does. */
+  retryInMs?: number;
+}
 
 /** One actor's turn at advancing a payment or a refund, and what it leaves in the queue. */
 export class Run {
   /** The answer that this run itself stored for its operation. */
   answer: Answer | undefined;
-  /** Why the run stopped short, if it did. */
-  error: string | undefined;
   private attempts: number;
   private holdsLease: boolean;
 
@@ -52,21 +60,26 @@ export class Run {
     this.holdsLease = false;
   }
 
-  /** The run goes straight on. */
   goingOn(now: Date): Progress {
     return this.holdsLease ? {} : { dueAt: after(now, HANDOVER_MS) };
   }
 
-  /** After a call that settled nothing. With `retryInMs`, this run makes the next attempt. */
-  backingOff(error: string, now: Date): { progress: Progress; retryInMs?: number } {
+  backoff(reason: string, now: Date): Backoff {
     const policy = this.attempts > LONG_RETRY_AFTER_ATTEMPTS ? LONG_RETRY : RETRY;
     const delayMs = backoffMs(this.attempts, policy);
-    if (Date.now() + delayMs < this.retryUntilMs) {
-      const attempts = ++this.attempts;
-      return { progress: { ...this.goingOn(now), attempts, lastError: error }, retryInMs: delayMs };
+    if (Date.now() + delayMs >= this.retryUntilMs) {
+      return { reason, progress: { dueAt: after(now, delayMs), ...UNLEASED, lastError: reason } };
     }
-    this.error = error;
-    return { progress: { dueAt: after(now, delayMs), ...UNLEASED, lastError: error } };
+    const progress = { ...this.goingOn(now), attempts: this.attempts + 1, lastError: reason };
+    return { reason, progress, retryInMs: delayMs };
+  }
+
+  /** Gives false at once if the next attempt is the queue's. */
+  async waitOut({ retryInMs }: Backoff): Promise<boolean> {
+    if (retryInMs === undefined) return false;
+    this.attempts++;
+    await sleep(retryInMs);
+    return true;
   }
 }
 
@@ -74,7 +87,11 @@ export class Run {
  * For a row that waits on a shopper, a bank or a merchant. Events bring the news sooner; these
  * looks, each as far off as the row is old, are the net beneath them.
  */
-export function resting(createdAt: Date, now: Date, shortestMs: number, latest?: Date): Progress {
+export function resting(
+  createdAt: Date,
+  now: Date,
+  { shortestMs = SHORTEST_REST_MS, latest }: { shortestMs?: number; latest?: Date } = {},
+): Progress {
   const ageMs = now.getTime() - createdAt.getTime();
   const dueAt = after(now, Math.min(Math.max(ageMs, shortestMs), LONGEST_REST_MS));
   return {

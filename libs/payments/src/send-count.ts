@@ -6,15 +6,18 @@ import type { Setback } from '#provider';
  */
 export interface SendCount {
   sends: number;
-  /** Sends up to this number are known to have done nothing. */
-  sendsRuledOut: number;
+  /** The numbers of the sends that may yet take effect. */
+  openSends: number[];
 }
 
-/** The count of a new capture or refund: its claim is the commit before its first send. */
-export const FIRST_SEND: SendCount = { sends: 1, sendsRuledOut: 0 };
+// Stands for every send whose answer was unclear, so that an outage does not lengthen the list.
+const UNCLEAR = 0;
 
-export function isSoleSend(count: SendCount, send: number): boolean {
-  return count.sends === send && count.sendsRuledOut === send - 1;
+export const NO_SENDS: SendCount = { sends: 0, openSends: [] };
+
+export function withSend<Count extends SendCount>(count: Count): Count {
+  const sends = count.sends + 1;
+  return { ...count, sends, openSends: [...count.openSends, sends] };
 }
 
 export function afterSetback<Count extends SendCount>(
@@ -22,6 +25,8 @@ export function afterSetback<Count extends SendCount>(
   send: number,
   setback: Setback,
 ): Count {
-  const isNextInLine = count.sendsRuledOut === send - 1;
-  return setback.kind === 'not_run' && isNextInLine ? { ...count, sendsRuledOut: send } : count;
+  const open = new Set(count.openSends);
+  open.delete(send);
+  if (setback.kind === 'unknown') open.add(UNCLEAR);
+  return { ...count, openSends: [...open] };
 }

@@ -33,11 +33,11 @@ export class Settlement {
     if (operation.kind === 'refund') {
       const refund = await this.store.refund(operation.subjectId);
       if (isRefundDecided(refund)) return this.finish(operation);
-      return this.refunds.advance(await this.store.payment(refund.paymentId), refund, run, 'look');
+      return this.refunds.advance(await this.store.payment(refund.paymentId), refund, run);
     }
     const payment = await this.store.payment(operation.subjectId);
     if (dueOperationId(payment) !== operation.id) return this.finish(operation);
-    await this.payments.advance(payment, run, { inSync: false });
+    await this.payments.advance(payment, run);
   }
 
   /** The payment that a hint could change. Most hints echo our own calls, and cost no Stripe read. */

@@ -7,11 +7,15 @@ import { Inbox } from './inbox.js';
 const BUSY_INTERVAL_MS = MINUTE_MS;
 // 3,720 reads in a month of 31 days, of the 10,000 that Stripe allows an account with no sales.
 const IDLE_INTERVAL_MS = 12 * MINUTE_MS;
-// An event can appear in the list some time after its `created`.
-const OVERLAP_MS = 15 * MINUTE_MS;
+// An event can appear in the list some time after its `created`, so each sweep overlaps the last.
+// Going far back every minute would list a busy account's events many times over.
+const OVERLAP_MS = MINUTE_MS;
+const DEEP_OVERLAP_MS = 15 * MINUTE_MS;
+const DEEP_INTERVAL_MS = 10 * MINUTE_MS;
 
 interface Bookmark {
   sweptAtMs: number;
+  deepAtMs: number;
   intervalMs: number;
 }
 
@@ -39,14 +43,20 @@ export class Sweep {
     if (!last) return { dueAt: after(startedAt, BUSY_INTERVAL_MS) };
 
     const provider = this.providers.payments(account, 'background');
-    const since = new Date(last.sweptAtMs - OVERLAP_MS);
+    const sweptAtMs = startedAt.getTime();
+    const isDeep = sweptAtMs - last.deepAtMs >= DEEP_INTERVAL_MS;
+    const since = new Date(isDeep ? last.deepAtMs - DEEP_OVERLAP_MS : last.sweptAtMs - OVERLAP_MS);
     let isBusy = false;
     for await (const notices of eachPage((cursor) => provider.listNotices(since, cursor))) {
       await Promise.all(notices.map((notice) => this.inbox.accept(account, notice, 'sweep')));
       isBusy ||= notices.some(({ createdAt }) => createdAt.getTime() >= last.sweptAtMs);
     }
     const intervalMs = isBusy ? BUSY_INTERVAL_MS : Math.min(2 * last.intervalMs, IDLE_INTERVAL_MS);
-    const bookmark: Bookmark = { sweptAtMs: startedAt.getTime(), intervalMs };
+    const bookmark: Bookmark = {
+      sweptAtMs,
+      deepAtMs: isDeep ? sweptAtMs : last.deepAtMs,
+      intervalMs,
+    };
     return { dueAt: after(this.clock.now(), intervalMs), bookmark: JSON.stringify(bookmark) };
   }
 
@@ -56,6 +66,8 @@ export class Sweep {
       'SELECT created_at createdAt FROM payments WHERE account = ? ORDER BY id LIMIT 1',
       [account],
     );
-    return first && { sweptAtMs: first.createdAt.getTime(), intervalMs: BUSY_INTERVAL_MS };
+    if (!first) return undefined;
+    const firstMs = first.createdAt.getTime();
+    return { sweptAtMs: firstMs, deepAtMs: firstMs, intervalMs: BUSY_INTERVAL_MS };
   }
 }

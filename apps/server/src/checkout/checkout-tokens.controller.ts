@@ -1,5 +1,6 @@
 import { Body, Controller, Post } from '@nestjs/common';
 import { CheckoutTokens, type MerchantCaller } from '#access';
+import { References } from '#payments';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { AmountField, TextField } from '../http/fields.js';
 import { Answers } from '../openapi/answers.decorator.js';
@@ -26,11 +27,16 @@ class CheckoutToken {
 @Controller('checkout-tokens')
 @Allow('merchant')
 export class CheckoutTokensController {
-  constructor(private readonly tokens: CheckoutTokens) {}
+  constructor(
+    private readonly tokens: CheckoutTokens,
+    private readonly references: References,
+  ) {}
 
   @Post()
   @Answers("Make a token for one order's browser", CheckoutToken, {
-    description: 'It fixes every field of the payment, and revokes any earlier one for the order.',
+    description:
+      'It fixes every field of the payment, and revokes any earlier one for the order. A payment that waits on the shopper at another price is cancelled.',
+    errors: ['reference_closing'],
     exampleRequest: { reference: 'order-1001', amount: 1999, currency: 'usd' },
   })
   async mint(
@@ -38,6 +44,9 @@ export class CheckoutTokensController {
     @Body() request: CheckoutTokenRequest,
   ): Promise<CheckoutToken> {
     const minted = await this.tokens.mint(tenant.id, request.reference, normalised(request));
+    // After the mint, so that the old token cannot begin another payment in between.
+    const price = { amount: request.amount, currency: request.currency.toLowerCase() };
+    await this.references.reprice(tenant.id, request.reference, price);
     return { token: minted.secret, expires_at: minted.expiresAt.toISOString() };
   }
 }

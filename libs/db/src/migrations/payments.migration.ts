@@ -73,6 +73,7 @@ export class Payments1798761600002 extends CreateTables {
       detail VARCHAR(500),
       provider_request_id VARBINARY(255),
       status VARBINARY(24) NOT NULL,
+      nonce BIGINT NOT NULL,
       created_at DATETIME(3) NOT NULL,
       PRIMARY KEY (payment_id, version)`,
 
@@ -91,7 +92,7 @@ export class Payments1798761600002 extends CreateTables {
       tags TEXT,
       failure TEXT,
       sends INT NOT NULL,
-      sends_ruled_out INT NOT NULL,
+      open_sends TEXT NOT NULL,
       first_sent_at DATETIME(3),
       accepted_at DATETIME(3),
       failed_at DATETIME(3),

@@ -1,5 +1,5 @@
 import { CodedError } from '#core';
-import { FIRST_SEND } from '../send-count.js';
+import { NO_SENDS, withSend } from '../send-count.js';
 import { isFinal, type Payment } from './payment.entity.js';
 
 /** Opens a capture, or throws the reason why not. */
@@ -19,7 +19,8 @@ export function withCapture(
       amount_capturable: payment.amount,
     });
   }
-  const action = { kind: 'capture', operationId, amount, ...FIRST_SEND } as const;
+  // The claim is the commit before the first send.
+  const action = withSend({ kind: 'capture', operationId, amount, ...NO_SENDS } as const);
   return { ...payment, action, keyRound: 0, failure: null };
 }
 

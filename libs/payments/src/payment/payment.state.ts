@@ -9,7 +9,7 @@ import {
   type Setback,
   type Tags,
 } from '#provider';
-import { afterSetback, isSoleSend } from '../send-count.js';
+import { afterSetback, withSend } from '../send-count.js';
 import {
   type Capture,
   type ClosingReason,
@@ -25,18 +25,6 @@ export type News =
   | { step: 'capture'; outcome: Outcome<Intent>; sent: Capture }
   | { step: 'count_capture' }
   | { step: 'close'; reason: ClosingReason };
-
-export type Step = News['step'] | 'rest';
-
-/** What the worker knows beyond the row. */
-export interface Knowledge {
-  /** The row reflects Stripe's latest answer, with no unclear call since. */
-  inSync: boolean;
-  /** This worker committed the count for the next capture. */
-  maySendCapture?: boolean;
-  /** A newer payment wants the reference. */
-  replacing?: boolean;
-}
 
 const NOT_CHARGED: Failure = {
   code: 'charge_window_expired',
@@ -84,35 +72,13 @@ export function newPayment(
   };
 }
 
-/** What to do next for a payment. */
-export function nextStep(payment: Payment, knowledge: Knowledge, now: Date): Step {
-  const inWindow = now < payment.confirmBy;
-  if (payment.providerId === null) {
-    if (isFinal(payment)) return 'rest';
-    return inWindow && !payment.closing ? 'create' : 'close';
-  }
-  if (!knowledge.inSync) return 'read';
-  if (isFinal(payment) || payment.status === 'processing') return 'rest';
-  if (payment.closing) return 'cancel';
-  if (payment.action) return knowledge.maySendCapture ? 'capture' : 'count_capture';
-  if (payment.status === 'pending') return inWindow ? 'confirm' : 'close';
-  const isUnwanted = knowledge.replacing === true || now >= payment.expiresAt;
-  return waitsOnShopper(payment) && isUnwanted ? 'close' : 'rest';
-}
-
-/** Why a payment whose next step is `close` is being closed. */
-export function closingReason(payment: Payment, now: Date): ClosingReason {
-  if (payment.status === 'pending') return 'not_charged';
-  return now >= payment.expiresAt ? 'expired' : 'replaced';
-}
-
 /** The one function that decides a payment's next state. */
 export function nextPayment(payment: Payment, news: News, now: Date): Payment {
   if (news.step === 'close') return close(payment, news.reason);
   if (news.step === 'count_capture') {
     const { action } = payment;
     if (action?.kind !== 'capture') return payment;
-    return { ...payment, action: { ...action, sends: action.sends + 1 } };
+    return { ...payment, action: withSend(action) };
   }
   const { step, outcome } = news;
   if (outcome.kind === 'ok') {
@@ -120,11 +86,10 @@ export function nextPayment(payment: Payment, news: News, now: Date): Payment {
     return isCurrent(outcome) ? adopt(payment, outcome.value, now) : payment;
   }
   if (isFinal(payment) || step === 'read' || step === 'cancel') return payment;
-  if (outcome.kind === 'unknown' && outcome.keySpent) {
-    return { ...payment, keyRound: payment.keyRound + 1 };
-  }
-  if (news.step === 'capture') return afterCaptureSetback(payment, news.sent, outcome);
-  return outcome.kind === 'refused' ? close(payment, 'declined', outcome.failure) : payment;
+  const isKeySpent = outcome.kind === 'unknown' && outcome.keySpent;
+  const next = isKeySpent ? { ...payment, keyRound: payment.keyRound + 1 } : payment;
+  if (news.step === 'capture') return afterCaptureSetback(next, news.sent, outcome);
+  return outcome.kind === 'refused' ? close(next, 'declined', outcome.failure) : next;
 }
 
 /** A replayed answer shows the intent as it once was, which still holds only if that was final. */
@@ -197,12 +162,11 @@ function adoptUnpaid(payment: Payment, failure: Failure | null): Payment {
 function afterCaptureSetback(payment: Payment, sent: Capture, setback: Setback): Payment {
   const { action } = payment;
   if (action?.kind !== 'capture' || action.operationId !== sent.operationId) return payment;
-  if (setback.kind !== 'refused') {
-    return { ...payment, action: afterSetback(action, sent.sends, setback) };
-  }
+  const counted = afterSetback(action, sent.sends, setback);
   // A replayed refusal answers for every send under its key, which in the first round is all of them.
-  const isProof = isSoleSend(action, sent.sends) || (setback.replayed && payment.keyRound === 0);
-  return isProof ? { ...payment, action: null, failure: setback.failure } : payment;
+  const isProof = counted.openSends.length === 0 || (setback.replayed && payment.keyRound === 0);
+  if (setback.kind !== 'refused' || !isProof) return { ...payment, action: counted };
+  return { ...payment, action: null, failure: setback.failure };
 }
 
 /** A final state never changes, so Stripe disagreeing with it is put before a person. */

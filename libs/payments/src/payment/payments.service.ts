@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { CheckoutTokens, type Tenant, type TenantCaller } from '#access';
-import { CodedError, newId, Settings, untilDeadline } from '#core';
+import { newId, Settings } from '#core';
 import { Deployment } from '#db';
 import { type Begun, type Identity, Operations, type Work } from '#idempotency';
 import type { PaymentTerms } from '#provider';
@@ -10,13 +10,13 @@ import { PaymentStore } from '../store/payment.store.js';
 import { keyScopeOf, keyTag } from '../identities.js';
 import { withCancel, withCapture } from './payment.actions.js';
 import { PaymentDriver } from './payment.driver.js';
-import { type Action, isClosed, type Payment, waitsOnShopper } from './payment.entity.js';
+import { type Action, type Payment } from './payment.entity.js';
 import { newPayment } from './payment.state.js';
-import { actionAnswer, isDecided, paymentAnswer, paymentView } from './payment.view.js';
+import { actionAnswer, isDecided, paymentAnswer } from './payment.view.js';
+import { References } from './references.js';
 import { ShopperRefresh } from './shopper-refresh.js';
 
-// Closing takes two Stripe calls, so it gets this long even when requests are set not to wait.
-const SHORTEST_CLOSE_WAIT_MS = 2_000;
+const JUST_CLAIMED = { justClaimed: true };
 
 /** Pay, capture and cancel, each as work for `@Idempotent()`: claim, then through the one door. */
 @Injectable()
@@ -24,6 +24,7 @@ export class PaymentsService {
   constructor(
     private readonly store: PaymentStore,
     private readonly driver: PaymentDriver,
+    private readonly references: References,
     private readonly refresh: ShopperRefresh,
     private readonly foreground: Foreground,
     private readonly operations: Operations,
@@ -81,40 +82,15 @@ export class PaymentsService {
 
     const claimed = await this.store.commit({ payment, claim, note, alongside }, run);
     if (!claimed) {
-      if (terms.reference) await this.freeReference(identity, terms.reference, deadlineMs);
+      if (terms.reference) await this.references.free(identity, terms.reference, deadlineMs);
       return undefined;
     }
     return this.foreground.start(claim, async () => {
-      const { payment, prompt } = await this.driver.advance(claimed, run, { inSync: true });
-      const isAtRest = !isDecided(payment) && payment.status !== 'pending' && !run.error;
-      return run.answer ?? (isAtRest ? paymentAnswer(payment, prompt) : undefined);
+      const { payment, prompt } = await this.driver.advance(claimed.payment, run, JUST_CLAIMED);
+      // A decided payment is answered only with the stored bytes, whoever stored them.
+      const isWaiting = prompt && !isDecided(payment);
+      return run.answer ?? (isWaiting ? paymentAnswer(payment, prompt) : undefined);
     });
-  }
-
-  /** Returns when the claim is worth trying again, and throws while another payment stands. */
-  private async freeReference(
-    identity: Identity,
-    reference: string,
-    deadlineMs: number,
-  ): Promise<void> {
-    let standing = await this.store.holderOf(identity.tenantId, reference);
-    // In this order: if the holder is this key's own payment, its operation is visible by now.
-    if (!standing || (await this.operations.find(identity))) return;
-
-    if (waitsOnShopper(standing)) {
-      const untilMs = Math.max(deadlineMs, Date.now() + SHORTEST_CLOSE_WAIT_MS);
-      const run = new Run('request', undefined, untilMs);
-      const closing = this.driver.advance(standing, run, { inSync: false, replacing: true });
-      standing = (await untilDeadline(closing, untilMs))?.payment ?? standing;
-    }
-    if (isClosed(standing)) return;
-    const members = { payment: paymentView(standing) };
-    if (waitsOnShopper(standing)) {
-      const detail = `Stripe has not yet confirmed that ${standing.id} is cancelled`;
-      throw new CodedError('reference_closing', detail, members);
-    }
-    const detail = `${standing.id} is ${standing.status}; a reference is free again only once its payment has failed or been cancelled`;
-    throw new CodedError('reference_in_use', detail, members);
   }
 
   private action(
@@ -136,7 +112,7 @@ export class PaymentsService {
         }));
         if (!claimed) return undefined;
         return this.foreground.start(claim, async () => {
-          await this.driver.advance(claimed, run, { inSync: true, maySendCapture: true });
+          await this.driver.advance(claimed.payment, run, JUST_CLAIMED);
           return run.answer;
         });
       },

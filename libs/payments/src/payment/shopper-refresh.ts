@@ -19,8 +19,7 @@ export class ShopperRefresh {
     ttl: THROTTLE_MS,
     ttlAutopurge: true,
     ignoreFetchAbort: true,
-    fetchMethod: (_id, _stale, { context }) =>
-      this.driver.advance(context, new Run('request'), { inSync: false }),
+    fetchMethod: (_id, _stale, { context }) => this.driver.advance(context, new Run('request')),
   });
 
   constructor(
@@ -29,7 +28,7 @@ export class ShopperRefresh {
   ) {}
 
   async current(payment: Payment): Promise<Advanced> {
-    if (!waitsOnShopper(payment)) return { payment, prompt: undefined };
+    if (!waitsOnShopper(payment)) return { payment };
     const look = this.looks.fetch(payment.id, { context: payment });
     const prompt = (await untilDeadline(look, Date.now() + WAIT_MS))?.prompt;
     return { payment: await this.store.payment(payment.id), prompt };

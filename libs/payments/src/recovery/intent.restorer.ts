@@ -68,7 +68,7 @@ export class IntentRestorer {
     const note = run.note('recover', undefined, intent.status);
     const committed = await this.store.commit({ payment, claim, note }, run);
     if (!committed) throw new Error(`${payment.id} met a concurrent change: run the command again`);
-    return committed;
+    return committed.payment;
   }
 
   /** The backup may show the reference as held by a payment that has since been closed. */
@@ -82,16 +82,17 @@ export class IntentRestorer {
       const news = { step: 'close', reason: 'not_charged' } as const;
       return { payment: nextPayment(payment, news, this.clock.now()), note: run.note('close') };
     });
-    return !isClosed(await this.settle(current));
+    return !isClosed(await this.settle(current.payment));
   }
 
-  private attach({ id }: Payment, intent: OurIntent): Promise<Payment> {
+  private async attach({ id }: Payment, intent: OurIntent): Promise<Payment> {
     const run = new Run('recovery');
-    return this.store.change(id, run, (before) => {
+    const changed = await this.store.change(id, run, (before) => {
       const payment = attached(before, intent);
       const note = run.note('recover', undefined, intent.status);
       return payment === before ? undefined : { payment, note };
     });
+    return changed.payment;
   }
 
   /** An intent that its payment does not hold: an orphan, or one whose payment was given up. */

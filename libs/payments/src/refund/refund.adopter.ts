@@ -1,19 +1,19 @@
 import { Injectable } from '@nestjs/common';
-import { Clock, newId, SECOND_MS } from '#core';
+import { Clock, newId } from '#core';
 import { Deployment } from '#db';
-import { Operations } from '#idempotency';
-import { allPages, type Outcome, type ProviderRefund, Providers } from '#provider';
+import { type Identity, Operations } from '#idempotency';
+import { allPages, type Outcome, type ProviderRefund, Providers, type Tags } from '#provider';
 import { identityFromTags, keyless } from '../identities.js';
 import type { Payment } from '../payment/payment.entity.js';
 import { flagged } from '../payment/payment.state.js';
 import { resting, type Run } from '../run.js';
-import type { Change } from '../store/change.js';
+import type { Change, Transition } from '../store/change.js';
 import type { HistoryNote } from '../store/history.entity.js';
 import { PaymentStore } from '../store/payment.store.js';
 import type { Refund } from './refund.entity.js';
 import { adoptRefund, newRefund } from './refund.state.js';
 
-const FIRST_LOOK_MS = 5 * SECOND_MS;
+type Adoption = Pick<Change, 'payment' | 'claim'> & { refund: Transition<Refund> };
 
 /** Records the refunds that Stripe has, whoever made them and however we heard. */
 @Injectable()
@@ -48,46 +48,51 @@ export class RefundAdopter {
     run: Run,
     note: HistoryNote,
   ): Promise<void> {
-    const isOurs =
-      found.tags?.deployment === (await this.deployment.id()) && found.tags.payment === paymentId;
-    const namedId = isOurs ? found.tags?.refund : undefined;
+    const { tags } = found;
+    const isOurs = tags?.deployment === (await this.deployment.id()) && tags.payment === paymentId;
     await this.store.change(paymentId, run, async (payment) => {
-      const now = this.clock.now();
-      const named = namedId === undefined ? undefined : await this.store.refunds.get(namedId);
-      const isNamed = named?.status === 'pending' || named?.providerId === found.id;
-      const before = isNamed ? named : await this.store.refundByProviderId(found.id);
-      const change = before
-        ? { payment, refund: { before, next: adoptRefund(before, found, now) } }
-        : await this.newcomer(payment, found, named ?? namedId);
-      const { next } = change.refund;
+      const adoption = await this.place(payment, found, isOurs ? tags : null);
+      const { before, next } = adoption.refund;
       if (next === before) return undefined;
-      return { ...change, note, progress: resting(next.createdAt, now, FIRST_LOOK_MS) };
+      return { ...adoption, note, progress: resting(next.createdAt, this.clock.now()) };
     });
   }
 
-  /** `named` is the refund that its tags name: a row that is spoken for, or an id that has no row. */
-  private async newcomer(
+  private async place(
     payment: Payment,
     found: ProviderRefund,
-    named: Refund | string | undefined,
-  ): Promise<Required<Pick<Change, 'payment' | 'refund' | 'claim'>>> {
-    const now = this.clock.now();
-    // Ours, and lost in a restore: take back its id and its key, so that a retry replays it.
-    const lostId = typeof named === 'string' ? named : undefined;
-    const tags = lostId ? found.tags : null;
-    const restored = tags && identityFromTags(payment.tenantId, tags);
-    const identity =
-      restored && !(await this.operations.find(restored)) ? restored : keyless(payment.tenantId);
-    const claim = this.operations.open(identity, 'refund', lostId ?? newId('ref'));
-    const refund = newRefund(claim, payment, { amount: found.amount, reason: found.reason, tags });
-    const next = adoptRefund({ ...refund, createdAt: found.createdAt }, found, now);
+    ourTags: Tags | null,
+  ): Promise<Adoption> {
+    const named = ourTags?.refund ? await this.store.refunds.get(ourTags.refund) : undefined;
+    const isNamed = named?.status === 'pending' || named?.providerId === found.id;
+    const before = isNamed ? named : await this.store.refundByProviderId(found.id);
+    if (before) {
+      return { payment, refund: { before, next: adoptRefund(before, found, this.clock.now()) } };
+    }
+    const unowned = keyless(payment.tenantId);
+    // Made in the Dashboard, or by another system.
+    if (!ourTags?.refund) return this.newcomer(payment, found, unowned, null);
 
-    const isSurplus = typeof named === 'object' || (restored !== null && identity !== restored);
+    // Ours, and lost in a restore: it takes back its id and its key, so that a retry replays it.
+    const identity = identityFromTags(payment.tenantId, ourTags);
+    if (!named && !(await this.operations.find(identity))) {
+      return this.newcomer(payment, found, identity, ourTags);
+    }
+    // Ours, but its row or its key has had another outcome since, such as a release by finance.
     const flag = `${found.id} was made for a refund that already had another outcome`;
-    return {
-      payment: isSurplus ? flagged(payment, flag, now) : payment,
-      refund: { before: undefined, next },
-      claim,
-    };
+    return this.newcomer(flagged(payment, flag, this.clock.now()), found, unowned, null);
+  }
+
+  private newcomer(
+    payment: Payment,
+    found: ProviderRefund,
+    identity: Identity,
+    tags: Tags | null,
+  ): Adoption {
+    const { amount, reason, createdAt } = found;
+    const claim = this.operations.open(identity, 'refund', tags?.refund ?? newId('ref'));
+    const refund = { ...newRefund(claim, payment, { amount, reason, tags }), createdAt };
+    const next = adoptRefund(refund, found, this.clock.now());
+    return { payment, claim, refund: { before: undefined, next } };
   }
 }

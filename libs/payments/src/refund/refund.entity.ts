@@ -25,7 +25,7 @@ export class Refund implements SendCount {
   @JsonColumn({ nullable: true }) tags!: Tags | null;
   @JsonColumn({ nullable: true }) failure!: Failure | null;
   @IntegerColumn() sends!: number;
-  @IntegerColumn() sendsRuledOut!: number;
+  @JsonColumn() openSends!: number[];
   /** The earliest send that may have reached Stripe. */
   @TimeColumn({ nullable: true }) firstSentAt!: Date | null;
   /** When Stripe made the refund, which is when the money left the balance. */

@@ -2,7 +2,7 @@ import { after, CodedError, HOUR_MS } from '#core';
 import type { Operation } from '#idempotency';
 import type { Failure, ProviderRefund, Setback } from '#provider';
 import { amountRefundable, type Payment } from '../payment/payment.entity.js';
-import { afterSetback, FIRST_SEND, isSoleSend } from '../send-count.js';
+import { afterSetback, NO_SENDS, withSend } from '../send-count.js';
 import { type Refund, REFUND_STATUSES } from './refund.entity.js';
 
 // Stripe accepts two equal refunds, and only its memory of the key stops a resend from being one.
@@ -33,7 +33,8 @@ export function newRefund(
     ...order,
     providerId: null,
     failure: null,
-    ...(isOurs ? FIRST_SEND : { sends: 0, sendsRuledOut: 0 }),
+    // The claim is the commit before the first send.
+    ...(isOurs ? withSend(NO_SENDS) : NO_SENDS),
     firstSentAt: isOurs ? operation.createdAt : null,
     acceptedAt: null,
     failedAt: null,
@@ -96,20 +97,20 @@ export function afterRefundSetback(
   now: Date,
 ): Refund {
   if (refund.status !== 'pending') return refund;
-  // A refund has one key for life, so a replayed refusal answers for every send.
-  if (setback.kind === 'refused' && (setback.replayed || isSoleSend(refund, send))) {
-    return failed(refund, setback.failure, now);
-  }
   const next = afterSetback(refund, send, setback);
-  return next.sendsRuledOut === next.sends ? { ...next, firstSentAt: null } : next;
+  const noneIsOpen = next.openSends.length === 0;
+  // A refund has one key for life, so a replayed refusal answers for every send.
+  if (setback.kind === 'refused' && (noneIsOpen || setback.replayed)) {
+    return failed(next, setback.failure, now);
+  }
+  return noneIsOpen ? { ...next, firstSentAt: null } : next;
 }
 
 /** For a refund that Stripe's list does not show: counts another send, or hands it to finance. */
 export function afterNotFound(refund: Refund, now: Date): Refund {
   if (refund.status !== 'pending') return refund;
   if (now >= resendUntil(refund, now)) return { ...refund, flaggedAt: refund.flaggedAt ?? now };
-  const firstSentAt = refund.firstSentAt ?? now;
-  return { ...refund, sends: refund.sends + 1, firstSentAt, flaggedAt: null };
+  return { ...withSend(refund), firstSentAt: refund.firstSentAt ?? now, flaggedAt: null };
 }
 
 export function resendUntil({ firstSentAt }: Refund, now: Date): Date {

@@ -9,7 +9,6 @@ import { PaymentStore } from '../store/payment.store.js';
 import { keyTag } from '../identities.js';
 import { RefundAdopter } from './refund.adopter.js';
 import { RefundDriver } from './refund.driver.js';
-import type { Refund } from './refund.entity.js';
 import { amountToRefund, newRefund, released } from './refund.state.js';
 import { refundAnswer } from './refund.view.js';
 
@@ -61,18 +60,18 @@ export class RefundsService {
   ): Promise<Begun | undefined> {
     const claim = this.operations.open(identity, 'refund', newId('ref'));
     const run = new Run('request', claim, deadlineMs);
-    let refund: Refund;
     const claimed = await this.store.claim(paymentId, run, (payment) => {
-      refund = newRefund(claim, payment, {
+      const next = newRefund(claim, payment, {
         amount: amountToRefund(payment, request.amount),
         reason: request.reason ?? null,
         tags: { ...payment.tags, refund: claim.subjectId, key: keyTag(identity) },
       });
-      return { payment, refund: { before: undefined, next: refund } };
+      return { payment, refund: { before: undefined, next } };
     });
-    if (!claimed) return undefined;
+    if (!claimed?.refund) return undefined;
+    const { payment, refund } = claimed;
     return this.foreground.start(claim, async () => {
-      await this.driver.advance(claimed, refund, run, 'send');
+      await this.driver.advance(payment, refund.next, run, { justClaimed: true });
       return run.answer;
     });
   }

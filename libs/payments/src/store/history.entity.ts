@@ -16,7 +16,12 @@ export class HistoryEntry {
   @TextColumn({ nullable: true }) detail!: string | null;
   @ExactColumn({ nullable: true }) providerRequestId!: string | null;
   @ExactColumn() status!: PaymentStatus;
+  /** Random, so that a writer can recognise its own row. */
+  @IntegerColumn() nonce!: number;
   @TimeColumn() createdAt!: Date;
 }
 
-export type HistoryNote = Omit<HistoryEntry, 'paymentId' | 'version' | 'status' | 'createdAt'>;
+export type HistoryNote = Omit<
+  HistoryEntry,
+  'paymentId' | 'version' | 'status' | 'nonce' | 'createdAt'
+>;

@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Clock, CodedError, Turns } from '#core';
@@ -13,6 +14,8 @@ import type { Run } from '../run.js';
 import { ChangeObserver } from './change.observer.js';
 import { type Change, eventOf, movementsOf, progressOf, type Transition } from './change.js';
 import { HistoryEntry } from './history.entity.js';
+
+const MAX_NONCE = 2 ** 47;
 
 type Decision = Omit<Change, 'before'> | undefined;
 
@@ -47,9 +50,9 @@ export class PaymentStore {
     this.refundByProviderId = byProviderId(this.refunds);
   }
 
-  /** Gives the payment as committed, or `undefined` after a conflict. */
-  async commit(decided: Change, run: Run): Promise<Payment | undefined> {
-    const { before, refund, claim } = decided;
+  /** Gives the change as committed, or `undefined` after a conflict. */
+  async commit(decided: Change, run: Run): Promise<Change | undefined> {
+    const { before, refund, note } = decided;
     const totalled = refund
       ? withRefundTotals(decided.payment, refund.before, refund.next)
       : decided.payment;
@@ -57,14 +60,24 @@ export class PaymentStore {
     const now = this.clock.now();
     const progress = progressOf(change, now);
 
-    if ((await this.database.commit(this.writesOf(change, progress, now))) === 'conflict') {
-      // An operation's id is random: if it is there, the conflict was with this very commit, whose
-      // acknowledgement was lost.
-      if (!claim || !(await this.operations.get(claim.id))) return undefined;
-    }
+    const { id: paymentId, version, status } = change.payment;
+    const entry = {
+      paymentId,
+      version,
+      ...note,
+      status,
+      nonce: randomInt(MAX_NONCE),
+      createdAt: now,
+    };
+    const result = await this.database.commit([
+      this.history.insert(entry),
+      ...this.writesOf(change, progress, now),
+    ]);
+    if (result === 'conflict' && !(await this.hasCommitted(entry))) return undefined;
+
     run.answer ??= run.operation && progress.get(run.operation.id)?.answer;
     this.observer.committed(change, now);
-    return change.payment;
+    return change;
   }
 
   /**
@@ -75,12 +88,14 @@ export class PaymentStore {
     paymentId: string,
     run: Run,
     decide: (payment: Payment) => Decision | Promise<Decision>,
-  ): Promise<Payment> {
+  ): Promise<Pick<Change, 'payment' | 'refund'>> {
     return this.turns.take(paymentId, async () => {
       let before = await this.payment(paymentId);
       for (;;) {
         const change = await decide(before);
-        const committed = change ? await this.commit({ ...change, before }, run) : before;
+        const committed = change
+          ? await this.commit({ ...change, before }, run)
+          : { payment: before };
         if (committed) return committed;
         before = await this.reloadAfterConflict(before);
       }
@@ -95,7 +110,7 @@ export class PaymentStore {
     paymentId: string,
     run: Run,
     decide: (payment: Payment) => Pick<Change, 'payment' | 'refund'>,
-  ): Promise<Payment | undefined> {
+  ): Promise<Change | undefined> {
     return this.turns.take(paymentId, async () => {
       const claim = run.operation;
       const before = await this.payments.get(paymentId);
@@ -129,11 +144,16 @@ export class PaymentStore {
     return (await this.payments.select(clauses, [reference, tenantId]))[0];
   }
 
+  /** A conflict may be with this very commit, if its acknowledgement was lost and it was sent again. */
+  private async hasCommitted({ paymentId, version, nonce }: HistoryEntry): Promise<boolean> {
+    const clauses = 'WHERE payment_id = ? AND version = ? AND nonce = ?';
+    return (await this.history.select(clauses, [paymentId, version, nonce])).length > 0;
+  }
+
   private writesOf(change: Change, progress: Map<string, Progress>, now: Date): Write[] {
-    const { before, payment, refund, dispute, claim, note, alongside = [] } = change;
-    const { id: paymentId, version, tenantId, status } = payment;
+    const { before, payment, refund, dispute, claim, alongside = [] } = change;
+    const { id: paymentId, version, tenantId } = payment;
     const writes = [
-      this.history.insert({ paymentId, version, ...note, status, createdAt: now }),
       ...rowWrite(this.payments, { before, next: payment }),
       ...rowWrite(this.refunds, refund),
       ...rowWrite(this.disputes, dispute),
