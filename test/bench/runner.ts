@@ -10,6 +10,7 @@ import { financeConsole } from './console.bench.js';
 import { captures, eventsOut, refunds, webhooksIn } from './other-work.bench.js';
 import { preparePeer } from './peer.side.js';
 import { backlog, inFlight } from './pressure.bench.js';
+import { report } from './report.bench.js';
 import { settle } from './settling.bench.js';
 import { million } from './size.bench.js';
 
@@ -25,6 +26,7 @@ const SCENARIOS: Record<string, Scenario> = {
   backlog,
   million,
   console: financeConsole,
+  report,
 };
 const DATABASE_SETTINGS = ['--innodb-buffer-pool-size=1G'];
 

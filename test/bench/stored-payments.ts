@@ -29,6 +29,14 @@ export async function fillPayments(url: string, tenantName: string, count: numbe
   );
 }
 
+/** As `fillPayments`, but only the two tables that a report reads. */
+export async function fillBooks(url: string, tenantName: string, count: number, days = 28) {
+  await fill(url, tenantName, count, days * DAY_MS, (values) => {
+    const { payments, postings } = succeeded(values);
+    return { payments: payments!, postings: postings! };
+  });
+}
+
 /** Adds payments that were claimed and never sent: due now, with an hour left. Stop the service first. */
 export async function fillClaims(url: string, tenantName: string, count: number) {
   await fill(url, tenantName, count, count, claimed);

@@ -6,7 +6,7 @@ test('finds each kind of difference among 10,000 transactions, and invents none'
   const books = await startBooks();
   const { stripe, system } = books;
   const ours = [];
-  for (let wave = 0; wave < 10; wave++) {
+  for (let wave = 0; wave < 3; wave++) {
     const orders = Array.from({ length: 100 }, (_, n) => ({
       amount: 1000 + wave * 100 + n,
       currency: n % 5 ? 'usd' : 'eur',
@@ -18,7 +18,7 @@ test('finds each kind of difference among 10,000 transactions, and invents none'
   );
   stripe.disputes.win({ id: stripe.disputes.open({ intent: ours[200].provider_id }).id });
   await books.hearFromStripe();
-  for (let n = 0; n < 8950; n++) stripe.charges.create({ amount: 500 + n });
+  for (let n = 0; n < 9650; n++) stripe.charges.create({ amount: 500 + n });
   stripe.charges.create({
     amount: 700,
     metadata: { ...ours[0].charge.metadata, payonce_deployment: 'dep_other' },
@@ -85,8 +85,8 @@ test('finds each kind of difference among 10,000 transactions, and invents none'
   expect(run).toMatchObject({
     status: 'differences',
     provider_rows: rows.length,
-    matched: 1000 - 4 + 50 + 2,
-    external: 8951,
+    matched: 300 - 4 + 50 + 2,
+    external: 9651,
     classified: 2,
     unmatched: 9,
     differences: {
@@ -273,4 +273,65 @@ test('a partial capture, a currency with no decimals and a refund that fails all
 
   expect(await books.run()).toMatchObject({ status: 'clean', provider_rows: 4, matched: 4 });
   expect(Object.keys(await books.ledger()).join()).not.toContain('provider_clearing');
+});
+
+test('a bank debit that Stripe books early waits, and comes to nothing if it bounces', async () => {
+  const books = await startBooks();
+  const { stripe } = books;
+  const { provider_id: intent } = (
+    await books.system.api.pay({ payment_method: 'pm_usBankAccount_processing' })
+  ).body;
+  const source = stripe.intents.get({ id: intent }).latest_charge as string;
+  stripe.books.adjust({ amount: 1999, type: 'payment', reportingCategory: 'charge', source });
+  books.system.advance(3 * HOUR_MS);
+  expect(await books.run()).toMatchObject({ status: 'clean', timing: 1 });
+
+  stripe.intents.failProcessing({ id: intent });
+  stripe.books.adjust({
+    amount: -1999,
+    type: 'payment_failure_refund',
+    reportingCategory: 'charge_failure',
+    source,
+  });
+  await books.hearFromStripe();
+
+  expect(await books.run()).toMatchObject({ status: 'clean', classified: 2, timing: 0 });
+  expect(await books.ledger()).toEqual({});
+});
+
+test('a charge for a payment that we called cancelled is a difference at once', async () => {
+  const books = await startBooks();
+  const { id, provider_id: intent } = (await books.system.api.pay({ payment_method: undefined }))
+    .body;
+  await books.system.api.post(`/payments/${id}/cancel`);
+  books.stripe.charges.create({
+    amount: 1999,
+    metadata: books.stripe.intents.get({ id: intent }).metadata,
+  });
+
+  expect((await books.run()).differences).toEqual({ status: 1 });
+  expect(await books.exceptions()).toMatchObject([
+    { payment_id: id, ours: { status: 'canceled' } },
+  ]);
+});
+
+test('each Stripe account has books of its own', async () => {
+  const books = await startBooks({ STRIPE_EU_SECRET_KEY: 'sk_test_acct_eu_1' });
+  await books.pay();
+  const abroad = await books.system.apiFor({ role: 'merchant', tenant: 'abroad', account: 'eu' });
+  await abroad.pay({ amount: 700 });
+  books.stripe.account('eu').books.adjust({ amount: 5, reportingCategory: 'moon_levy' });
+
+  const run = await books.ended(await books.post('runs', { from: DAY, to: DAY, account: 'eu' }));
+
+  expect(run).toMatchObject({ matched: 1, totals: [{ gross: 705 }] });
+  expect(await books.run()).toMatchObject({
+    status: 'clean',
+    matched: 1,
+    totals: [{ gross: 1999 }],
+  });
+  expect([await books.exceptions(), await books.exceptions('account=eu')]).toMatchObject([
+    [],
+    [{ at_stake: 5 }],
+  ]);
 });

@@ -226,3 +226,29 @@ test('exports are in major units, balance, and keep text as text', async () => {
     'provider_balance -77',
   ]);
 });
+
+test('a closed month keeps a row that Stripe no longer lists, and a row that leaves suspense does so in the next', async () => {
+  const books = await startBooks();
+  const gone = books.stripe.charges.create({ amount: 5000 });
+  const payment = await books.pay();
+  books.stripe.refunds.create({ intent: payment.provider_id, amount: 400 });
+  books.goTo('2026-04-02T00:00:00Z');
+  await books.run('2026-03-01', '2026-03-31');
+  const { body: march } = await books.post('periods/2026-03/close', {
+    opening_balances: { usd: 0 },
+  });
+  expect(march.balances).toMatchObject([{ suspense: -400 }]);
+
+  books.stripe.books.erase({ id: gone.balance_transaction as string });
+  await books.hearFromStripe();
+  await books.run('2026-02-01', '2026-04-01');
+
+  expect(rowsOf(await books.get('exports?month=2026-03'))).toHaveLength(3);
+  expect(await books.get('periods/2026-04')).toMatchObject({
+    balances: [{ closing: march.balances[0].closing, activity: [], suspense: 400 }],
+    journal: [
+      { debit: 'refunds', credit: 'provider_balance', amount: 400 },
+      { debit: 'provider_balance', credit: 'suspense', amount: 400 },
+    ],
+  });
+});

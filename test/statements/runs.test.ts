@@ -7,6 +7,7 @@ import { Reconciler } from '#reconciler';
 import { eventually } from '../support/system.js';
 import { type Books, DAY, startBooks } from './books.js';
 
+const METRICS_TOKEN = 'a-token-for-metrics';
 const LISTS = { call: 'list_balance_transactions' } as const;
 
 function sellElsewhere({ stripe }: Books, count: number) {
@@ -69,7 +70,7 @@ test('a run whose process is killed is finished by another', async () => {
 });
 
 test('three replicas run each day once, and catch up the days that they missed', async () => {
-  const books = await startBooks();
+  const books = await startBooks({ METRICS_TOKEN });
   const { system, stripe } = books;
   const replicas = [system.service, await system.replica('api'), await system.replica('api')];
   const tick = (ms: number) => (
@@ -96,6 +97,9 @@ test('three replicas run each day once, and catch up the days that they missed',
     '2026-03-01 2026-03-11 clean 1',
   ]);
   expect(stripe.calls.count(LISTS)).toBe(3);
+  expect((await system.api.as(METRICS_TOKEN).get('/metrics')).text).toContain(
+    `payonce_last_complete_report_timestamp_seconds{account="default"} ${Date.parse('2026-03-14') / 1000}`,
+  );
   expect((await books.get('runs?day=2026-03-05')).data).toMatchObject([
     { started_by: 'schedule', matched: 1 },
   ]);

@@ -1,5 +1,6 @@
 import { open } from 'node:fs/promises';
 import { basename } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import type { INestApplicationContext } from '@nestjs/common';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { IANAZone } from 'luxon';
@@ -70,6 +71,8 @@ export function define(command: Command): void {
       throw error;
     })
     .action(async (flags: ReportFlags) => {
+      // A long run holds little and discards much, and V8 would let that pile up to four times its heap.
+      setFlagsFromString('--heap-growing-percent=70');
       try {
         const report = await withDatabase((app) => run(app, flags));
         print(flags, report, reportText(report));

@@ -3,6 +3,7 @@ import { Gauge, Registry } from 'prom-client';
 import { Clock, SECOND_MS, untilDeadline } from '#core';
 import { Jobs } from '#db';
 import { Unfinished } from '#payments';
+import { RunQueries } from '#statements';
 
 // Well inside Prometheus's default scrape timeout of ten seconds.
 const WAIT_MS = 4 * SECOND_MS;
@@ -15,11 +16,13 @@ export class BacklogGauges {
   private readonly oldestPending: Gauge;
   private readonly flaggedRefunds: Gauge;
   private readonly jobSucceeded: Gauge;
+  private readonly reportedUntil: Gauge;
   private readonly memory: Gauge;
 
   constructor(
     private readonly unfinished: Unfinished,
     private readonly jobs: Jobs,
+    private readonly runs: RunQueries,
     private readonly clock: Clock,
     registry: Registry,
   ) {
@@ -39,6 +42,11 @@ export class BacklogGauges {
       'payonce_job_last_success_timestamp_seconds',
       'When each scheduled job last ran to its end',
       'name',
+    );
+    this.reportedUntil = gauge(
+      'payonce_last_complete_report_timestamp_seconds',
+      'The end of the latest day that a complete report covers',
+      'account',
     );
     this.memory = gauge('process_resident_memory_bytes', "This process's resident memory");
   }
@@ -62,6 +70,9 @@ export class BacklogGauges {
     this.flaggedRefunds.set(await this.unfinished.flaggedRefunds());
     for (const { id: name, succeededAt } of await this.jobs.list()) {
       this.jobSucceeded.set({ name }, (succeededAt?.getTime() ?? 0) / SECOND_MS);
+    }
+    for (const { account, until } of await this.runs.completeUntil()) {
+      this.reportedUntil.set({ account }, until.getTime() / SECOND_MS);
     }
   }
 }

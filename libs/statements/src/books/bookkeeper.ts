@@ -12,7 +12,7 @@ import {
   type Occasion,
 } from '../exceptions/exception.register.js';
 import { contradiction, type Finding } from '../exceptions/finding.js';
-import { ClosedPeriods } from '../periods/closed-periods.js';
+import { ClosedPeriods, type OpenDays } from '../periods/closed-periods.js';
 import { BooksLock, overwriting, PATIENCE_MS, type Pen } from './books-lock.js';
 import { BookChanges } from './day-totals.js';
 import { judge, type Verdict } from './matching.js';
@@ -30,11 +30,10 @@ export interface Pass {
 }
 
 /** An account's books, open for writing. */
-export interface OpenBooks extends Placement {
+export interface OpenBooks extends Placement, OpenDays {
   pen: Pen;
   occasion: Occasion;
   ourStart: Date | null;
-  openDay: (day: string) => string;
 }
 
 /** Rows on their way into the books. */
@@ -73,8 +72,10 @@ export class Bookkeeper {
     occasion: Occasion,
     work: (books: OpenBooks) => Promise<Result>,
   ): Promise<Result> {
-    const patienceMs = occasion.runId ? Infinity : PATIENCE_MS;
-    return this.lock.hold(account, patienceMs, async (pen) => work(await this.open(pen, occasion)));
+    const patienceMs = occasion.person === undefined ? Infinity : PATIENCE_MS;
+    return this.lock.hold(account, patienceMs, async (pen) =>
+      work(await this.open(account, pen, occasion)),
+    );
   }
 
   /** Takes in rows that a run has not set out to count. */
@@ -136,8 +137,12 @@ export class Bookkeeper {
   }
 
   /** For rows that Stripe turns out not to have, such as those of another account's file. */
-  async remove(books: OpenBooks, rows: StatementRow[], pass: Pass): Promise<void> {
-    await this.settle(books, { ...draftOf([]), removed: rows }, pass);
+  async remove(books: OpenBooks, ids: string[], pass: Pass): Promise<void> {
+    await this.settle(
+      books,
+      { ...draftOf([]), removed: await this.byId(books.account, ids) },
+      pass,
+    );
   }
 
   ofPayments(paymentIds: (string | null)[]): Promise<StatementRow[]> {
@@ -151,15 +156,15 @@ export class Bookkeeper {
     return this.rows.select('WHERE account = ? AND id IN (?)', [account, ids]);
   }
 
-  private async open(pen: Pen, occasion: Occasion): Promise<OpenBooks> {
-    const { account } = pen;
-    const openDay = await this.periods.openDayRule(account);
+  private async open(account: string, pen: Pen, occasion: Occasion): Promise<OpenBooks> {
+    const { firstOpenDay, openDay } = await this.periods.openDays(account);
     return {
       pen,
       account,
       occasion,
       now: this.clock.now(),
       ourStart: await this.records.startOf(account),
+      firstOpenDay,
       openDay,
       dayFor: (createdAt) => openDay(this.calendar.dayOf(createdAt)),
       isClosed: (day) => openDay(day) !== day,

@@ -1,6 +1,6 @@
+import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import type { PoolConnection } from 'mysql2';
 import type { QueryRunner } from 'typeorm';
 import { CodedError, SECOND_MS } from '#core';
 import { Database, toStatements, type Write } from '#db';
@@ -8,12 +8,13 @@ import { Database, toStatements, type Write } from '#db';
 /** How long a person's request waits for the books. A run waits for as long as it takes. */
 export const PATIENCE_MS = 10 * SECOND_MS;
 const POLL_MS = 25;
+// Only a server that has stopped answering takes this long over one batch.
+const DEADLINE_MS = 60 * SECOND_MS;
 // Lock names are server-wide and at most 64 characters.
 const LOCK_NAME = "CONCAT('payonce:', LEFT(SHA2(CONCAT(DATABASE(), ' ', ?), 256), 40))";
 
 /** The right to write one account's books. */
 export interface Pen {
-  account: string;
   /** Runs the statements as one transaction. */
   commit: (statements: string[]) => Promise<void>;
 }
@@ -75,13 +76,13 @@ export class BooksLock {
     const runner = this.database.dataSource.createQueryRunner();
     try {
       const sql = `SELECT GET_LOCK(${LOCK_NAME}, 0) taken`;
-      const [lock] = (await runner.query(sql, [account])) as { taken: number | null }[];
+      const [lock] = await send<{ taken: number | null }>(runner, sql, [account]);
       if (lock?.taken !== 1) return undefined;
       const commit = async (statements: string[]): Promise<void> => {
         if (statements.length === 0) return;
-        await runner.query(`START TRANSACTION;${statements.join(';')};COMMIT`);
+        await send(runner, `START TRANSACTION;${statements.join(';')};COMMIT`);
       };
-      return { result: await work({ account, commit }).finally(() => unlock(runner, account)) };
+      return { result: await work({ commit }).finally(() => unlock(runner, account)) };
     } finally {
       this.isInUse = false;
       await runner.release();
@@ -90,9 +91,19 @@ export class BooksLock {
 }
 
 async function unlock(runner: QueryRunner, account: string): Promise<void> {
-  const connection = (await runner.connect()) as PoolConnection;
   // The rollback ends a transaction that failed half way. A closed connection holds no lock.
-  await runner
-    .query(`ROLLBACK; DO RELEASE_LOCK(${LOCK_NAME})`, [account])
-    .catch(() => connection.destroy());
+  await send(runner, `ROLLBACK; DO RELEASE_LOCK(${LOCK_NAME})`, [account]).catch(() =>
+    hangUp(runner),
+  );
+}
+
+async function send<Row>(runner: QueryRunner, sql: string, parameters?: unknown[]): Promise<Row[]> {
+  await runner.connect();
+  const timer = setTimeout(() => void hangUp(runner), DEADLINE_MS);
+  return (runner.query(sql, parameters) as Promise<Row[]>).finally(() => clearTimeout(timer));
+}
+
+async function hangUp(runner: QueryRunner): Promise<void> {
+  const { stream } = (await runner.connect()) as { stream: Socket };
+  stream.destroy(new Error('the connection that held the books was given up'));
 }

@@ -12,8 +12,8 @@ import { type OurRecord, OurRecords } from './our-records.js';
 import { StripeBooks } from './stripe-books.js';
 
 const PAGE_ROWS = 200;
-// The scan takes no locks, and may pass millions of postings before it finds one without a row.
-const SCAN_DEADLINE_MS = 10 * MINUTE_MS;
+/** A search for what is missing takes no locks, and may pass millions of rows before it finds one. */
+export const SCAN_DEADLINE_MS = 10 * MINUTE_MS;
 // In the last hour of a busy account thousands of charges may be waiting; a later run asks of the rest.
 const MAX_FRESH_LOOKUPS = 100;
 

@@ -30,63 +30,63 @@ export class ExceptionActions {
   ) {}
 
   /** Reads both sides afresh from Stripe: our record's object, then the balance. */
-  async check(id: string, actor: string): Promise<void> {
+  async check(id: string, person: string): Promise<void> {
     const exception = await this.allowing('check', id);
     const { account, kind, cause, recordId } = exception;
     this.stripe.requireKey(account);
     const hint = await this.hintFor(exception);
     if (hint) await askingStripe(this.settlement.follow(hint, 'finance'));
     const readings = await this.reread(exception);
-    await this.note(exception, 'checked', actor, null);
+    await this.note(exception, 'checked', person, null);
     if (cause === 'payout_differs' && recordId)
-      return this.payouts.tieOut(account, { actor }, recordId);
-    if (kind === 'stuck' || kind === 'flagged') return this.review.operations(account, { actor });
-    await this.bookkeeper.write(account, { actor }, async (books) => {
+      return this.payouts.tieOut(account, { person }, recordId);
+    if (kind === 'stuck' || kind === 'flagged') return this.review.operations(account, { person });
+    await this.bookkeeper.write(account, { person }, async (books) => {
       await this.bookkeeper.book(books, readings);
       await this.review.some(books, [exception]);
     });
   }
 
   /** `other` is our record's id for a row that has none, or a row's id for a record that has none. */
-  async link(id: string, other: string, actor: string, reason: string): Promise<void> {
+  async link(id: string, other: string, person: string, reason: string): Promise<void> {
     const { account } = await this.allowing('link', id);
-    await this.bookkeeper.write(account, { actor }, async (books) => {
+    await this.bookkeeper.write(account, { person }, async (books) => {
       const exception = await this.allowing('link', id);
       const isOfRow = exception.kind === 'missing_here';
       const [rowId, recordId] = isOfRow ? [exception.rowId, other] : [other, exception.recordId];
       const link = await this.linkable(books, rowId ?? '', recordId ?? '');
-      const note = this.register.note(exception, 'linked', actor, `To ${other}. ${reason}`);
+      const note = this.register.note(exception, 'linked', person, `To ${other}. ${reason}`);
       // The trail and the link commit together.
       const commit = (statements: string[]): Promise<void> =>
         books.pen.commit([...toStatements([note]), ...statements]);
-      await this.bookkeeper.link({ ...books, pen: { ...books.pen, commit } }, ...link);
+      await this.bookkeeper.link({ ...books, pen: { commit } }, ...link);
       await this.review.some(books, [exception, ...(await this.missingOf(link[1], account))]);
     });
   }
 
   /** All of them, or none. */
-  async accept(ids: string[], actor: string, reason: string): Promise<void> {
+  async accept(ids: string[], person: string, reason: string): Promise<void> {
     const load = (): Promise<Exception[]> =>
       Promise.all([...new Set(ids)].map((id) => this.allowing('accept', id)));
     const [account, another] = new Set((await load()).map((exception) => exception.account));
     if (account === undefined || another !== undefined) {
       throw new CodedError('invalid_request', 'ids must be exceptions of one account');
     }
-    await this.bookkeeper.write(account, { actor }, async ({ pen, now }) => {
+    await this.bookkeeper.write(account, { person }, async ({ pen, now }) => {
       const writes = (await load()).flatMap((exception) => [
         this.register.exceptions.update(exception.id, { status: 'accepted', closedAt: now }),
-        this.register.note(exception, 'accepted', actor, reason),
+        this.register.note(exception, 'accepted', person, reason),
       ]);
       await pen.commit(toStatements(writes));
     });
   }
 
   /** Frees a stuck refund's amount, on a person's word that Stripe never made it. */
-  async release(id: string, actor: string, reason: string): Promise<void> {
+  async release(id: string, person: string, reason: string): Promise<void> {
     const exception = await this.allowing('release', id);
-    await askingStripe(this.refunds.release(exception.recordId ?? '', actor));
-    await this.note(exception, 'released', actor, reason);
-    await this.review.operations(exception.account, { actor });
+    await askingStripe(this.refunds.release(exception.recordId ?? '', person));
+    await this.note(exception, 'released', person, reason);
+    await this.review.operations(exception.account, { person });
   }
 
   private async allowing(action: ExceptionAction, id: string): Promise<Exception> {
@@ -100,10 +100,10 @@ export class ExceptionActions {
   private async note(
     exception: Exception,
     action: TrailAction,
-    actor: string,
+    person: string,
     detail: string | null,
   ): Promise<void> {
-    await this.database.commit([this.register.note(exception, action, actor, detail)]);
+    await this.database.commit([this.register.note(exception, action, person, detail)]);
   }
 
   private async hintFor({

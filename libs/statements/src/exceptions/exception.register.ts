@@ -7,11 +7,11 @@ import { CAUSES, isTiming } from './causes.js';
 import { Exception, RunException, type TrailAction, TrailEntry } from './exception.entity.js';
 import type { Finding } from './finding.js';
 
-export const SYSTEM = 'payonce';
+const SYSTEM = 'payonce';
 
-/** Who is looking, and in which run. */
+/** Who is looking: a person, a run, or with neither the schedule. */
 export interface Occasion {
-  actor: string;
+  person?: string;
   runId?: string;
 }
 
@@ -45,7 +45,7 @@ export class ExceptionRegister {
   }
 
   async statementsFor(account: string, occasion: Occasion, look: Inspection): Promise<string[]> {
-    const { actor, runId } = occasion;
+    const { person: actor = SYSTEM, runId } = occasion;
     const now = this.clock.now();
     // Of two findings on one subject, the later in this order stands.
     const findings = new Map(

@@ -5,6 +5,13 @@ import { ClosedPeriod } from './period.entity.js';
 
 export type Closure = Pick<ClosedPeriod, 'month' | 'openingSource'>;
 
+export interface OpenDays {
+  /** Empty, and so before every day, while no month is closed. */
+  firstOpenDay: string;
+  /** The day that takes a day's late items: itself, or the first open day. */
+  openDay: (day: string) => string;
+}
+
 /** An account's closed months, which are one unbroken run. */
 @Injectable()
 export class ClosedPeriods {
@@ -26,15 +33,16 @@ export class ClosedPeriods {
     );
   }
 
-  /** Maps a day to the day that takes its late items: itself, or the first of the first open month. */
-  async openDayRule(account: string): Promise<(day: string) => string> {
+  async openDays(account: string): Promise<OpenDays> {
     const closed = await this.months(account);
     const [first, last] = [closed[0], closed.at(-1)];
-    if (!first || !last) return (day) => day;
+    if (!first || !last) return { firstOpenDay: '', openDay: (day) => day };
     const firstOpenDay = `${addMonths(last.month, 1)}-01`;
     // An opening balance that finance entered already holds all that came before it.
     const isInOpening = (day: string): boolean =>
       first.openingSource === 'entered' && monthOf(day) < first.month;
-    return (day) => (day >= firstOpenDay || isInOpening(day) ? day : firstOpenDay);
+    const openDay = (day: string): string =>
+      day >= firstOpenDay || isInOpening(day) ? day : firstOpenDay;
+    return { firstOpenDay, openDay };
   }
 }

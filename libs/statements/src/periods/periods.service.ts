@@ -77,7 +77,7 @@ export class PeriodsService {
 
   /** Closing a closed month again gives it as it was closed. */
   close({ account, month, person, openingBalances }: Closing): Promise<PeriodView> {
-    return this.bookkeeper.write(account, { actor: person }, async ({ pen, now }) => {
+    return this.bookkeeper.write(account, { person }, async ({ pen, now }) => {
       const before = await this.closed.get(account, month);
       if (before) return periodView(before, []);
       const blockers = await this.blockers(account, month);

@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { SECOND_MS } from '#core';
+import { Database } from '#db';
 import { Bookkeeper, type OpenBooks } from '../books/bookkeeper.js';
 import { BooksLock } from '../books/books-lock.js';
+import { SCAN_DEADLINE_MS, type Span } from '../books/missing-rows.js';
 import { OurRecords, type RecordIndex } from '../books/our-records.js';
 import { newRow } from '../books/readings.js';
 import type { Reading } from '../books/row.entity.js';
@@ -16,6 +18,7 @@ const REMOVAL_ROWS = 1_000;
 @Injectable()
 export class RunMatcher {
   constructor(
+    private readonly database: Database,
     private readonly store: RunStore,
     private readonly bookkeeper: Bookkeeper,
     private readonly records: OurRecords,
@@ -47,23 +50,33 @@ export class RunMatcher {
    * Stripe has just listed all of these times, so a row of them that it did not list is not this
    * account's. Gives the number taken out of the books; those of a closed month stay.
    */
-  async removeUnlisted(
-    run: Run,
-    books: OpenBooks,
-    tally: Tally,
-    from: Date,
-    until: Date,
-  ): Promise<number> {
-    const days = [books.dayFor(from), books.dayFor(until)];
+  async removeUnlisted(run: Run, books: OpenBooks, tally: Tally, span: Span): Promise<number> {
+    const { account, from, until } = span;
     for (let removed = 0; ;) {
-      const rows = await this.bookkeeper.rows.select(
-        `WHERE account = ? AND booked_on BETWEEN ? AND ? AND created_at >= ? AND created_at < ?
-         AND added_at < ? AND NOT seen_in <=> ? LIMIT ${REMOVAL_ROWS}`,
-        [run.account, ...days, from, until, run.startedAt, tally.id],
+      const unlisted = await this.database.query<{ id: string }>(
+        `SELECT id FROM statement_rows FORCE INDEX (by_day)
+         WHERE account = ? AND booked_on BETWEEN ? AND ? AND booked_on >= ?
+           AND created_at >= ? AND created_at < ? AND added_at < ? AND NOT (seen_in <=> ?)
+         LIMIT ${REMOVAL_ROWS}`,
+        [
+          account,
+          books.dayFor(from),
+          books.dayFor(until),
+          books.firstOpenDay,
+          from,
+          until,
+          run.startedAt,
+          tally.id,
+        ],
+        SCAN_DEADLINE_MS,
       );
-      if (rows.length === 0) return removed;
-      await this.bookkeeper.remove(books, rows, tally);
-      removed += rows.length;
+      if (unlisted.length === 0) return removed;
+      await this.bookkeeper.remove(
+        books,
+        unlisted.map(({ id }) => id),
+        tally,
+      );
+      removed += unlisted.length;
     }
   }
 

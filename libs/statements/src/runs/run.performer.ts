@@ -19,7 +19,7 @@ import { OurRecords } from '../books/our-records.js';
 import { StripeBooks } from '../books/stripe-books.js';
 import { Calendar } from '../calendar.js';
 import { ExceptionQueries } from '../exceptions/exception.queries.js';
-import { type Occasion, SYSTEM } from '../exceptions/exception.register.js';
+import type { Occasion } from '../exceptions/exception.register.js';
 import { ExceptionReview } from '../exceptions/exception.review.js';
 import { PayoutTieOut } from '../payouts/payout.tie-out.js';
 import { counted, fileNotes, tallyNotes, unidentified } from './notes.js';
@@ -69,7 +69,7 @@ export class RunPerformer {
   async perform(run: Run): Promise<void> {
     const attempt: Attempt = {
       run,
-      occasion: { actor: SYSTEM, runId: run.id },
+      occasion: { runId: run.id },
       tally: new Tally((time) => this.calendar.dayOf(time)),
       notes: [],
       straddling: 0,
@@ -91,7 +91,7 @@ export class RunPerformer {
     await this.fetch(run, span);
     const removed = await this.bookkeeper.write(run.account, occasion, async (books) => {
       await this.matcher.match(run, books, tally);
-      return this.matcher.removeUnlisted(run, books, tally, span.from, span.until);
+      return this.matcher.removeUnlisted(run, books, tally, span);
     });
     notes.push(
       ...counted(removed, 'Rows that Stripe does not list, and that were taken out of the books'),

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { CodedError, type Page, Settings, toPage } from '#core';
+import { Database } from '#db';
 import { Bookkeeper } from '../books/bookkeeper.js';
 import type { Reading } from '../books/row.entity.js';
 import { type RowView, rowView } from '../books/row.view.js';
@@ -29,6 +30,7 @@ export class RunQueries {
   private readonly calendar: Calendar;
 
   constructor(
+    private readonly database: Database,
     private readonly store: RunStore,
     private readonly bookkeeper: Bookkeeper,
     settings: Settings,
@@ -62,6 +64,14 @@ export class RunQueries {
       limit,
     );
     return toPage(await this.store.table.select(...clauses), limit, runView);
+  }
+
+  /** For each account that has had a complete run against Stripe, the latest moment that one vouches for. */
+  completeUntil(): Promise<{ account: string; until: Date }[]> {
+    return this.database.query(
+      `SELECT account, MAX(LEAST(until_at, started_at)) \`until\` FROM statement_runs
+       WHERE source = 'api' AND status IN ('clean', 'differences') GROUP BY account`,
+    );
   }
 
   /** In the order in which the run read them. */

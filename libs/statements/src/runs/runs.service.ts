@@ -11,6 +11,8 @@ import type { Run } from './run.entity.js';
 import { RunPerformer } from './run.performer.js';
 import { RunStore, START } from './run.store.js';
 
+const PROGRESS_BATCHES = 50;
+
 export interface RunOrder {
   account: string;
   /** A person's name, or what else began it. */
@@ -126,8 +128,11 @@ export class RunsService implements OnModuleDestroy {
     const options = { ...order, deployment: await this.deployment.id() };
     const facts = await readStatement(order.bytes, options, async (readings) => {
       this.lock.throwIfStopping();
+      const stored = await last;
+      if (stored.number % PROGRESS_BATCHES === 0)
+        await this.store.update(run, { rowsRead: stored.rowsThrough });
       // One batch is stored while the next is parsed. Its failure is met by the next wait for it.
-      last = this.store.append(run, await last, readings);
+      last = this.store.append(run, stored, readings);
       last.catch(() => undefined);
     }).finally(() => last);
     await this.store.update(run, {

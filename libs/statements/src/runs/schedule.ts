@@ -5,7 +5,6 @@ import { Providers } from '#provider';
 import { BooksLock } from '../books/books-lock.js';
 import { OurRecords } from '../books/our-records.js';
 import { addDays, Calendar, daysOf, monthOf } from '../calendar.js';
-import { SYSTEM } from '../exceptions/exception.register.js';
 import { ExceptionReview } from '../exceptions/exception.review.js';
 import { RunsService } from './runs.service.js';
 
@@ -57,7 +56,7 @@ export class Schedule {
       lastDay = day;
     }
     // Between runs, so that what is stuck does not wait for the night. It asks nothing of Stripe.
-    if (!this.lock.isStopping) await this.review.operations(account, { actor: SYSTEM });
+    if (!this.lock.isStopping) await this.review.operations(account, {});
     return {
       dueAt: new Date(Math.min(dueAt(day).getTime(), nextLook().getTime())),
       bookmark: lastDay,

@@ -1,0 +1,133 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import { parse } from 'csv-parse';
+import { stringify } from 'csv-stringify';
+import { createConnection as connect } from 'mysql2';
+import { createConnection } from 'mysql2/promise';
+import { queryOnce } from '../support/database.js';
+import { type Bench, format } from './bench.js';
+import { deploy, TENANT } from './payonce.side.js';
+import { pathOf } from './programs.js';
+import { fillBooks } from './stored-payments.js';
+import { withMemory } from './usage.js';
+
+// One row in this many is left out of the file, and one has another amount.
+const PLANTED_EVERY = 10_000;
+const MAIN = pathOf('../../dist/apps/server/src/main.js');
+const BARE_BATCH_ROWS = 5_000;
+
+/** Imports and matches an itemized download in which every row is a payment of ours. */
+export async function report(bench: Bench) {
+  const rows = bench.size(1_000_000, 100_000);
+  const tenth = await measure(bench, rows / 10);
+  const whole = await measure(bench, rows);
+  bench.figure(
+    'Report, to a bare parse, insert and two joins',
+    whole.seconds / whole.bareSeconds,
+    'times',
+    { atMost: 3 },
+  );
+  bench.figure('Ten times the rows', whole.seconds / tenth.seconds, 'times', { atMost: 12 });
+  bench.figure('Most memory', whole.memoryMb, 'MB', { under: 300 });
+}
+
+async function measure(bench: Bench, count: number) {
+  const { databaseUrl } = await deploy(bench);
+  await fillBooks(databaseUrl, TENANT, count);
+  const file = join(bench.createFolder('report'), 'balance-change.csv');
+  await writeDownload(databaseUrl, file);
+  const planted = count / PLANTED_EVERY;
+
+  const bareSeconds = await timed(async () =>
+    assert.deepEqual(await bare(databaseUrl, file), [planted, planted]),
+  );
+  await queryOnce(databaseUrl, 'DROP TABLE bare');
+  let memoryMb = 0;
+  const seconds = await timed(async () => {
+    const { profileDir } = bench.options;
+    const nodeFlags = profileDir ? ['--cpu-prof', `--cpu-prof-dir=${profileDir}`] : [];
+    const child = spawn(
+      process.execPath,
+      [...nodeFlags, MAIN, 'report', '--file', file, '--json'],
+      { env: { DATABASE_URL: databaseUrl } },
+    );
+    const output = text(child.stdout);
+    child.stderr.resume();
+    const exited = once(child, 'exit');
+    // Sampling ends with the first of its output, while the process is still there to be asked.
+    memoryMb = Math.max(
+      ...(await withMemory(child.pid!, () => once(child.stdout, 'readable'))).memoryMb,
+    );
+    await exited;
+    const { matched, differences } = JSON.parse(await output);
+    assert.deepEqual(
+      [matched, differences],
+      [count - 2 * planted, { amount: planted, missing_at_stripe: planted }],
+    );
+  });
+  bench.note(
+    `${format(count)} payments: report ${format(seconds)} s and ${format(memoryMb)} MB, bare ${format(bareSeconds)} s`,
+  );
+  return { seconds, bareSeconds, memoryMb };
+}
+
+async function timed(work: () => Promise<void>) {
+  const startedMs = performance.now();
+  await work();
+  return (performance.now() - startedMs) / 1000;
+}
+
+/** Its ids are in no order, which is the worst case for both sides. */
+async function writeDownload(url: string, file: string) {
+  const connection = connect({ uri: url });
+  const decimal = (cents: string) => `CAST(CAST((${cents}) / 100 AS DECIMAL(12, 2)) AS CHAR)`;
+  const time = (days: number) =>
+    `DATE_FORMAT(created_at + INTERVAL ${days} DAY, '%Y-%m-%d %H:%i:%s')`;
+  const rows = connection.query(
+    `SELECT CONCAT('txn_', LEFT(MD5(id), 24)) balance_transaction_id, ${time(0)} created_utc,
+       ${time(2)} available_on_utc, 'usd' currency, ${decimal('gross')} gross, ${decimal('fee')} fee,
+       ${decimal('gross - fee')} net, 'charge' reporting_category,
+       CAST(reference AS CHAR) description, CAST(charge_id AS CHAR) source_id
+     FROM (SELECT id, created_at, reference, charge_id, 30 + amount * 29 DIV 1000 fee,
+             amount + (SUBSTRING_INDEX(reference, '-', -1) % ${PLANTED_EVERY} = 700) gross
+           FROM payments WHERE SUBSTRING_INDEX(reference, '-', -1) % ${PLANTED_EVERY} <> 500) sold
+     ORDER BY id`,
+  );
+  await pipeline(rows.stream(), stringify({ header: true, quoted: true }), createWriteStream(file));
+  connection.destroy();
+}
+
+/** The least that could be called matching: no checks, no books, no ledger and no exceptions. */
+async function bare(url: string, file: string) {
+  const connection = await createConnection({ uri: url });
+  await connection.query(
+    `CREATE TABLE bare (id VARBINARY(255) PRIMARY KEY, created DATETIME, available_on DATETIME,
+       currency VARBINARY(3), gross DECIMAL(14, 2), fee DECIMAL(14, 2), net DECIMAL(14, 2),
+       category VARBINARY(100), description VARCHAR(200), source_id VARBINARY(255), KEY (source_id))`,
+  );
+  let batch: string[][] = [];
+  const insert = () => connection.query('INSERT INTO bare VALUES ?', [batch]);
+  for await (const record of createReadStream(file).pipe(parse({ from_line: 2 }))) {
+    if (batch.push(record) < BARE_BATCH_ROWS) continue;
+    await insert();
+    batch = [];
+  }
+  if (batch.length > 0) await insert();
+  const count = async (from: string) =>
+    (await connection.query<any[]>(`SELECT COUNT(*) n FROM ${from}`))[0][0].n;
+  const counts = [
+    await count(
+      'bare LEFT JOIN payments p ON p.charge_id = source_id WHERE NOT p.amount_captured <=> gross * 100',
+    ),
+    await count(
+      "payments p LEFT JOIN bare ON source_id = p.charge_id WHERE p.status = 'succeeded' AND bare.id IS NULL",
+    ),
+  ];
+  await connection.end();
+  return counts;
+}
