@@ -214,8 +214,9 @@ test.each([
   await expect(read(file('13/03/2026 10:00,usd,1.00,0,1.00,charge', bad))).rejects.toThrow(message);
 });
 
-test('refuses a file that is empty, of another kind, or short of a column', async () => {
+test('refuses a file that is empty, endless, of another kind, or short of a column', async () => {
   await expect(read('')).rejects.toThrow('empty');
+  await expect(read(HEADER + ','.repeat(2 ** 20))).rejects.toThrow('longer than 1 MiB');
   await expect(read('name,age\nAda,36')).rejects.toThrow('No header of a Stripe download');
   await expect(read(HEADER.replace('fee,', ''))).rejects.toThrow('there is no column "fee"');
   await expect(read(HEADER.replace('net', 'Gross'))).rejects.toThrow('two columns');

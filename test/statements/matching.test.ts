@@ -335,3 +335,23 @@ test('each Stripe account has books of its own', async () => {
     [{ at_stake: 5 }],
   ]);
 });
+
+test('a pending refund that Stripe has not booked waits, and leaves nothing if it fails', async () => {
+  const books = await startBooks();
+  const { stripe } = books;
+  const refund = await books.refund(await books.pay({ payment_method: 'pm_card_pendingRefund' }));
+  const rowIds = () =>
+    stripe.books.transactions({ source: refund.provider_id }).map(({ id }) => id);
+  const [debit] = rowIds();
+  const created = Date.parse('2030-01-01') / 1000;
+  stripe.books.tamper({ id: debit!, changes: { source: null, created } });
+  books.system.advance(3 * HOUR_MS);
+  expect(await books.run()).toMatchObject({ status: 'clean', timing: 1 });
+
+  stripe.refunds.setStatus({ id: refund.provider_id, status: 'failed' });
+  for (const id of rowIds()) stripe.books.erase({ id });
+  await books.hearFromStripe();
+
+  expect(await books.run()).toMatchObject({ status: 'clean', provider_rows: 1 });
+  expect(await books.exceptions('status=waiting')).toEqual([]);
+});

@@ -9,6 +9,7 @@ import { Bookkeeper, type OpenBooks } from './bookkeeper.js';
 import { SHOPPER_CATEGORIES, type ShopperCategory } from './categories.js';
 import { GRACE_MS } from './matching.js';
 import { type OurRecord, OurRecords } from './our-records.js';
+import type { StatementRow } from './row.entity.js';
 import { StripeBooks } from './stripe-books.js';
 
 const PAGE_ROWS = 200;
@@ -78,25 +79,33 @@ export class MissingRows {
         ({ record }) => reach.currencies?.has(record.currency) ?? true,
       );
       beyondReach += suspects.length - missing.length;
-      const causes = missing.map((suspect): [Suspect, Cause] => [suspect, 'not_in_file']);
+      const causes = missing.map((suspect): [Suspect, Cause] => [
+        suspect,
+        suspect.record.status === 'processing' ? 'not_booked_yet' : 'not_in_file',
+      ]);
       await this.raise(span.account, occasion, causes, reach.isPaymentsExport);
     }
     return beyondReach;
   }
 
-  /** Resolves those of these exceptions whose row has come since. */
+  /** Resolves those of these exceptions whose row has come since, or never will. */
   async clear(books: OpenBooks, exceptions: Exception[]): Promise<void> {
     const rows = await this.bookkeeper.ofPayments(exceptions.map(({ paymentId }) => paymentId));
-    const subjects = (held: typeof rows): string[] =>
-      held.map((row) =>
-        subjectOf({ cause: 'not_at_stripe', about: `${row.category} ${row.recordId}` }),
+    const recordIds = exceptions.flatMap(({ recordId }) => recordId ?? []);
+    const refunds = await this.records.byId(books.account, 'refund', recordIds);
+    const byRecord = new Map<string | null, StatementRow[]>();
+    for (const row of rows)
+      byRecord.set(row.recordId, [...(byRecord.get(row.recordId) ?? []), row]);
+    const hasEnded = ({ recordId, subject, provisional }: Exception): boolean => {
+      const own = byRecord.get(recordId) ?? [];
+      if (own.length === 0) return hasFailed(refunds.get('refund', recordId));
+      return own.some(
+        ({ category, bookedOn }) =>
+          subject === missingSubject(category, recordId) && (provisional || bookedOn !== null),
       );
-    const booked = new Set(subjects(rows.filter(({ bookedOn }) => bookedOn !== null)));
-    await this.bookkeeper.record(books, {
-      findings: [],
-      scope: { column: 'subject', ids: subjects(rows) },
-      covers: ({ provisional, subject }) => provisional || booked.has(subject),
-    });
+    };
+    const scope = { column: 'id', ids: exceptions.map(({ id }) => id) } as const;
+    await this.bookkeeper.record(books, { findings: [], scope, covers: hasEnded });
   }
 
   private async lookUp(
@@ -110,8 +119,9 @@ export class MissingRows {
     const readings = await this.stripe.ofSource(account, sourceId);
     await this.bookkeeper.bookAside(account, occasion, readings);
     if (readings.some((reading) => reading.category === category)) return undefined;
-    const mayBeLate = isFresh && category === 'charge';
-    if (!mayBeLate) return 'not_at_stripe';
+    if (readings.length === 0 && hasFailed(record)) return undefined;
+    if (record.status === 'processing') return 'not_booked_yet';
+    if (!isFresh || category !== 'charge') return 'not_at_stripe';
     if (await this.stripe.isAwaitingRow(account, sourceId)) return 'not_booked_yet';
     // It may have been booked between the two questions.
     return this.lookUp(account, occasion, { category, record, postedAt: new Date(0) }, false);
@@ -163,6 +173,16 @@ export class MissingRows {
       }
     }
   }
+}
+
+/** The subject of the exception for a record that lacks its row of this category. */
+export function missingSubject(category: string, recordId: string | null): string {
+  return subjectOf({ cause: 'not_at_stripe', about: `${category} ${recordId}` });
+}
+
+/** A refund can wait for funds or for the customer before it is booked, and fail without ever being. */
+function hasFailed(record: OurRecord | undefined): boolean {
+  return record?.type === 'refund' && record.status === 'failed';
 }
 
 /**

@@ -18,8 +18,8 @@ type Explanation = readonly [kind: ExceptionKind, likelyCause: string, nextStep:
 export const CAUSES = {
   not_booked_yet: [
     'missing_at_stripe',
-    'Stripe has not put this in its balance yet, which can take an hour. Its fee is not known.',
-    'Nothing: it clears with the next run.',
+    'Stripe has not put this in its balance yet, so its fee is not known. A charge can take an hour, and a pending refund longer.',
+    'Nothing: it clears with the run that finds it.',
   ],
   not_at_stripe: [
     'missing_at_stripe',

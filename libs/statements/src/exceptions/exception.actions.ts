@@ -4,13 +4,14 @@ import { Database, isDatabaseFailure, toStatements } from '#db';
 import { type Hint, RefundsService, Settlement } from '#payments';
 import { Bookkeeper, type OpenBooks } from '../books/bookkeeper.js';
 import { SHOPPER_CATEGORIES } from '../books/categories.js';
+import { missingSubject } from '../books/missing-rows.js';
 import { OurRecords } from '../books/our-records.js';
 import type { Reading, StatementRow } from '../books/row.entity.js';
 import { StripeBooks } from '../books/stripe-books.js';
 import { existing } from '../paging.js';
 import { PayoutTieOut } from '../payouts/payout.tie-out.js';
 import type { Exception, TrailAction } from './exception.entity.js';
-import { ExceptionRegister, subjectOf } from './exception.register.js';
+import { ExceptionRegister } from './exception.register.js';
 import { ExceptionReview } from './exception.review.js';
 import { actionsOf, type ExceptionAction } from './exception.view.js';
 
@@ -166,8 +167,9 @@ export class ExceptionActions {
   }
 
   private missingOf(recordId: string, account: string): Promise<Exception[]> {
-    const about = [...SHOPPER_CATEGORIES.keys()].map((category) => `${category} ${recordId}`);
-    const subjects = about.map((one) => subjectOf({ cause: 'not_at_stripe', about: one }));
+    const subjects = [...SHOPPER_CATEGORIES.keys()].map((category) =>
+      missingSubject(category, recordId),
+    );
     return this.register.exceptions.select('WHERE account = ? AND subject IN (?)', [
       account,
       subjects,

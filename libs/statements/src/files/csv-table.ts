@@ -6,7 +6,7 @@ import { refusal } from './refusal.js';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const MAX_TITLE_ROWS = 50;
-const MAX_ROW_BYTES = 1024 * 1024;
+export const MAX_ROW_BYTES = 1024 * 1024;
 
 const CSV: Options = {
   bom: true,
@@ -33,7 +33,7 @@ export class CsvTable {
     for (const delimiter of DELIMITERS) {
       // A wrong delimiter makes a mess of the quotes, which only means that no header is found.
       const options = { delimiter, to: MAX_TITLE_ROWS, info: true, skip_records_with_error: true };
-      const records = parserOf(path, options) as AsyncIterable<{
+      const records = parserOf(path, options, MAX_ROW_BYTES) as AsyncIterable<{
         record: string[];
         info: { lines: number; records: number };
       }>;
@@ -92,7 +92,11 @@ export class CsvTable {
   }
 }
 
-function parserOf(path: string, options: Options): Parser {
+function parserOf(path: string, options: Options, maxBytes = Infinity): Parser {
   // Errors reach the reader through the parser.
-  return pipeline(createReadStream(path), parse({ ...CSV, ...options }), () => undefined);
+  return pipeline(
+    createReadStream(path, { end: maxBytes }),
+    parse({ ...CSV, ...options }),
+    () => undefined,
+  );
 }

@@ -7,7 +7,7 @@ import { pipeline } from 'node:stream/promises';
 import { CodedError } from '#core';
 import type { Reading } from '../books/row.entity.js';
 import { AmbiguousCell } from './convention.js';
-import { CsvTable, type Line } from './csv-table.js';
+import { CsvTable, type Line, MAX_ROW_BYTES } from './csv-table.js';
 import type { Layout } from './layouts.js';
 import { CellError, refusal } from './refusal.js';
 import { type FileOptions, RowReader } from './row-reader.js';
@@ -61,10 +61,15 @@ async function save(
   path: string,
 ): Promise<Pick<FileFacts, 'sha256' | 'bytes'>> {
   const hash = createHash('sha256');
-  let bytes = 0;
+  let [bytes, lineStart] = [0, 0];
   async function* measured(): AsyncGenerator<Buffer> {
     for await (const chunk of source) {
-      if ((bytes += chunk.length) > MAX_FILE_BYTES) throw tooLarge();
+      const lineEnd = Math.max(chunk.lastIndexOf('\n'), chunk.lastIndexOf('\r'));
+      if (lineEnd >= 0) lineStart = bytes + lineEnd;
+      bytes += chunk.length;
+      if (bytes > MAX_FILE_BYTES) throw tooLarge();
+      // The parser's own limit counts only what is inside cells, and not how many there are.
+      if (bytes - lineStart > MAX_ROW_BYTES) throw refusal('A row is longer than 1 MiB');
       hash.update(chunk);
       yield chunk;
     }
