@@ -112,8 +112,8 @@ function soundFacts() {
 
 function addStuckRefund({ stored }: Facts) {
   const refund = { id: 'ref_stuck', status: 'pending', provider_id: null, flagged: 1 };
-  stored.refunds.push({ ...stored.refunds[0], ...refund });
-  stored.payments[0].amount_reserved += 200;
+  stored.refunds.push({ ...stored.refunds[0]!, ...refund });
+  stored.payments[0]!.amount_reserved += 200;
   stored.queued.push(refund.id);
 }
 
@@ -125,63 +125,63 @@ const PLANTED: Record<Damage, Record<string, (facts: Facts) => unknown>> = {
     },
     'a hold beside the charge': ({ stripe }) =>
       stripe.intents.push(intent('pi_c', 'requires_capture', 'A', 'pay_c')),
-    'one key with two ids': ({ exchanges }) => (exchanges[0].answers[1].shown!.id = 'pay_b'),
+    'one key with two ids': ({ exchanges }) => (exchanges[0]!.answers[1]!.shown!.id = 'pay_b'),
   },
   double_refunds: {
     'one refund made twice': ({ stripe }) =>
-      stripe.refunds.push({ ...stripe.refunds[0], id: 're_b' }),
+      stripe.refunds.push({ ...stripe.refunds[0]!, id: 're_b' }),
     'more refunds than keys': ({ stripe }) =>
       stripe.refunds.push({
-        ...stripe.refunds[0],
+        ...stripe.refunds[0]!,
         id: 're_b',
         metadata: { payonce_refund: 'ref_b' },
       }),
   },
   false_failures: {
-    'a failed payment that was charged': ({ stripe }) => (stripe.intents[1].status = 'succeeded'),
+    'a failed payment that was charged': ({ stripe }) => (stripe.intents[1]!.status = 'succeeded'),
     'a failed payment that can still be charged': ({ stripe }) =>
-      (stripe.intents[1].status = 'requires_payment_method'),
+      (stripe.intents[1]!.status = 'requires_payment_method'),
     'a 402 for a refund that was made': ({ exchanges }) =>
-      Object.assign(exchanges[2].answers[0], { status: 402, code: 'refund_failed' }),
+      Object.assign(exchanges[2]!.answers[0]!, { status: 402, code: 'refund_failed' }),
     'a 402 for a capture that was made': ({ exchanges, stored }) =>
       exchanges.push({
         kind: 'capture',
         key: 'c',
         order: 'A',
-        answers: [answer(402, stored.payments[0])],
+        answers: [answer(402, stored.payments[0]!)],
       }),
     'an event that calls a paid payment failed': ({ stored }) =>
-      (stored.events[0].type = 'payment.failed'),
+      (stored.events[0]!.type = 'payment.failed'),
     'a refusal of a key that was accepted': ({ exchanges }) =>
-      exchanges[2].answers.push(answer(409, undefined, { known: 1 })),
+      exchanges[2]!.answers.push(answer(409, undefined, { known: 1 })),
   },
   lost_payments: {
     'a payment that is no longer stored': ({ stored }) => stored.payments.pop(),
     'a charge with no payment': ({ stripe }) =>
       stripe.intents.push(intent('pi_c', 'succeeded', 'C', 'pay_c')),
-    'a success that Stripe does not have': ({ stripe }) => (stripe.intents[0].status = 'canceled'),
+    'a success that Stripe does not have': ({ stripe }) => (stripe.intents[0]!.status = 'canceled'),
     'a Dashboard refund that was missed': ({ stripe, dashboardRefunds }) => {
-      stripe.refunds.push({ ...stripe.refunds[0], id: 're_b', metadata: {} });
+      stripe.refunds.push({ ...stripe.refunds[0]!, id: 're_b', metadata: {} });
       dashboardRefunds.push('re_b');
     },
   },
   unresolved: {
-    'a pending payment': ({ stored }) => (stored.payments[1].status = 'pending'),
+    'a pending payment': ({ stored }) => (stored.payments[1]!.status = 'pending'),
     'work left in the queue': ({ stored }) => stored.queued.push('pay_a'),
     'a refund handed to finance with no 500 to excuse it': addStuckRefund,
   },
   ledger_mismatches: {
     'a missing posting': ({ stored }) => stored.postings.pop(),
-    'a repeated posting': ({ stored }) => stored.postings.push(stored.postings[0]),
-    'a posting that is a cent out': ({ stored }) => stored.postings[0].amount++,
-    'a wrong refunded total': ({ stored }) => stored.payments[0].amount_refunded++,
-    'a refund whose failure was missed': ({ stripe }) => (stripe.refunds[0].status = 'failed'),
+    'a repeated posting': ({ stored }) => stored.postings.push(stored.postings[0]!),
+    'a posting that is a cent out': ({ stored }) => stored.postings[0]!.amount++,
+    'a wrong refunded total': ({ stored }) => stored.payments[0]!.amount_refunded++,
+    'a refund whose failure was missed': ({ stripe }) => (stripe.refunds[0]!.status = 'failed'),
     'a missing event': ({ stored }) => stored.events.shift(),
-    'a repeated event': ({ stored }) => stored.events.push(stored.events[0]),
-    'a replay with other bytes': ({ exchanges }) => (exchanges[0].answers[1].digest = 'other'),
-    'a 202 after the answer': ({ exchanges }) => (exchanges[0].answers[1].status = 202),
+    'a repeated event': ({ stored }) => stored.events.push(stored.events[0]!),
+    'a replay with other bytes': ({ exchanges }) => (exchanges[0]!.answers[1]!.digest = 'other'),
+    'a 202 after the answer': ({ exchanges }) => (exchanges[0]!.answers[1]!.status = 202),
     'the old answer to another amount': ({ exchanges }) =>
-      exchanges.push({ ...exchanges[0], amount: 1001 }),
+      exchanges.push({ ...exchanges[0]!, amount: 1001 }),
   },
 };
 
@@ -191,8 +191,8 @@ test('sound facts have no damage', () => {
 
 test('a slow 202, asked for before the answer was heard, is no damage', () => {
   const facts = soundFacts();
-  const pending = { ...facts.stored.payments[0], status: 'pending' };
-  facts.exchanges[0].answers.push(answer(202, pending, { digest: 'earlier' }));
+  const pending = { ...facts.stored.payments[0]!, status: 'pending' };
+  facts.exchanges[0]!.answers.push(answer(202, pending, { digest: 'earlier' }));
   expect(audit(facts).findings).toEqual([]);
 });
 
