@@ -3,11 +3,14 @@ import { createRequire } from 'node:module';
 import { DateTime } from 'luxon';
 import type { Locator, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { Keys } from '#access';
+import { Keys, Tenants } from '#access';
+import { Endpoints, EventHistory } from '#events';
 import type { DevSystem } from '../../apps/server/src/dev/dev-system.js';
 import { Api } from '../support/api.js';
 import { describeInBrowser } from '../support/browser.js';
 import { createDevHome } from '../support/dev-system.js';
+import { startReceiver } from '../support/receiver.js';
+import { eventually } from '../support/system.js';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 // Where it is about noon, so that yesterday's report has run whenever the test does.
@@ -151,8 +154,16 @@ describeInBrowser('the finance console', (openPage) => {
     await button(page, 'Accept').waitFor({ state: 'detached' });
   });
 
-  test('sorts the queue by its address, and accepts many at once', async () => {
+  test('shows a refused link, sorts the queue by its address, and accepts many at once', async () => {
     const page = await open('exceptions');
+
+    await link(page, 'Missing at Stripe').click();
+    await button(page, 'Link').click();
+    await page.getByLabel('balance transaction').fill('txn_none');
+    await page.getByLabel('Reason').fill('A guess');
+    await button(page.getByRole('dialog'), 'Link').click();
+    await see(page.getByRole('alert'), 'txn_none');
+    await page.goBack();
 
     await button(page, 'At stake').click();
     await page.waitForURL(/sort=largest/);
@@ -181,6 +192,11 @@ describeInBrowser('the finance console', (openPage) => {
     const page = await open('reports');
     await rowsOf(page, 'Reports').first().waitFor();
     await expectAccessible(page);
+
+    await button(page, 'Next').click();
+    await page.waitForURL(/after=run_/);
+    await button(page, 'Previous').click();
+    await link(page, TODAY.minus({ days: 1 }).toFormat('d MMM yyyy')).waitFor();
 
     await button(page, 'Upload a file').click();
     await page
@@ -250,16 +266,24 @@ describeInBrowser('the finance console', (openPage) => {
     await see(page, 'Nothing has that name');
   });
 
-  test('shows markup as text', async () => {
+  test("shows markup as text, and an event's delivery", async () => {
+    const { url } = await startReceiver();
+    const { app } = system.service;
+    await app.get(Endpoints).add({ tenantId: (await app.get(Tenants).named('demo')).id, url });
     const markup = '<img src=x onerror="throw 1"><b>bold</b>';
     const merchant = new Api(system.service.url, system.keys.merchant);
-    await merchant.pay({
+    const { body: payment } = await merchant.pay({
       amount: 5120,
       currency: 'kwd',
       reference: markup,
       description: markup,
       metadata: { note: markup },
     });
+    await eventually(async () =>
+      expect(await app.get(EventHistory).ofPayment(payment.id)).toMatchObject([
+        { deliveries: [{ status: 'delivered' }] },
+      ]),
+    );
     const page = await open('');
 
     await search(page, markup);
@@ -267,6 +291,7 @@ describeInBrowser('the finance console', (openPage) => {
     await page.getByRole('heading', { name: 'Payment of 5.120 KWD' }).waitFor();
     expect(await page.getByText(markup, { exact: true }).count()).toBe(3);
     expect(await page.locator('main img, main b').count()).toBe(0);
+    await see(page, `Delivered ${new URL(url).origin}, 1 attempt`);
   });
 
   test('closes a month, and exports its journal', async () => {
@@ -277,6 +302,7 @@ describeInBrowser('the finance console', (openPage) => {
     await link(page, LAST_MONTH.toFormat('MMMM yyyy')).click();
     await button(page, 'Close the month').click();
     await page.getByLabel('Opening balance in USD').fill('1250.5');
+    await page.getByLabel('I have checked').check();
     await button(page, 'Close for good').click();
 
     await see(page, 'Closed by Demo finance');

@@ -61,7 +61,7 @@ export async function startDevSystem(directory: string, variables: Variables): P
     const logFile = join(dataDir, 'service.log');
     const runtime = runtimeOf(settings, destination({ dest: logFile, append: false }));
     await migrate(runtime);
-    const service = await startService(runtime, 'all', [DemoModule.on(simulator)]);
+    const service = await startService(runtime, 'all', [DemoModule.on(simulator), sample.module]);
     stops.push(() => service.stop());
     sample.start(service, simulator, simulated, runtime.log);
     stops.push(() => sample.stop());

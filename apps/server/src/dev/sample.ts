@@ -1,6 +1,9 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type DynamicModule, Module } from '@nestjs/common';
+import { ModuleRef } from '@nestjs/core';
 import { Keys } from '#access';
-import { createLog, type Log, Settings, type Variables } from '#core';
+import { createLog, type Log, Settings, untilDeadline, type Variables } from '#core';
 import {
   planSample,
   playDay,
@@ -17,6 +20,12 @@ import { Timers } from '../timers/timers.js';
 
 export const SAMPLE_ACCOUNT = 'sample';
 
+// The sample shares the process with the user's payments, and stands back for each this long at most.
+const GIVE_WAY_MS = 250;
+
+@Module({})
+class SampleModule {}
+
 /**
  * The demo's past, made in the background by a second replica whose clock is behind. It has a
  * Stripe account of its own, so its time, faults and books never touch the user's payments.
@@ -25,6 +34,7 @@ export class Sample {
   readonly clock = new SampleClock();
   private progress: SampleProgress;
   private stopping = false;
+  private resumeTimers = (): void => {};
   /** Resolves when the making has ended, for whatever reason. */
   ended = Promise.resolve();
 
@@ -43,10 +53,21 @@ export class Sample {
     return this.progress.nextDay > this.progress.lastDay;
   }
 
-  /** Call as soon as `live` has started: to its timers, the sample's work would look overdue. */
+  /** For the live service. Pauses its timers before their first tick: to them the sample's work is overdue. */
+  get module(): DynamicModule {
+    const useFactory = (modules: ModuleRef): object => ({
+      onModuleInit: () => {
+        if (!this.isComplete) this.resumeTimers = modules.get(Timers, { strict: false }).pause();
+      },
+    });
+    return {
+      module: SampleModule,
+      providers: [{ provide: Sample, inject: [ModuleRef], useFactory }],
+    };
+  }
+
   start(live: Service, simulator: Simulator, variables: Variables, log: Log): void {
     if (this.isComplete) return;
-    const resume = live.app.get(Timers).pause();
     this.ended = this.make(live, simulator, variables)
       .catch((error: unknown) => log.error({ err: error }, 'the sample month was cut short'))
       .finally(() => {
@@ -54,7 +75,7 @@ export class Sample {
         // Once the account's time has caught up it must never go back, even after a failure.
         this.save({ ...this.progress, nextDay: this.progress.lastDay + 1 });
         this.clock.set(Date.now());
-        resume();
+        this.resumeTimers();
       });
   }
 
@@ -65,15 +86,11 @@ export class Sample {
   }
 
   private async make(live: Service, simulator: Simulator, variables: Variables): Promise<void> {
-    const settings = new Settings({
-      ...variables,
-      STRIPE_SECRET_KEY: undefined,
-      PORT: '0',
-      // Whatever goes wrong is left to the reconciler at once, with no real waiting.
-      REQUEST_WAIT_SECONDS: '0',
-      CHARGE_WINDOW_SECONDS: undefined,
-      STRIPE_BACKGROUND_RPS: '10000',
-    });
+    const giveWay = (): Promise<void> =>
+      untilDeadline(live.app.get(Foreground).drain(), Date.now() + GIVE_WAY_MS);
+    // A script pays as soon as it sees the address.
+    await sleep(GIVE_WAY_MS).then(giveWay);
+    const settings = replicaSettings(variables);
     const log = createLog('silent', process.stderr);
     const { app, url, ...replica } = await startService(
       { settings, clock: this.clock, log },
@@ -92,6 +109,7 @@ export class Sample {
       const drain = async (): Promise<void> => {
         await app.get(Foreground).drain();
         await stripe.webhooks.idle({});
+        await giveWay();
       };
       const work = async (): Promise<void> => {
         await drain();
@@ -121,4 +139,16 @@ export class Sample {
     writeFileSync(`${this.file}.new`, JSON.stringify(progress));
     renameSync(`${this.file}.new`, this.file);
   }
+}
+
+function replicaSettings(variables: Variables): Settings {
+  return new Settings({
+    ...variables,
+    STRIPE_SECRET_KEY: undefined,
+    PORT: '0',
+    // Whatever goes wrong is left to the reconciler at once, with no real waiting.
+    REQUEST_WAIT_SECONDS: '0',
+    CHARGE_WINDOW_SECONDS: undefined,
+    STRIPE_BACKGROUND_RPS: '10000',
+  });
 }

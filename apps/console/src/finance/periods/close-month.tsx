@@ -63,6 +63,9 @@ export function CloseMonth({ id, account, balances, blockers, opening_source }: 
             )}
           </Field>
         ))}
+      <label className="row">
+        <input type="checkbox" required /> I have checked these figures
+      </label>
     </ActionDialog>
   );
 }
