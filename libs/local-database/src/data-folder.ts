@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { ServerProcess } from './server-process.js';
 import type { ServerProgram } from './server-program.js';
 
@@ -49,6 +49,11 @@ function refuseOtherFlavour(path: string, program: ServerProgram): void {
 }
 
 /** The tables get their real name only once they are whole. */
+/** A starting server deletes the temporary tables that it finds, so servers must not share /tmp. */
+export function ownTemporaryFiles(folder: DataFolder): string {
+  return `--tmpdir=${dirname(folder.tablesDir)}`;
+}
+
 async function initialise(folder: DataFolder, program: ServerProgram): Promise<void> {
   const draftDir = `${folder.tablesDir}.draft`;
   await rm(draftDir, { recursive: true, force: true });
@@ -57,7 +62,12 @@ async function initialise(folder: DataFolder, program: ServerProgram): Promise<v
     program.flavour === 'mysql'
       ? ['--initialize-insecure', '']
       : ['--bootstrap', await mariadbSystemTablesSql(program)];
-  const run = new ServerProcess(program, [mode, `--datadir=${draftDir}`], folder.logFile, input);
+  const run = new ServerProcess(
+    program,
+    [mode, `--datadir=${draftDir}`, ownTemporaryFiles(folder)],
+    folder.logFile,
+    input,
+  );
   if (!(await run.succeeds())) throw await run.failure('The local database could not be created');
   await rename(draftDir, folder.tablesDir);
 }

@@ -3,7 +3,12 @@ import { mkdir, realpath } from 'node:fs/promises';
 import { createServer, type AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createConnection } from 'mysql2/promise';
-import { DATABASE_NAME, prepareDataFolder, type DataFolder } from './data-folder.js';
+import {
+  DATABASE_NAME,
+  prepareDataFolder,
+  type DataFolder,
+  ownTemporaryFiles,
+} from './data-folder.js';
 import { lockFolder } from './folder-lock.js';
 import { ServerProcess } from './server-process.js';
 import { findServerProgram, type ServerProgram } from './server-program.js';
@@ -68,6 +73,7 @@ export async function startLocalDatabase(options: LocalDatabaseOptions): Promise
 function serverSettings(program: ServerProgram, folder: DataFolder, port: number): string[] {
   return [
     `--datadir=${folder.tablesDir}`,
+    ownTemporaryFiles(folder),
     `--init-file=${folder.accountsFile}`,
     `--bind-address=${HOST}`,
     `--port=${port}`,
