@@ -4,10 +4,13 @@ import type { Listing } from './payment-provider.js';
 type List<Item> = (cursor?: string) => Promise<Outcome<Listing<Item>>>;
 
 /** Every page of a listing. Throws if one cannot be had, so a partial list never looks whole. */
-export async function* eachPage<Item>(list: List<Item>): AsyncGenerator<Item[]> {
+export async function* eachPage<Item>(list: List<Item>, triesPerPage = 1): AsyncGenerator<Item[]> {
   let cursor: string | undefined;
   do {
-    const { items, next } = valueOf(await list(cursor));
+    let page = await list(cursor);
+    for (let tries = 1; page.kind !== 'ok' && tries < triesPerPage; tries++)
+      page = await list(cursor);
+    const { items, next } = valueOf(page);
     yield items;
     cursor = next ?? undefined;
   } while (cursor);

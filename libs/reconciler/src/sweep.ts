@@ -12,6 +12,8 @@ const IDLE_INTERVAL_MS = 12 * MINUTE_MS;
 const OVERLAP_MS = MINUTE_MS;
 const DEEP_OVERLAP_MS = 15 * MINUTE_MS;
 const DEEP_INTERVAL_MS = 10 * MINUTE_MS;
+// A sweep that fails starts again from its first page, so a long one must outlast a stray fault.
+const TRIES_PER_PAGE = 3;
 
 interface Bookmark {
   sweptAtMs: number;
@@ -47,7 +49,10 @@ export class Sweep {
     const isDeep = sweptAtMs - last.deepAtMs >= DEEP_INTERVAL_MS;
     const since = new Date(isDeep ? last.deepAtMs - DEEP_OVERLAP_MS : last.sweptAtMs - OVERLAP_MS);
     let isBusy = false;
-    for await (const notices of eachPage((cursor) => provider.listNotices(since, cursor))) {
+    for await (const notices of eachPage(
+      (cursor) => provider.listNotices(since, cursor),
+      TRIES_PER_PAGE,
+    )) {
       await Promise.all(notices.map((notice) => this.inbox.accept(account, notice, 'sweep')));
       isBusy ||= notices.some(({ createdAt }) => createdAt.getTime() >= last.sweptAtMs);
     }
