@@ -209,7 +209,7 @@ export interface paths {
         put?: never;
         /**
          * Make a token for one order's browser
-         * @description It fixes every field of the payment, and revokes any earlier one for the order.
+         * @description It fixes every field of the payment, and revokes any earlier one for the order. A payment that waits on the shopper at another price is cancelled.
          */
         post: operations["CheckoutTokens_mint"];
         delete?: never;
