@@ -105,9 +105,11 @@ export class DailyChecks {
   /** By the place of the day on which the money moved: a run of many days does not blame them all. */
   private async openByDay(account: string, days: Day[]): Promise<Map<number, number>> {
     const edges = [days[0]?.start, ...days.map(({ end }) => end)];
+    // MySQL gives JSON_VALUE a collation of its own, which it will not mix with the connection's.
     const counts = await this.database.query<{ place: number; count: number }>(
       `SELECT ${edges.map(() => '(moved_at >= ?)').join(' + ')} - 1 place, COUNT(*) count
-       FROM (SELECT COALESCE(JSON_VALUE(theirs, '$.at'), JSON_VALUE(ours, '$.at'),
+       FROM (SELECT COALESCE(CAST(JSON_VALUE(theirs, '$.at') AS CHAR),
+               CAST(JSON_VALUE(ours, '$.at') AS CHAR),
                DATE_FORMAT(opened_at, '%Y-%m-%dT%T.000Z')) moved_at
              FROM exceptions WHERE account = ? AND status = 'open') unexplained
        GROUP BY place`,

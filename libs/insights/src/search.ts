@@ -39,17 +39,19 @@ const PAYMENT_IDS = [
   'SELECT payment_id FROM statement_rows WHERE account IN (:...accounts) AND id = :text',
 ];
 
+// Labels are cast, because a union can turn a long VARBINARY into a BLOB, which arrives as bytes.
 const HITS = `
-  SELECT 'payment' type, p.id, account, reference label, status, amount, currency, created_at
+  SELECT 'payment' type, p.id, account, CAST(reference AS CHAR) label, status, amount, currency,
+    created_at
   FROM (${PAYMENT_IDS.map((sql) => `(${sql} LIMIT ${MAX_HITS + 1})`).join(' UNION ')}) found
   JOIN payments p ON p.id = found.id
   UNION ALL SELECT 'payout', id, account, NULL, status, amount, currency, created_at
   FROM payouts WHERE id = :text
   UNION ALL SELECT 'run', id, account, NULL, status, NULL, NULL, started_at
   FROM statement_runs WHERE id = :text
-  UNION ALL SELECT 'exception', id, account, kind, status, at_stake, currency, opened_at
+  UNION ALL SELECT 'exception', id, account, CAST(kind AS CHAR), status, at_stake, currency, opened_at
   FROM exceptions WHERE id = :text
-  UNION ALL SELECT 'row', id, account, category, result, gross, currency, created_at
+  UNION ALL SELECT 'row', id, account, CAST(category AS CHAR), result, gross, currency, created_at
   FROM statement_rows WHERE account IN (:...accounts) AND id = :text AND payment_id IS NULL
   ORDER BY created_at DESC`;
 
