@@ -252,3 +252,25 @@ test('a closed month keeps a row that Stripe no longer lists, and a row that lea
     ],
   });
 });
+
+test('a month does not close on rows that a file added after its runs', async () => {
+  const books = await startBooks();
+  const elsewhere = books.stripe.account('eu');
+  await books.pay();
+  elsewhere.charges.create({ amount: 7000 });
+  books.goTo('2026-04-02T00:00:00Z');
+  await books.run('2026-03-01', '2026-03-31');
+  await books.upload(books.stripe.books.download({ layout: 'balance_history' }));
+  expect((await books.get('periods/2026-03')).blockers).toEqual([]);
+
+  await books.upload(elsewhere.books.download({ layout: 'balance_history' }));
+
+  expect((await books.post('periods/2026-03/close')).body.blockers).toEqual([
+    `Rows that only a file vouches for: 1. Run ${DAY} against Stripe.`,
+  ]);
+  books.goTo('2026-04-02T01:00:00Z');
+  await books.run(DAY);
+  expect((await books.post('periods/2026-03/close')).body.balances).toMatchObject([
+    { closing: books.balanceAtStripe() },
+  ]);
+});

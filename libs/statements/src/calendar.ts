@@ -60,6 +60,10 @@ export interface Days {
   to: string;
 }
 
+export function nameOf({ from, to }: Days): string {
+  return from === to ? from : `${from} to ${to}`;
+}
+
 export function daysOf(month: string): Days {
   return { from: `${month}-01`, to: addDays(`${addMonths(month, 1)}-01`, -1) };
 }

@@ -1,4 +1,4 @@
-import { addDays, type Calendar, type Days } from '../calendar.js';
+import { addDays, type Calendar, type Days, nameOf } from '../calendar.js';
 import type { RunStatus } from '../runs/run.entity.js';
 
 /** A run against Stripe. */
@@ -34,10 +34,7 @@ export function gapsIn({ from, to }: Days, runs: Cover[], calendar: Calendar): s
     ...[...unfinished].map(
       ({ id, status }) => `The run ${id} is ${status}. It must finish, or its days be run again.`,
     ),
-    ...uncovered.map((days) => {
-      const named = days.from === days.to ? days.from : `${days.from} to ${days.to}`;
-      return `No complete run against Stripe covers ${named}.`;
-    }),
+    ...uncovered.map((days) => `No complete run against Stripe covers ${nameOf(days)}.`),
   ];
 }
 

@@ -4,7 +4,8 @@ import { Clock, CodedError, type Page, Settings } from '#core';
 import { Database, toStatements } from '#db';
 import { Bookkeeper } from '../books/bookkeeper.js';
 import { DayTotals } from '../books/day-totals.js';
-import { addMonths, Calendar, daysOf, monthOf } from '../calendar.js';
+import { SCAN_DEADLINE_MS } from '../books/missing-rows.js';
+import { addMonths, Calendar, type Days, daysOf, monthOf, nameOf } from '../calendar.js';
 import type { AccountPage } from '../paging.js';
 import { PayoutQueries } from '../payouts/payout.queries.js';
 import { ClosedPeriods } from './closed-periods.js';
@@ -150,7 +151,30 @@ export class PeriodsService {
        WHERE account = ? AND source = 'api' AND until_at > ? AND from_at < ? ORDER BY started_at, id`,
       [account, this.calendar.startOf(days.from), this.calendar.endOf(days.to)],
     );
-    return gapsIn(days, runs, this.calendar);
+    const gaps = gapsIn(days, runs, this.calendar);
+    return gaps.length > 0 ? gaps : this.unconfirmedRows(account, days);
+  }
+
+  /** A file that came after the month's runs may be edited, in the wrong zone or another account's. */
+  private async unconfirmedRows(account: string, { from, to }: Days): Promise<string[]> {
+    // Spares a month that has had no file the reading of all its rows.
+    const files = await this.database.query(
+      `SELECT id FROM statement_runs
+       WHERE account = ? AND source = 'file' AND started_at >= ? AND from_at < ? LIMIT 1`,
+      [account, this.calendar.startOf(from), this.calendar.endOf(to)],
+    );
+    if (files.length === 0) return [];
+    const found = await this.database.query<{ count: number; earliest: Date; latest: Date }>(
+      `SELECT COUNT(*) count, MIN(created_at) earliest, MAX(created_at) latest
+       FROM statement_rows FORCE INDEX (by_day)
+       WHERE account = ? AND booked_on BETWEEN ? AND ? AND NOT from_api HAVING COUNT(*) > 0`,
+      [account, from, to],
+      SCAN_DEADLINE_MS,
+    );
+    return found.map(({ count, earliest, latest }) => {
+      const days = nameOf({ from: this.calendar.dayOf(earliest), to: this.calendar.dayOf(latest) });
+      return `Rows that only a file vouches for: ${count}. Run ${days} against Stripe.`;
+    });
   }
 }
 
