@@ -176,3 +176,25 @@ test('a bad row at the end of a long file leaves nothing behind', async () => {
     error: expect.stringContaining('no rows'),
   });
 });
+
+test('a balance change report that has all been paid out still shows what it lacks', async () => {
+  const books = await startBooks();
+  await books.pay();
+  books.system.advance(HOUR_MS);
+  const dropped = await books.pay();
+  books.system.advance(HOUR_MS);
+  await books.pay();
+  books.system.advance(3 * DAY_MS);
+  const payout = books.stripe.payouts.automatic({});
+  const csv = books.stripe.books.download({
+    layout: 'balance_change',
+    extraColumns: ['source_id', 'automatic_payout_id'],
+  });
+
+  expect(await books.upload(without(csv, dropped.row))).toMatchObject({
+    file: { layout: 'balance_change' },
+    payouts: [{ id: payout.id, rows: 2 }],
+    provider_rows: 2,
+    differences: { missing_at_stripe: 1 },
+  });
+});

@@ -70,7 +70,7 @@ export type Field = KeysOf<(typeof COLUMNS)[keyof typeof COLUMNS]>;
 const ALWAYS: Field[] = ['id', 'created', 'currency', 'gross'];
 
 export interface Header {
-  /** The two itemized reports share their columns, and only their rows tell them apart. */
+  /** The two itemized reports share their columns, and are told apart once their rows have been read. */
   layout: keyof typeof COLUMNS;
   names: string[];
   positions: Partial<Record<Field, number>>;

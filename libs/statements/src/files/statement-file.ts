@@ -121,9 +121,11 @@ class StatementFile {
 
   private facts(): Omit<FileFacts, 'sha256' | 'bytes'> {
     const { layout, positions } = this.table.header;
-    const { sourceId, chargeId, intentId, deploymentTag, paymentTag } = positions;
+    const { id = 0, payoutId = Infinity, sourceId, chargeId, intentId } = positions;
+    const { deploymentTag, paymentTag } = positions;
     const span = this.span.fromMs < this.span.untilMs ? this.span : null;
-    const isByPayout = layout === 'balance_change' && span !== null && this.isAllPaidOut;
+    // Last month's balance change is all paid out too, but it does not lead with the payout.
+    const isByPayout = layout === 'balance_change' && payoutId < id && this.isAllPaidOut;
     return {
       layout: isByPayout ? 'payout_reconciliation' : layout,
       namesSources: layout === 'payments' || (sourceId ?? chargeId ?? intentId) !== undefined,
