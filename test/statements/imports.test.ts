@@ -198,3 +198,15 @@ test('a balance change report that has all been paid out still shows what it lac
     differences: { missing_at_stripe: 1 },
   });
 });
+
+test('a refund whose source is given as its charge is matched', async () => {
+  const books = await startBooks();
+  const payment = await books.pay();
+  await books.refund(payment, 700);
+  await books.refund(payment, 200);
+  const csv = books.stripe.books.download({ layout: 'balance_history' });
+  const byCharge = csv.replace(/\bre_\w+/g, payment.charge.id);
+
+  expect(byCharge).not.toBe(csv);
+  expect(await books.upload(byCharge)).toMatchObject({ status: 'clean', matched: 3 });
+});

@@ -75,9 +75,12 @@ export class RowReader {
     const outcome = isExport ? this.outcome(cells) : 'paid';
     if (outcome === 'unfinished') return undefined;
     const { currency, gross, fee, shopperAmount, shopperCurrency } = this.money(cells);
-    const chargeId = isExport ? id : this.id(cells, 'chargeId');
-    const sourceId = this.id(cells, 'sourceId');
-    const category = isExport ? 'charge' : this.category(cells, sourceId, gross);
+    const source = this.id(cells, 'sourceId');
+    const category = isExport ? 'charge' : this.category(cells, source, gross);
+    // The balance history can give a refund's charge as its source.
+    const isOfCharge = category.startsWith('refund') && /^(ch|py)_/.test(source ?? '');
+    const sourceId = isOfCharge ? null : source;
+    const chargeId = isExport ? id : isOfCharge ? source : this.id(cells, 'chargeId');
     const payoutId = this.id(cells, 'payoutId');
     const tag = (field: Field): string | undefined => this.cell(cells, field) || undefined;
     const deployment = tag('deploymentTag') ?? tag('refundDeploymentTag');
