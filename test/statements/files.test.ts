@@ -221,3 +221,14 @@ test('refuses a file that is empty, endless, of another kind, or short of a colu
   await expect(read(HEADER.replace('fee,', ''))).rejects.toThrow('there is no column "fee"');
   await expect(read(HEADER.replace('net', 'Gross'))).rejects.toThrow('two columns');
 });
+
+test.each([
+  ['another zone', HEADER.replace('_utc', '')],
+  ['another order', HEADER.replace('fee,net', 'net,fee')],
+])('refuses joined files whose second header has %s', async (_, header) => {
+  const row = `${AT},usd,10.00,0.59,9.41,charge`;
+
+  await expect(read(`${file(row)}\n${header}txn_9,${row}`)).rejects.toThrow(
+    /Row 3.*second header has other columns/,
+  );
+});

@@ -50,18 +50,21 @@ export class RowReader {
   /** Blank rows, rules, comments, a row of totals, and the header again where files were joined. */
   isFurniture(cells: string[]): boolean {
     const id = this.cell(cells, 'id');
-    if (STRIPE_ID.test(id) && id !== this.name('id')) return false;
+    if (id === this.name('id')) return this.isSameHeader(cells);
+    if (STRIPE_ID.test(id)) return false;
     const filled = cells.filter((cell) => !/^[-=_]*$/.test(cell));
     if (filled.some((cell) => /^(txn|ch|py)_/.test(cell)) || /\d/.test(this.cell(cells, 'created')))
       return false;
     const [first] = filled;
-    return (
-      first === undefined || id === this.name('id') || /^(#|(grand |sub)?total|sum\b)/i.test(first)
-    );
+    return first === undefined || /^(#|(grand |sub)?total|sum\b)/i.test(first);
   }
 
   /** Gives `undefined` for a charge that has neither moved money nor failed. */
   read(cells: string[]): Reading | undefined {
+    if (this.cell(cells, 'id') === this.name('id')) {
+      const cause = 'a second header has other columns than the first. Import each file by itself.';
+      throw new CellError(this.name('id'), cause);
+    }
     const id = this.id(cells, 'id');
     if (id === null) throw this.wrong(cells, 'id', "one of Stripe's ids");
     const { clockMs, offsetMs, resolutionMs } = this.time(cells, 'created');
@@ -123,6 +126,10 @@ export class RowReader {
         if (!(error instanceof AmbiguousCell)) throw error;
       }
     }
+  }
+
+  private isSameHeader(cells: string[]): boolean {
+    return this.header.names.every((name, at) => bare(name) === bare(cells[at] ?? ''));
   }
 
   private time(cells: string[], field: Field): WrittenTime {
