@@ -162,3 +162,22 @@ test('the queue filters, sorts and pages, and many are accepted together or not 
   ]);
   expect(await books.exceptions(`run_id=${run.id}`)).toHaveLength(5);
 });
+
+test('what was accepted as missing from a file reopens when Stripe lacks it too', async () => {
+  const books = await startBooks();
+  await books.pay();
+  books.system.advance(HOUR_MS);
+  books.stripe.books.erase({ id: (await books.pay()).row });
+  books.system.advance(HOUR_MS);
+  await books.pay();
+  const csv = books.stripe.books.download({ layout: 'balance_history' });
+  await books.upload(csv);
+  const [{ id }] = await books.exceptions();
+  await books.post(`exceptions/${id}/accept`, { reason: 'The file was filtered' });
+
+  expect((await books.run()).differences).toEqual({ missing_at_stripe: 1 });
+
+  await books.post(`exceptions/${id}/accept`, { reason: 'Written off' });
+  expect(await books.upload(csv)).toMatchObject({ status: 'clean', accepted: 1 });
+  expect(await books.run()).toMatchObject({ status: 'clean', accepted: 1 });
+});

@@ -119,20 +119,23 @@ function raised(
     return before;
   const { cause, provisional, rowId, recordId, paymentId, atStake, currency, ours, theirs } =
     finding;
+  // A wait, or a file's silence, adds nothing to the cause that is known.
+  const addsNothing = isTiming(cause) || cause === 'not_in_file';
   // What a person accepted stays accepted until it becomes a different matter.
   const staysAccepted =
     before?.status === 'accepted' &&
     before.atStake === atStake &&
     before.currency === currency &&
     (cause !== 'payment_flagged' || before.ours?.note === ours?.note) &&
-    (cause !== 'refund_unexplained' || before.cause === cause);
+    (addsNothing || before.cause === cause);
+  const keepsCause = staysAccepted || (isTiming(cause) && before?.status === 'open');
   const isWaiting = isTiming(cause) && before?.status !== 'open';
   return {
     id: before?.id ?? newId('exc'),
     account,
     subject,
     kind: CAUSES[cause][0],
-    cause: isTiming(cause) && before?.status === 'open' ? before.cause : cause,
+    cause: before && keepsCause ? before.cause : cause,
     status: staysAccepted ? 'accepted' : isWaiting ? 'waiting' : 'open',
     ...{ provisional, rowId, recordId, paymentId, atStake, currency, ours, theirs },
     openedAt: before?.openedAt ?? now,
