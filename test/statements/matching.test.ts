@@ -355,3 +355,29 @@ test('a pending refund that Stripe has not booked waits, and leaves nothing if i
   expect(await books.run()).toMatchObject({ status: 'clean', provider_rows: 1 });
   expect(await books.exceptions('status=waiting')).toEqual([]);
 });
+
+test('a refund that waited is asked for once it succeeds, though its day has been run', async () => {
+  const books = await startBooks();
+  const { stripe } = books;
+  const hidden = { source: null, created: Date.parse('2030-01-01') / 1000 };
+  const unbooked = async () => {
+    const payment = await books.pay({ payment_method: 'pm_card_pendingRefund' });
+    const refund = await books.refund(payment);
+    const { id, created } = stripe.books.transactions({ source: refund.provider_id })[0]!;
+    stripe.books.tamper({ id, changes: hidden });
+    return { refund, id, changes: { source: refund.provider_id, created } };
+  };
+  const [late, lost] = [await unbooked(), await unbooked()];
+  books.goTo('2026-03-11T02:00:00Z');
+  expect(await books.run()).toMatchObject({ status: 'clean', timing: 2 });
+
+  stripe.books.tamper({ id: late.id, changes: late.changes });
+  for (const { refund } of [late, lost])
+    stripe.refunds.setStatus({ id: refund.provider_id, status: 'succeeded' });
+  await books.hearFromStripe();
+  books.goTo('2026-03-12T02:00:00Z');
+
+  expect((await books.run('2026-03-11')).differences).toEqual({ missing_at_stripe: 1 });
+  expect(await books.exceptions()).toMatchObject([{ ours: { id: lost.refund.id } }]);
+  expect(await books.exceptions('status=waiting')).toEqual([]);
+});

@@ -3,7 +3,7 @@ import { Clock, MINUTE_MS } from '#core';
 import { Database } from '#db';
 import type { Cause } from '../exceptions/causes.js';
 import type { Exception } from '../exceptions/exception.entity.js';
-import { type Occasion, subjectOf } from '../exceptions/exception.register.js';
+import { ExceptionRegister, type Occasion, subjectOf } from '../exceptions/exception.register.js';
 import { ofRecord } from '../exceptions/finding.js';
 import { Bookkeeper, type OpenBooks } from './bookkeeper.js';
 import { SHOPPER_CATEGORIES, type ShopperCategory } from './categories.js';
@@ -47,6 +47,7 @@ export class MissingRows {
     private readonly database: Database,
     private readonly records: OurRecords,
     private readonly bookkeeper: Bookkeeper,
+    private readonly register: ExceptionRegister,
     private readonly stripe: StripeBooks,
     private readonly clock: Clock,
   ) {}
@@ -69,6 +70,23 @@ export class MissingRows {
       await this.raise(account, occasion, missing, false);
     }
     return straddling;
+  }
+
+  /** A refund can be pending long after its day was run, and no later day's run would ask for its row. */
+  async afterWaiting(account: string, occasion: Occasion): Promise<void> {
+    for await (const waits of this.register.live(account, "cause = 'not_booked_yet'")) {
+      const ids = waits.flatMap(({ recordId }) => recordId ?? []);
+      const refunds = await this.records.byId(account, 'refund', ids);
+      const missing: [Suspect, Cause][] = [];
+      for (const id of ids) {
+        const record = refunds.get('refund', id);
+        if (record?.status !== 'succeeded' || !record.postedAt) continue;
+        const suspect = { category: 'refund', record, postedAt: record.postedAt };
+        const cause = await this.lookUp(account, occasion, suspect, false);
+        if (cause) missing.push([suspect, cause]);
+      }
+      await this.raise(account, occasion, missing, false);
+    }
   }
 
   /** Gives the number that the file cannot be held to. */

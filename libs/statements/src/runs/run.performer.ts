@@ -100,6 +100,7 @@ export class RunPerformer {
     if (!isOver) notes.push('The last day was not over when this run began, so more may follow.');
     const until = isOver ? span.until : after(run.startedAt, 1);
     attempt.straddling = await this.missing.atStripe({ ...span, until }, occasion);
+    await this.missing.afterWaiting(run.account, occasion);
     await this.payouts.refresh(run.account, occasion, tally.payoutIds);
     await this.review.operations(run.account, occasion, span);
     await this.review.all(run.account, occasion);
