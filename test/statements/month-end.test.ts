@@ -274,3 +274,13 @@ test('a month does not close on rows that a file added after its runs', async ()
     { closing: books.balanceAtStripe() },
   ]);
 });
+
+test("a run's export has a repeated row once", async () => {
+  const books = await startBooks();
+  await books.pay({ amount: 820 });
+  const csv = books.stripe.books.download({ layout: 'balance_history' });
+
+  const run = await books.upload(csv + csv);
+
+  expect(rowsOf(await books.get(`exports?run_id=${run.id}`))).toMatchObject([{ gross: '8.20' }]);
+});

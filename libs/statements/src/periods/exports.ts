@@ -10,6 +10,7 @@ import { type Days, daysOf } from '../calendar.js';
 import { pageClauses } from '../paging.js';
 import { PayoutQueries } from '../payouts/payout.queries.js';
 import { RunQueries } from '../runs/run.queries.js';
+import type { RunView } from '../runs/run.view.js';
 import { PeriodsService } from './periods.service.js';
 
 const PAGE_ROWS = 1_000;
@@ -62,11 +63,7 @@ export class Exports {
   /** Refuses an unknown run or payout at once; the rest is read a page at a time as it is sent. */
   async rows(scope: RowScope): Promise<AsyncIterable<string>> {
     if ('days' in scope) return this.rowLines(this.ofDays(scope.account, scope.days));
-    if ('runId' in scope) {
-      await this.runs.get(scope.runId);
-      const pages = paged((page) => this.runs.rows(scope.runId, page));
-      return this.rowLines(pages, (item) => item.row);
-    }
+    if ('runId' in scope) return this.rowLines(this.ofRun(await this.runs.get(scope.runId)));
     await this.payouts.get(scope.payoutId);
     return this.rowLines(paged((page) => this.payouts.rows(scope.payoutId, page)));
   }
@@ -103,13 +100,21 @@ export class Exports {
     }
   }
 
-  private async *rowLines<Item>(
-    pages: AsyncIterable<Item[]>,
-    rowOf = (item: Item): RowView | null => item as RowView,
-  ): AsyncGenerator<string> {
+  /** Each row once, as the run counted it. Ids are remembered only if it read more than it counted. */
+  private async *ofRun({ id, progress, provider_rows }: RunView): AsyncGenerator<RowView[]> {
+    const seen = progress.rows_read > provider_rows ? new Set<string>() : undefined;
+    for await (const page of paged((page) => this.runs.rows(id, page))) {
+      yield page.flatMap(({ row }) => {
+        if (!row || seen?.has(row.id)) return [];
+        seen?.add(row.id);
+        return row;
+      });
+    }
+  }
+
+  private async *rowLines(pages: AsyncIterable<RowView[]>): AsyncGenerator<string> {
     yield BYTE_ORDER_MARK + toCsv([ROW_COLUMNS]);
-    for await (const page of pages) {
-      const rows = page.flatMap((item) => rowOf(item) ?? []);
+    for await (const rows of pages) {
       const references = await this.references(rows);
       yield toCsv(rows.map((row) => this.rowLine(row, references.get(row.payment_id) ?? null)));
     }
