@@ -210,3 +210,14 @@ test('a refund whose source is given as its charge is matched', async () => {
   expect(byCharge).not.toBe(csv);
   expect(await books.upload(byCharge)).toMatchObject({ status: 'clean', matched: 3 });
 });
+
+test('a file sent to an account with no payments says so', async () => {
+  const books = await startBooks();
+  await books.pay();
+  const csv = books.stripe.books.download({ layout: 'balance_history' });
+
+  expect((await books.upload(csv, 'account=defualt')).notes).toContain(
+    'We have no payment on the account defualt, so there is nothing to match.',
+  );
+  expect((await books.upload(csv)).notes.join()).not.toContain('nothing to match');
+});

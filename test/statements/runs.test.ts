@@ -215,3 +215,17 @@ test('a run that a stopping replica breaks off is due again at once', async () =
     expect(await books.get(`runs/${body.id}`)).toMatchObject({ status: 'clean', external: 150 }),
   );
 });
+
+test('the command shows what a file holds of each payout', async () => {
+  const { stripe, system } = await startBooks();
+  stripe.charges.create({ amount: 10000, at: '2026-03-01T00:00:00Z' });
+  const payout = stripe.payouts.automatic({});
+  const folder = mkdtempSync(join(tmpdir(), 'payonce-report-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const file = join(folder, 'history.csv');
+  writeFileSync(file, stripe.books.download({ layout: 'balance_history' }));
+
+  const { stdout } = await system.command(['report', '--file', file]);
+
+  expect(stdout).toMatch(new RegExp(`${payout.id} +1 +96.80 USD +96.80 USD`));
+});

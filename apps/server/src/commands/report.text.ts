@@ -22,6 +22,7 @@ export function reportText(report: Report): string {
     ],
     [countsOf(report)],
     [totalsOf(report)],
+    [report.file && payoutsOf(report)],
     exchange.map(
       ({ amount, currency }) => amount !== 0 && `Exchange difference: ${money(amount, currency)}`,
     ),
@@ -78,6 +79,17 @@ function totalsOf({ totals, totals_by_category: categories }: Report): string {
       ['net'.padStart(14)]: net,
     };
   });
+  return table(rows, '');
+}
+
+/** What the file holds of each deposit, which may be only a part of it. */
+function payoutsOf({ payouts }: Report): string {
+  const rows = payouts.map(({ id, currency, rows, net, amount }) => ({
+    payout: id,
+    rows_in_file: rows,
+    their_net: money(net, currency),
+    paid: amount === null ? null : money(amount, currency),
+  }));
   return table(rows, '');
 }
 

@@ -142,6 +142,8 @@ export class RunPerformer {
     }
     notes.push(...fileNotes(file));
     if (!file.span) throw new OutOfSight('The file has a header and no rows, so it shows nothing');
+    if (!(await this.records.startOf(account)))
+      notes.push(`We have no payment on the account ${account}, so there is nothing to match.`);
     const span = spanOf(run);
     if (!file.namesSources && (await this.identify(span, occasion))) {
       notes.push('Stripe was asked what its rows are.');
