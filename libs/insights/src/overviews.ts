@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { DateTime } from 'luxon';
 import { Clock, CodedError, Settings } from '#core';
 import { Database } from '#db';
+import { FEE_CATEGORIES } from '#statements';
 import { type DailyCheck, DailyChecks } from './daily-checks.js';
 import { type DailySales, HourlySales } from './hourly-sales.js';
 import { type OpenCount, OpenOperations, type UnclearOperation } from './open-operations.js';
@@ -78,7 +79,7 @@ export class Overviews {
     return this.database.query(
       `SELECT day, currency, SUM(fee - IF(category IN (?), gross, 0)) fees FROM statement_days
        WHERE account = ? AND day >= ? GROUP BY day, currency ORDER BY day, currency`,
-      [['fee', 'tax', 'network_cost'], account, firstDay],
+      [FEE_CATEGORIES, account, firstDay],
     );
   }
 }

@@ -28,9 +28,12 @@ function each<Value>(names: string, value: Value): [string, Value][] {
   return names.split(/\s+/).map((name) => [name, value]);
 }
 
+/** Fees that Stripe bills as rows of their own. */
+export const FEE_CATEGORIES = ['fee', 'tax', 'network_cost'];
+
 /** The rest of Stripe's reporting categories. The set is open, so any other is a difference. */
 export const ACCOUNT_CATEGORIES = new Map<string, Book>([
-  ...each<Book>('fee tax network_cost', 'fees'),
+  ...FEE_CATEGORIES.map((name): [string, Book] => [name, 'fees']),
   ...each<Book>('payout payout_reversal', 'payouts'),
   ...each<Book>(
     `risk_reserved_funds connect_reserved_funds payment_network_reserve_hold
