@@ -261,8 +261,6 @@ test('a month does not close on rows that a file added after its runs', async ()
   books.goTo('2026-04-02T00:00:00Z');
   await books.run('2026-03-01', '2026-03-31');
   await books.upload(books.stripe.books.download({ layout: 'balance_history' }));
-  expect((await books.get('periods/2026-03')).blockers).toEqual([]);
-
   await books.upload(elsewhere.books.download({ layout: 'balance_history' }));
 
   expect((await books.post('periods/2026-03/close')).body.blockers).toEqual([

@@ -81,7 +81,8 @@ export class PeriodsService {
     return this.bookkeeper.write(account, { person }, async ({ pen, now }) => {
       const before = await this.closed.get(account, month);
       if (before) return periodView(before, []);
-      const blockers = await this.blockers(account, month);
+      let blockers = await this.blockers(account, month);
+      if (blockers.length === 0) blockers = await this.unconfirmedRows(account, daysOf(month));
       if (blockers.length > 0)
         throw new CodedError('period_not_closable', blockers.join(' '), { blockers });
       const period = {
@@ -151,19 +152,14 @@ export class PeriodsService {
        WHERE account = ? AND source = 'api' AND until_at > ? AND from_at < ? ORDER BY started_at, id`,
       [account, this.calendar.startOf(days.from), this.calendar.endOf(days.to)],
     );
-    const gaps = gapsIn(days, runs, this.calendar);
-    return gaps.length > 0 ? gaps : this.unconfirmedRows(account, days);
+    return gapsIn(days, runs, this.calendar);
   }
 
-  /** A file that came after the month's runs may be edited, in the wrong zone or another account's. */
+  /**
+   * A file that came after the month's runs may be edited, in the wrong zone or another account's.
+   * This reads every row of the month, so only closing asks it.
+   */
   private async unconfirmedRows(account: string, { from, to }: Days): Promise<string[]> {
-    // Spares a month that has had no file the reading of all its rows.
-    const files = await this.database.query(
-      `SELECT id FROM statement_runs
-       WHERE account = ? AND source = 'file' AND started_at >= ? AND from_at < ? LIMIT 1`,
-      [account, this.calendar.startOf(from), this.calendar.endOf(to)],
-    );
-    if (files.length === 0) return [];
     const found = await this.database.query<{ count: number; earliest: Date; latest: Date }>(
       `SELECT COUNT(*) count, MIN(created_at) earliest, MAX(created_at) latest
        FROM statement_rows FORCE INDEX (by_day)
