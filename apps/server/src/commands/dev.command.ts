@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { type DevSystem, startDevSystem } from '../dev/dev-system.js';
 import { SAMPLE_ACCOUNT } from '../dev/sample.js';
-import { stopSignal } from './command-support.js';
+import { stopSignal } from './stop-signal.js';
 
 export function define(command: Command): void {
   command

@@ -1,8 +1,10 @@
 import { randomInt } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { DAMAGES, type DrillResult, PAYMENTS, runDrill } from '#drill';
-import { type JsonFlag, jsonOption, print, stopSignal } from './command-support.js';
+import { type JsonFlag, jsonOption, wholeNumber } from './flags.js';
+import { print } from './output.js';
+import { stopSignal } from './stop-signal.js';
 
 const MAX_SEED = 2 ** 32 - 1;
 
@@ -16,12 +18,12 @@ export function define(command: Command): void {
     .option(
       '--seed <number>',
       'fixes the orders and the faults (default: random)',
-      within(0, MAX_SEED),
+      wholeNumber(0, MAX_SEED),
     )
     .option(
       '--payments <number>',
       'orders to play',
-      within(PAYMENTS.least, PAYMENTS.most),
+      wholeNumber(PAYMENTS.least, PAYMENTS.most),
       PAYMENTS.default,
     )
     .addOption(jsonOption())
@@ -40,13 +42,6 @@ export function define(command: Command): void {
       print(flags, result, describe(result));
       process.exitCode = result.findings.length > 0 ? 1 : 0;
     });
-}
-
-function within(least: number, most: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
-  };
 }
 
 function describe(result: DrillResult): string {

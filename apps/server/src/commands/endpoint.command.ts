@@ -1,14 +1,9 @@
 import { type Command, Option } from 'commander';
 import { Tenants } from '#access';
 import { Deliveries, Endpoints } from '#events';
-import {
-  type JsonFlag,
-  jsonOption,
-  parseTime,
-  print,
-  table,
-  withDatabase,
-} from './command-support.js';
+import { type JsonFlag, jsonOption, parseTime } from './flags.js';
+import { print, table } from './output.js';
+import { withDatabase } from './with-database.js';
 
 interface AddFlags extends JsonFlag {
   tenant: string;

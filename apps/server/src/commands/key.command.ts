@@ -1,13 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type KeyOwner, Keys, Tenants } from '#access';
-import {
-  accountOption,
-  type JsonFlag,
-  jsonOption,
-  print,
-  table,
-  withDatabase,
-} from './command-support.js';
+import { accountOption, type JsonFlag, jsonOption } from './flags.js';
+import { print, table } from './output.js';
+import { withDatabase } from './with-database.js';
 
 interface CreateFlags extends JsonFlag {
   role: KeyOwner['role'];

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { Settings } from '#core';
 import { migrate, runtimeOf } from '../application.js';
-import { type JsonFlag, jsonOption, print } from './command-support.js';
+import { type JsonFlag, jsonOption } from './flags.js';
+import { print } from './output.js';
 
 export function define(command: Command): void {
   command.addOption(jsonOption()).action(async (flags: JsonFlag) => {

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import { Unfinished } from '#payments';
-import { type JsonFlag, jsonOption, print, table, withDatabase } from './command-support.js';
+import { type JsonFlag, jsonOption } from './flags.js';
+import { print, table } from './output.js';
+import { withDatabase } from './with-database.js';
 
 const MAX_LISTED = 200;
 

@@ -2,7 +2,9 @@ import type { Command } from 'commander';
 import { Dispatcher } from '#events';
 import { Providers } from '#provider';
 import { Reconciler } from '#reconciler';
-import { type JsonFlag, jsonOption, print, withDatabase } from './command-support.js';
+import { type JsonFlag, jsonOption } from './flags.js';
+import { print } from './output.js';
+import { withDatabase } from './with-database.js';
 
 export function define(command: Command): void {
   command.addOption(jsonOption()).action(async (flags: JsonFlag) => {

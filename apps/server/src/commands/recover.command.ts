@@ -1,14 +1,9 @@
 import type { Command } from 'commander';
 import { DEFAULT_ACCOUNT } from '#core';
 import { Recovery, type RecoveryResult } from '#payments';
-import {
-  accountOption,
-  type JsonFlag,
-  jsonOption,
-  parseTime,
-  print,
-  withDatabase,
-} from './command-support.js';
+import { accountOption, type JsonFlag, jsonOption, parseTime } from './flags.js';
+import { print } from './output.js';
+import { withDatabase } from './with-database.js';
 
 export function define(command: Command): void {
   command

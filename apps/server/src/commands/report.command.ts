@@ -17,13 +17,9 @@ import {
   RunsService,
   type Started,
 } from '#statements';
-import {
-  accountOption,
-  type JsonFlag,
-  jsonOption,
-  print,
-  withDatabase,
-} from './command-support.js';
+import { accountOption, type JsonFlag, jsonOption } from './flags.js';
+import { print } from './output.js';
+import { withDatabase } from './with-database.js';
 import { type Report, reportText } from './report.text.js';
 
 interface ReportFlags extends JsonFlag {
@@ -70,18 +66,20 @@ export function define(command: Command): void {
       if (error.exitCode !== 0 && process.argv.includes('--json')) printRefusal(error);
       throw error;
     })
-    .action(async (flags: ReportFlags) => {
-      // A long run holds little and discards much, and V8 would let that pile up to four times its heap.
-      setFlagsFromString('--heap-growing-percent=70');
-      try {
-        const report = await withDatabase((app) => run(app, flags));
-        print(flags, report, reportText(report));
-        process.exitCode = EXIT_CODES[report.status];
-      } catch (error) {
-        if (flags.json) printRefusal(error);
-        throw error;
-      }
-    });
+    .action(report);
+}
+
+async function report(flags: ReportFlags): Promise<void> {
+  // A long run holds little and discards much, and V8 would let that pile up to four times its heap.
+  setFlagsFromString('--heap-growing-percent=70');
+  try {
+    const result = await withDatabase((app) => run(app, flags));
+    print(flags, result, reportText(result));
+    process.exitCode = EXIT_CODES[result.status];
+  } catch (error) {
+    if (flags.json) printRefusal(error);
+    throw error;
+  }
 }
 
 async function run(app: INestApplicationContext, flags: ReportFlags): Promise<Report> {

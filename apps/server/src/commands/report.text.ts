@@ -1,6 +1,6 @@
 import { type Page, toMajorUnits } from '#core';
 import type { ExceptionView, PayoutView, RunView } from '#statements';
-import { table } from './command-support.js';
+import { table } from './output.js';
 
 export interface Report extends RunView {
   payout: PayoutView | null;

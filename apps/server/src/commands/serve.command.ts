@@ -3,7 +3,7 @@ import { destination } from 'pino';
 import { Settings } from '#core';
 import { runtimeOf } from '../application.js';
 import { type Role, ROLES, startService } from '../service.js';
-import { stopSignal } from './command-support.js';
+import { stopSignal } from './stop-signal.js';
 
 const LOG_OUTPUT = {
   sync: false,

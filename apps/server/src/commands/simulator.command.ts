@@ -1,5 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { startSimulator } from '#stripe-simulator';
+import { wholeNumber } from './flags.js';
+import { stopSignal } from './stop-signal.js';
 
 interface Flags {
   port: number;
@@ -10,14 +12,15 @@ interface Flags {
   dataDir?: string;
 }
 
-function parsePort(text: string): number {
-  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError('A port is a whole number from 0 to 65535.');
-}
-
-function parseHttpUrl(text: string): string {
-  if (/^https?:\/\//.test(text) && URL.canParse(text)) return text;
-  throw new InvalidArgumentError('It must be an http or https URL.');
+export function define(command: Command): void {
+  command
+    .option('--port <port>', 'port to listen on; 0 takes a free one', wholeNumber(0, 65_535), 12111)
+    .option('--host <host>', 'address to listen on', '127.0.0.1')
+    .option('--public-url <url>', 'where browsers reach the 3-D Secure page', parseHttpUrl)
+    .option('--webhook-url <url>', 'endpoint that receives signed events', parseHttpUrl)
+    .option('--webhook-secret <secret>', 'secret that signs them')
+    .option('--data-dir <directory>', 'keep the state here across restarts')
+    .action(run);
 }
 
 async function run(flags: Flags, command: Command): Promise<void> {
@@ -28,17 +31,11 @@ async function run(flags: Flags, command: Command): Promise<void> {
   const simulator = await startSimulator({ ...options, webhook: { url, secret } }).catch(
     (error: Error) => command.error(`error: the simulator could not start: ${error.message}`),
   );
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void simulator.close());
+  void stopSignal().then(() => simulator.close());
   console.log(`Stripe simulator listening on ${simulator.url}`);
 }
 
-export function define(command: Command): void {
-  command
-    .option('--port <port>', 'port to listen on; 0 takes a free one', parsePort, 12111)
-    .option('--host <host>', 'address to listen on', '127.0.0.1')
-    .option('--public-url <url>', 'where browsers reach the 3-D Secure page', parseHttpUrl)
-    .option('--webhook-url <url>', 'endpoint that receives signed events', parseHttpUrl)
-    .option('--webhook-secret <secret>', 'secret that signs them')
-    .option('--data-dir <directory>', 'keep the state here across restarts')
-    .action(run);
+function parseHttpUrl(text: string): string {
+  if (/^https?:\/\//.test(text) && URL.canParse(text)) return text;
+  throw new InvalidArgumentError('It must be an http or https URL.');
 }

@@ -1,0 +1,14 @@
+import type { INestApplicationContext } from '@nestjs/common';
+import { Settings } from '#core';
+import { requireCurrentSchema, runtimeOf, withApplication } from '../application.js';
+
+/** Runs a command's work on the configured, migrated database. */
+export function withDatabase<Result>(
+  work: (app: INestApplicationContext) => Promise<Result>,
+  options: { needsStripe?: boolean } = {},
+): Promise<Result> {
+  return withApplication(runtimeOf(new Settings(process.env, options)), async (app) => {
+    await requireCurrentSchema(app);
+    return work(app);
+  });
+}
