@@ -15,7 +15,8 @@ import { createAdapter } from './http/fastify.adapter.js';
 import { HttpModule } from './http/http.module.js';
 import { MetricsModule } from './metrics/metrics.module.js';
 import { serveOpenApi } from './openapi/openapi.js';
-import { Timers, TimersModule } from './timers/timers.js';
+import { Timers } from './timers/timers.js';
+import { TimersModule } from './timers/timers.module.js';
 
 export const ROLES = ['all', 'api', 'worker'] as const;
 export type Role = (typeof ROLES)[number];

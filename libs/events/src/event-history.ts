@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Table } from '#db';
-import { type EventView, MerchantEvent, presentEvent } from './event.entity.js';
+import { MerchantEvent } from './event.entity.js';
+import { type EventView, eventView } from './event.view.js';
 import { Delivery, type DeliveryStatus } from './webhooks/delivery.entity.js';
 import { Endpoint } from './webhooks/endpoint.entity.js';
 
@@ -44,7 +45,7 @@ export class EventHistory {
     ]);
     return Promise.all(
       events.map(async (event) => ({
-        ...presentEvent(event),
+        ...eventView(event),
         deliveries: await this.deliveriesOf(event, endpoints),
       })),
     );
@@ -53,13 +54,13 @@ export class EventHistory {
   private async deliveriesOf(event: MerchantEvent, endpoints: Endpoint[]): Promise<DeliveryView[]> {
     const views = endpoints.map(async (endpoint) => {
       const delivery = await this.deliveries.get(`${event.id}:${endpoint.id}`);
-      return delivery ? [presentDelivery(delivery, endpoint)] : [];
+      return delivery ? [deliveryView(delivery, endpoint)] : [];
     });
     return (await Promise.all(views)).flat();
   }
 }
 
-function presentDelivery(delivery: Delivery, endpoint: Endpoint): DeliveryView {
+function deliveryView(delivery: Delivery, endpoint: Endpoint): DeliveryView {
   const canceled = delivery.status === 'pending' && endpoint.removedAt !== null;
   return {
     endpoint_id: endpoint.id,

@@ -17,15 +17,3 @@ export class MerchantEvent {
   @TextColumn() data!: string;
   @TimeColumn() createdAt!: Date;
 }
-
-/** An event as the feed and a webhook both show it. */
-export interface EventView {
-  id: string;
-  type: string;
-  created_at: string;
-  data: object;
-}
-
-export function presentEvent({ id, type, createdAt, data }: MerchantEvent): EventView {
-  return { id, type, created_at: createdAt.toISOString(), data: JSON.parse(data) as object };
-}

@@ -12,11 +12,11 @@ import { Endpoint } from './webhooks/endpoint.entity.js';
 import { Endpoints } from './webhooks/endpoints.js';
 import { WebhookSender } from './webhooks/webhook-sender.js';
 
-const exported = [Outbox, Feed, EventHistory, Endpoints, Deliveries, Dispatcher];
+const EXPORTS = [Outbox, Feed, EventHistory, Endpoints, Deliveries, Dispatcher];
 
 @Module({
   imports: [TypeOrmModule.forFeature([MerchantEvent, Endpoint, Delivery])],
-  providers: [...exported, FeedPositions, WebhookSender],
-  exports: exported,
+  providers: [...EXPORTS, FeedPositions, WebhookSender],
+  exports: EXPORTS,
 })
 export class EventsModule {}

@@ -1,5 +1,5 @@
 export { type DeliveryView, EventHistory, type EventWithDeliveries } from './event-history.js';
-export type { EventView } from './event.entity.js';
+export type { EventView } from './event.view.js';
 export { EventsModule } from './events.module.js';
 export { Feed } from './feed/feed.js';
 export { type NewEvent, Outbox } from './outbox.js';

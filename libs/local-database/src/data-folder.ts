@@ -48,12 +48,12 @@ function refuseOtherFlavour(path: string, program: ServerProgram): void {
   );
 }
 
-/** The tables get their real name only once they are whole. */
 /** A starting server deletes the temporary tables that it finds, so servers must not share /tmp. */
 export function ownTemporaryFiles(folder: DataFolder): string {
   return `--tmpdir=${dirname(folder.tablesDir)}`;
 }
 
+/** The tables get their real name only once they are whole. */
 async function initialise(folder: DataFolder, program: ServerProgram): Promise<void> {
   const draftDir = `${folder.tablesDir}.draft`;
   await rm(draftDir, { recursive: true, force: true });

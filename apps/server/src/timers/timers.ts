@@ -1,5 +1,5 @@
-import { Injectable, Module } from '@nestjs/common';
-import { Interval, ScheduleModule } from '@nestjs/schedule';
+import { Injectable } from '@nestjs/common';
+import { Interval } from '@nestjs/schedule';
 import { Gauge, Registry } from 'prom-client';
 import { Log, SECOND_MS } from '#core';
 import { Jobs } from '#db';
@@ -74,6 +74,3 @@ export class Timers {
     }
   }
 }
-
-@Module({ imports: [ScheduleModule.forRoot()], providers: [Timers] })
-export class TimersModule {}

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { CodedError, type Page, toPage } from '#core';
 import { Database, type Table } from '#db';
-import { type EventView, MerchantEvent, presentEvent, UNPLACED } from '../event.entity.js';
+import { MerchantEvent, UNPLACED } from '../event.entity.js';
+import { type EventView, eventView } from '../event.view.js';
 import { FeedPositions } from './feed-positions.js';
 
 @Injectable()
@@ -26,7 +27,7 @@ export class Feed {
       'FORCE INDEX (by_position) WHERE tenant_id = ? AND position > ? ORDER BY position LIMIT ?',
       [tenantId, from, query.limit + 1],
     );
-    return toPage(rows, query.limit, presentEvent);
+    return toPage(rows, query.limit, eventView);
   }
 
   async positionOf(tenantId: string, eventId: string): Promise<number | undefined> {

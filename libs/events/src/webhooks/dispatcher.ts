@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { after, backoffMs, Clock, HOUR_MS, Log, SECOND_MS, Turns, untilDeadline } from '#core';
 import { Database, QueueWorker, type Table, WorkQueue } from '#db';
-import { MerchantEvent, presentEvent } from '../event.entity.js';
+import { MerchantEvent } from '../event.entity.js';
+import { eventView } from '../event.view.js';
 import { Deliveries } from './deliveries.js';
 import { Delivery } from './delivery.entity.js';
 import type { Endpoint } from './endpoint.entity.js';
@@ -99,7 +100,7 @@ export class Dispatcher {
   private async attempt(endpoint: Endpoint, delivery: Delivery): Promise<boolean> {
     const event = await this.events.get(delivery.eventId);
     if (!event) throw new Error(`Event ${delivery.eventId} is missing`);
-    const lastError = await this.sender.send(endpoint, presentEvent(event));
+    const lastError = await this.sender.send(endpoint, eventView(event));
     const attemptedAt = this.clock.now();
     const next = nextStep(delivery, lastError === null, attemptedAt);
     await this.queue.release(delivery, { ...next, lastError, attemptedAt });

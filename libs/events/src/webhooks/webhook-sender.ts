@@ -6,7 +6,7 @@ import { Counter, Registry } from 'prom-client';
 import { Webhook } from 'standardwebhooks';
 import { Agent, request } from 'undici';
 import { messageOf, SECOND_MS, Settings } from '#core';
-import type { EventView } from '../event.entity.js';
+import type { EventView } from '../event.view.js';
 import type { Endpoint } from './endpoint.entity.js';
 
 /** A reply is read only so that its connection can be used again. A longer one is hung up on. */

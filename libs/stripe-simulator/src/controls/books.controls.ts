@@ -5,10 +5,18 @@ import * as payouts from '../books/payout.actions.js';
 import { asOfNow, balanceOf, book } from '../books/transaction.actions.js';
 import { invalidRequest, noSuch } from '../state/api.error.js';
 import { type Collection, type Dated, firstMatch } from '../state/collection.store.js';
-import { amount, byId, changed, control, currency, nothing, timeMs } from './control.definition.js';
-import { StateControls } from './payment.controls.js';
+import {
+  amount,
+  at,
+  byId,
+  changed,
+  control,
+  currency,
+  nothing,
+  timeMs,
+} from './control.definition.js';
+import { StateControls } from './state.controls.js';
 
-const at = timeMs.optional();
 const count = z.int().min(0);
 
 const bookSettings = z

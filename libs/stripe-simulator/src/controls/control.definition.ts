@@ -48,6 +48,8 @@ export const timeMs = z
   .union([z.date(), z.iso.datetime({ offset: true }), z.int().min(0).max(8e15)])
   .transform((time) => new Date(time).getTime());
 
+export const at = timeMs.optional();
+
 export const paymentFilter = z.strictObject({
   intent: z.string().optional(),
   metadata: metadataPairs.optional(),

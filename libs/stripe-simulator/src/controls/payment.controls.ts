@@ -10,35 +10,19 @@ import {
 import * as disputes from '../payments/dispute.actions.js';
 import { cancelIntent, captureIntent, expireHold } from '../payments/intent.actions.js';
 import { createRefund, moveRefund } from '../payments/refund.actions.js';
-import { runDueTasks } from '../payments/task.runner.js';
 import type { Account } from '../state/account.state.js';
 import { ApiError } from '../state/api.error.js';
 import { idOf } from '../state/object.id.js';
 import {
   amount,
+  at,
   byId,
   control,
   currency,
   paymentFilter,
   select,
-  timeMs,
 } from './control.definition.js';
-
-export abstract class StateControls {
-  constructor(private readonly state: Account) {}
-
-  /** The account as it stands now, with everything that has fallen due done. */
-  protected get account(): Account {
-    runDueTasks(this.state);
-    return this.state;
-  }
-
-  /** Does the work now, or dates it at another time without moving the clock. */
-  protected dated<Result>(atMs: number | undefined, work: (account: Account) => Result): Result {
-    const { account } = this;
-    return atMs === undefined ? work(account) : account.clock.at(atMs, () => work(account));
-  }
-}
+import { StateControls } from './state.controls.js';
 
 /** To someone steering, a decline is an outcome like any other. */
 function evenIfDeclined(confirm: () => Stripe.PaymentIntent): Stripe.PaymentIntent {
@@ -51,7 +35,6 @@ function evenIfDeclined(confirm: () => Stripe.PaymentIntent): Stripe.PaymentInte
   }
 }
 
-const at = timeMs.optional();
 const paymentMethod = z.string().default('pm_card_visa');
 
 export class IntentControls extends StateControls {

@@ -1,7 +1,8 @@
 import type Stripe from 'stripe';
 import { bookCharge } from '../books/transaction.actions.js';
 import type { Account, SavedMethod } from '../state/account.state.js';
-import { newId } from '../state/object.id.js';
+import { invalidRequest } from '../state/api.error.js';
+import { idOf, newId } from '../state/object.id.js';
 import { behaviourOf, type Decline, NO_BILLING_DETAILS } from './method.catalog.js';
 
 /** An attempt on an intent, with no outcome yet. */
@@ -75,4 +76,15 @@ export function captureCharge(account: Account, id: string, amount: number): Str
   if (delayMs === 0) return bookCharge(account, id, account.clock.nowSeconds());
   account.schedule('book_charge', id, delayMs);
   return charge;
+}
+
+/** The charge that a refund or a dispute of this intent draws on. */
+export function paidChargeOf(account: Account, intentId: string): Stripe.Charge {
+  const intent = account.intents.get(intentId, 'payment_intent');
+  if (intent.status !== 'succeeded') {
+    throw invalidRequest(`This PaymentIntent (${intentId}) does not have a successful charge.`, {
+      param: 'payment_intent',
+    });
+  }
+  return account.charges.get(idOf(intent.latest_charge));
 }

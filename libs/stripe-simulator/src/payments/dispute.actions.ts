@@ -5,6 +5,7 @@ import type { Account } from '../state/account.state.js';
 import { invalidRequest } from '../state/api.error.js';
 import { idOf, newId } from '../state/object.id.js';
 import { DAY_SECONDS } from '../state/simulated.clock.js';
+import { paidChargeOf } from './charge.actions.js';
 
 export interface NewDispute {
   intent: string;
@@ -44,17 +45,6 @@ const NO_EVIDENCE: Stripe.Dispute.Evidence = {
   uncategorized_file: null,
   uncategorized_text: null,
 };
-
-/** The charge that a refund or a dispute of this intent draws on. */
-export function paidChargeOf(account: Account, intentId: string): Stripe.Charge {
-  const intent = account.intents.get(intentId, 'payment_intent');
-  if (intent.status !== 'succeeded') {
-    throw invalidRequest(`This PaymentIntent (${intentId}) does not have a successful charge.`, {
-      param: 'payment_intent',
-    });
-  }
-  return account.charges.get(idOf(intent.latest_charge));
-}
 
 /** Each movement converts at the rate of its own day, and the fee is never returned. */
 function moveFunds(account: Account, dispute: Stripe.Dispute, isReversal: boolean): Stripe.Dispute {

@@ -4,7 +4,7 @@ import { book } from '../books/transaction.actions.js';
 import type { Account } from '../state/account.state.js';
 import { invalidRequest } from '../state/api.error.js';
 import { idOf, newId } from '../state/object.id.js';
-import { paidChargeOf } from './dispute.actions.js';
+import { paidChargeOf } from './charge.actions.js';
 import { behaviourOf } from './method.catalog.js';
 
 export interface NewRefund {

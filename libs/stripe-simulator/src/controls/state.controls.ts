@@ -1,0 +1,18 @@
+import { runDueTasks } from '../payments/task.runner.js';
+import type { Account } from '../state/account.state.js';
+
+export abstract class StateControls {
+  constructor(private readonly state: Account) {}
+
+  /** The account as it stands now, with everything that has fallen due done. */
+  protected get account(): Account {
+    runDueTasks(this.state);
+    return this.state;
+  }
+
+  /** Does the work now, or dates it at another time without moving the clock. */
+  protected dated<Result>(atMs: number | undefined, work: (account: Account) => Result): Result {
+    const { account } = this;
+    return atMs === undefined ? work(account) : account.clock.at(atMs, () => work(account));
+  }
+}
