@@ -8,7 +8,7 @@ const LAYERS = [
   ['insights'],
 ];
 /** These run whole systems, so they may import any lib. A lib named nowhere here may import none. */
-const ORCHESTRATORS = ['drill', 'demo'];
+const ORCHESTRATORS = ['drill', 'sample'];
 
 const libs = (names) => `^libs/(${names.join('|')})/`;
 const STRIPE = '(^|/)node_modules/stripe/';

@@ -4,6 +4,8 @@ import { type DynamicModule, Module } from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
 import { Keys } from '#access';
 import { createLog, type Log, Settings, untilDeadline, type Variables } from '#core';
+import { Foreground } from '#payments';
+import { Reconciler } from '#reconciler';
 import {
   planSample,
   playDay,
@@ -11,9 +13,7 @@ import {
   type SampleProgress,
   type Stage,
   startOfNextDay,
-} from '#demo';
-import { Foreground } from '#payments';
-import { Reconciler } from '#reconciler';
+} from '#sample';
 import type { Simulator } from '#stripe-simulator';
 import { type Service, startService } from '../service.js';
 import { Timers } from '../timers/timers.js';
