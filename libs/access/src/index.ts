@@ -1,5 +1,4 @@
 export { AccessModule } from './access.module.js';
-export type { ApiKey, StaffRole } from './api-key.entity.js';
 export type * from './caller.js';
 export { CHECKOUT_TOKEN_PREFIX, CheckoutTokens, MAX_CHECKOUT_ATTEMPTS } from './checkout-tokens.js';
 export { type KeyOwner, Keys } from './keys.js';

@@ -1,5 +1,3 @@
-export { audit, type Audit, type Damage, DAMAGES, type Finding } from './audit/audit.js';
+export { audit, type Damage, DAMAGES } from './audit/audit.js';
 export type * from './audit/facts.js';
-export { gatherFacts } from './audit/gather.js';
-export { type DrillOptions, type DrillResult, PAYMENTS, runDrill } from './drill.js';
-export { toAnswer } from './traffic/client.js';
+export { type DrillResult, PAYMENTS, runDrill } from './drill.js';

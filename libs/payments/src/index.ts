@@ -1,7 +1,7 @@
 export { Dispute } from './dispute/dispute.entity.js';
 export { type DisputeView, disputeView } from './dispute/dispute.view.js';
 export { Foreground } from './foreground.js';
-export { type PageRequest, type PaymentFilter, PaymentQueries } from './payment.queries.js';
+export { PaymentQueries } from './payment.queries.js';
 export { Payment, PAYMENT_STATUSES, type PaymentStatus } from './payment/payment.entity.js';
 export { type PaymentView, paymentView } from './payment/payment.view.js';
 export { PaymentsService } from './payment/payments.service.js';
@@ -12,6 +12,6 @@ export { type RefundView, refundView } from './refund/refund.view.js';
 export { RefundsService } from './refund/refunds.service.js';
 export { type Hint, Settlement } from './settlement.js';
 export { Recovery, type RecoveryResult } from './recovery/recovery.js';
-export { type OperationView, Unfinished } from './unfinished.js';
+export { Unfinished } from './unfinished.js';
 export { HistoryEntry } from './store/history.entity.js';
 export { type HistoryView, historyView } from './store/history.view.js';

@@ -8,7 +8,7 @@ import { TextMember, TimeMember } from '../openapi/members.js';
 import { CurrencyField, MAX_REFERENCE_LENGTH, OrderFields } from '../payments/order.fields.js';
 import { normalised } from '../payments/payment-terms.js';
 
-export class CheckoutTokenRequest extends OrderFields {
+class CheckoutTokenRequest extends OrderFields {
   @TextField(MAX_REFERENCE_LENGTH, { description: 'The one order that the token can pay for.' })
   reference!: string;
 

@@ -8,7 +8,7 @@ import { LimitQuery, withLimit } from '../http/page.query.js';
 import { Answers } from '../openapi/answers.decorator.js';
 import { Event } from './event.answer.js';
 
-export class EventsQuery extends LimitQuery {
+class EventsQuery extends LimitQuery {
   @TextField(255, { optional: true, description: 'The id of the last event that you handled.' })
   after?: string;
 }

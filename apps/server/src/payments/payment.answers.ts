@@ -22,7 +22,7 @@ import {
 const amount = { description: "In Stripe's minor unit.", example: 1999 };
 const currency = { example: 'usd' };
 
-export class Failure {
+class Failure {
   @TextMember({ example: 'card_declined' }) code!: string;
   @TextMember({ nullable: true, example: 'insufficient_funds' }) decline_code!: string | null;
   @TextMember() message!: string;

@@ -22,7 +22,7 @@ export interface Request extends Exchange {
 type Body = Partial<Shown> & { code?: string; payment?: Shown; refund?: Shown };
 
 /** Keeps of an HTTP answer what the audit needs. `known` is the number of answers heard before asking. */
-export function toAnswer(status: number, text: string, replayed: boolean, known: number): Answer {
+function toAnswer(status: number, text: string, replayed: boolean, known: number): Answer {
   const body = JSON.parse(text) as Body;
   const object = body.payment ?? body.refund ?? (body.id ? (body as Shown) : undefined);
   const shown = object && {

@@ -5,7 +5,7 @@ import { accountControls } from './account.controls.js';
 import { isControl } from './control.definition.js';
 import { ClockControls } from './traffic.controls.js';
 
-export const CONTROL_PREFIX = '/_simulator';
+const CONTROL_PREFIX = '/_simulator';
 
 const LOCAL_ORIGIN = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
 

@@ -26,7 +26,7 @@ const STAGES = {
 
 export type FaultKind = keyof typeof STAGES;
 
-export const FAULT_KINDS = Object.keys(STAGES) as FaultKind[];
+const FAULT_KINDS = Object.keys(STAGES) as FaultKind[];
 
 export const delayMs = z.int().min(0).max(3_600_000);
 

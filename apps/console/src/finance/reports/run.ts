@@ -11,7 +11,7 @@ export const SOURCES: Record<Run['source'], string> = {
   payout: 'Payout',
 };
 
-export function daysText({ window }: Run): string | undefined {
+function daysText({ window }: Run): string | undefined {
   if (!window) return undefined;
   return window.from === window.to
     ? dayText(window.to)
