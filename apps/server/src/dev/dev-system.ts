@@ -25,9 +25,7 @@ export interface DevSystem {
 /** A whole system on loopback. It never talks to Stripe, whatever the environment holds. */
 export async function startDevSystem(directory: string, variables: Variables): Promise<DevSystem> {
   const dataDir = resolve(directory);
-  const isNew = await mkdir(dataDir, { recursive: true, mode: 0o700 });
-  // It will hold keys, and may be inside the user's repository. A folder of theirs is left as it is.
-  if (isNew) await writeFile(join(dataDir, '.gitignore'), '*\n');
+  await makeDataDir(dataDir);
   const stops: (() => Promise<void>)[] = [];
   const stop = async (): Promise<void> => {
     for (const stopPart of stops.splice(0).reverse()) await stopPart();
@@ -48,15 +46,7 @@ export async function startDevSystem(directory: string, variables: Variables): P
     stops.push(() => simulator.close());
 
     const secret = newSecret('whsec');
-    const simulated = {
-      ...own,
-      HOST: '127.0.0.1',
-      STRIPE_API_BASE: simulator.url,
-      STRIPE_SECRET_KEY: simulator.secretKey,
-      STRIPE_WEBHOOK_SECRET: secret,
-      STRIPE_SAMPLE_SECRET_KEY: simulator.account(SAMPLE_ACCOUNT).secretKey,
-      STRIPE_SAMPLE_WEBHOOK_SECRET: secret,
-    };
+    const simulated = { ...own, HOST: '127.0.0.1', ...stripeVariables(simulator, secret) };
     const settings = new Settings(simulated);
     const logFile = join(dataDir, 'service.log');
     const runtime = runtimeOf(settings, destination({ dest: logFile, append: false }));
@@ -73,6 +63,22 @@ export async function startDevSystem(directory: string, variables: Variables): P
     await stop();
     throw error;
   }
+}
+
+async function makeDataDir(dataDir: string): Promise<void> {
+  const isNew = await mkdir(dataDir, { recursive: true, mode: 0o700 });
+  // It will hold keys, and may be inside the user's repository. A folder of theirs is left as it is.
+  if (isNew) await writeFile(join(dataDir, '.gitignore'), '*\n');
+}
+
+function stripeVariables(simulator: Simulator, webhookSecret: string): Variables {
+  return {
+    STRIPE_API_BASE: simulator.url,
+    STRIPE_SECRET_KEY: simulator.secretKey,
+    STRIPE_WEBHOOK_SECRET: webhookSecret,
+    STRIPE_SAMPLE_SECRET_KEY: simulator.account(SAMPLE_ACCOUNT).secretKey,
+    STRIPE_SAMPLE_WEBHOOK_SECRET: webhookSecret,
+  };
 }
 
 function startPreferringItsPort(options: SimulatorOptions): Promise<Simulator> {
