@@ -14,14 +14,7 @@ export function CheckoutPanel(props: PaymentControls & { order: Order }): ReactN
   const isOver = outcome === 'paid' || outcome === 'authorized' || outcome === 'processing';
   return (
     <section className="card checkout" aria-label="Checkout">
-      <div className="product">
-        <Coffee aria-hidden />
-        <div>
-          <h2>{order.description}</h2>
-          <p>Order {order.reference}</p>
-        </div>
-        <strong>{priceOf(order)}</strong>
-      </div>
+      <Product {...order} />
       <div role="status">
         <OutcomeNotice standing={standing} check={check} />
       </div>
@@ -54,6 +47,19 @@ export function CheckoutPanel(props: PaymentControls & { order: Order }): ReactN
         </form>
       )}
     </section>
+  );
+}
+
+function Product(order: Order): ReactNode {
+  return (
+    <div className="product">
+      <Coffee aria-hidden />
+      <div>
+        <h2>{order.description}</h2>
+        <p>Order {order.reference}</p>
+      </div>
+      <strong>{priceOf(order)}</strong>
+    </div>
   );
 }
 

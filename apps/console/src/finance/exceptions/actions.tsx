@@ -19,13 +19,9 @@ export function Reason(): ReactNode {
 
 /** The advice, and the actions that the exception allows as it stands. */
 export function NextStep({ exception }: { exception: Exception }): ReactNode {
-  const { id, actions, at_stake: amount, currency, kind } = exception;
+  const { id, actions } = exception;
   const check = useAction(() => post<Exception>(`exceptions/${id}/check`));
-  const act = (action: string) => (form: FormData) =>
-    post(`exceptions/${id}/${action}`, {
-      reason: textOf(form, 'reason'),
-      to: textOf(form, 'to') || undefined,
-    });
+
   if (actions.length === 0) return null;
   return (
     <Card title="Next step" padded>
@@ -35,49 +31,9 @@ export function NextStep({ exception }: { exception: Exception }): ReactNode {
           <button disabled={check.isPending} onClick={() => check.mutate()}>
             {check.isPending ? 'Checking…' : 'Check again'}
           </button>
-          {actions.includes('link') && (
-            <ActionDialog label="Link" title="Link the two sides" confirm="Link" act={act('link')}>
-              <Field
-                label={
-                  kind === 'missing_here'
-                    ? 'Id of our payment, refund or dispute'
-                    : "Id of Stripe's balance transaction"
-                }
-              >
-                {(props) => <input {...props} name="to" required autoComplete="off" />}
-              </Field>
-              <Reason />
-            </ActionDialog>
-          )}
-          {actions.includes('release') && (
-            <ActionDialog
-              label="Release"
-              title="Release this refund as never sent"
-              confirm="Release"
-              act={act('release')}
-            >
-              <Notice tone="warn" title="Only on Stripe's word">
-                If it lands after all and is sent again, the customer gets{' '}
-                <Money {...{ amount, currency }} /> twice.
-              </Notice>
-              <Reason />
-            </ActionDialog>
-          )}
-          {actions.includes('accept') && (
-            <ActionDialog
-              primary
-              label="Accept"
-              title="Accept this difference"
-              confirm="Accept"
-              act={act('accept')}
-            >
-              <p>
-                It leaves the queue, with <Money {...{ amount, currency }} /> at stake. No money
-                moves.
-              </p>
-              <Reason />
-            </ActionDialog>
-          )}
+          {actions.includes('link') && <LinkSides {...exception} />}
+          {actions.includes('release') && <Release {...exception} />}
+          {actions.includes('accept') && <Accept {...exception} />}
         </div>
       </ForFinance>
       <Failure title="It could not be checked" error={check.error} />
@@ -86,4 +42,68 @@ export function NextStep({ exception }: { exception: Exception }): ReactNode {
       )}
     </Card>
   );
+}
+
+function LinkSides({ id, kind }: Exception): ReactNode {
+  return (
+    <ActionDialog
+      label="Link"
+      title="Link the two sides"
+      confirm="Link"
+      act={submitter(id, 'link')}
+    >
+      <Field
+        label={
+          kind === 'missing_here'
+            ? 'Id of our payment, refund or dispute'
+            : "Id of Stripe's balance transaction"
+        }
+      >
+        {(props) => <input {...props} name="to" required autoComplete="off" />}
+      </Field>
+      <Reason />
+    </ActionDialog>
+  );
+}
+
+function Release({ id, at_stake: amount, currency }: Exception): ReactNode {
+  return (
+    <ActionDialog
+      label="Release"
+      title="Release this refund as never sent"
+      confirm="Release"
+      act={submitter(id, 'release')}
+    >
+      <Notice tone="warn" title="Only on Stripe's word">
+        If it lands after all and is sent again, the customer gets{' '}
+        <Money {...{ amount, currency }} /> twice.
+      </Notice>
+      <Reason />
+    </ActionDialog>
+  );
+}
+
+function Accept({ id, at_stake: amount, currency }: Exception): ReactNode {
+  return (
+    <ActionDialog
+      primary
+      label="Accept"
+      title="Accept this difference"
+      confirm="Accept"
+      act={submitter(id, 'accept')}
+    >
+      <p>
+        It leaves the queue, with <Money {...{ amount, currency }} /> at stake. No money moves.
+      </p>
+      <Reason />
+    </ActionDialog>
+  );
+}
+
+function submitter(id: string, action: string): (form: FormData) => Promise<unknown> {
+  return (form) =>
+    post(`exceptions/${id}/${action}`, {
+      reason: textOf(form, 'reason'),
+      to: textOf(form, 'to') || undefined,
+    });
 }

@@ -19,11 +19,10 @@ export interface DailyChartProps {
 const AXIS = { axisLine: false, tickLine: false, tick: { fill: 'var(--ink-soft)' } };
 
 export default function DailyChart(props: DailyChartProps): ReactNode {
-  const { title, note, colour, days, values, currency, empty } = props;
-  const amountText = useAmountText();
+  const { title, note, days, values, currency, empty } = props;
+
   const data = days.map((day) => ({ day, value: values.get(day) ?? 0 }));
-  const shown = (value: number): ReactNode =>
-    currency ? <Money amount={value} currency={currency} /> : count(value);
+
   if (data.every(({ value }) => value === 0)) {
     return (
       <Card title={title}>
@@ -34,44 +33,61 @@ export default function DailyChart(props: DailyChartProps): ReactNode {
   return (
     <Card title={title} padded>
       <div>
-        <p className="figure">{shown(data.reduce((total, { value }) => total + value, 0))}</p>
+        <p className="figure">
+          <Figure value={data.reduce((total, { value }) => total + value, 0)} currency={currency} />
+        </p>
         <p className="soft small">{note}</p>
       </div>
       <div className="chart">
-        <ResponsiveContainer>
-          <BarChart data={data} aria-label={`${title} by day`} margin={{ top: 8, right: 4 }}>
-            <CartesianGrid vertical={false} stroke="var(--line)" />
-            <XAxis
-              {...AXIS}
-              dataKey="day"
-              minTickGap={36}
-              height={22}
-              tickFormatter={(day: string) => dayText(day, 'd MMM')}
-            />
-            <YAxis
-              {...AXIS}
-              width={40}
-              tickCount={4}
-              allowDecimals={false}
-              tickFormatter={(value: number) =>
-                currency ? amountText(value, currency, { notation: 'compact' }) : count(value)
-              }
-            />
-            <Tooltip
-              cursor={{ fill: 'var(--page)' }}
-              isAnimationActive={false}
-              content={({ label }) =>
-                typeof label === 'string' && (
-                  <p className="card chart-tip" role="status">
-                    {dayText(label)}: <strong>{shown(values.get(label) ?? 0)}</strong>
-                  </p>
-                )
-              }
-            />
-            <Bar dataKey="value" fill={colour} radius={[2, 2, 0, 0]} isAnimationActive={false} />
-          </BarChart>
-        </ResponsiveContainer>
+        <Bars {...props} data={data} />
       </div>
     </Card>
   );
+}
+
+function Bars(props: DailyChartProps & { data: { day: string; value: number }[] }): ReactNode {
+  const { title, colour, values, currency, data } = props;
+  const amountText = useAmountText();
+  return (
+    <ResponsiveContainer>
+      <BarChart data={data} aria-label={`${title} by day`} margin={{ top: 8, right: 4 }}>
+        <CartesianGrid vertical={false} stroke="var(--line)" />
+        <XAxis
+          {...AXIS}
+          dataKey="day"
+          minTickGap={36}
+          height={22}
+          tickFormatter={(day: string) => dayText(day, 'd MMM')}
+        />
+        <YAxis
+          {...AXIS}
+          width={40}
+          tickCount={4}
+          allowDecimals={false}
+          tickFormatter={(value: number) =>
+            currency ? amountText(value, currency, { notation: 'compact' }) : count(value)
+          }
+        />
+        <Tooltip
+          cursor={{ fill: 'var(--page)' }}
+          isAnimationActive={false}
+          content={({ label }) =>
+            typeof label === 'string' && (
+              <p className="card chart-tip" role="status">
+                {dayText(label)}:{' '}
+                <strong>
+                  <Figure value={values.get(label) ?? 0} currency={currency} />
+                </strong>
+              </p>
+            )
+          }
+        />
+        <Bar dataKey="value" fill={colour} radius={[2, 2, 0, 0]} isAnimationActive={false} />
+      </BarChart>
+    </ResponsiveContainer>
+  );
+}
+
+function Figure({ value, currency }: { value: number; currency: string | undefined }): ReactNode {
+  return currency ? <Money amount={value} currency={currency} /> : count(value);
 }

@@ -56,21 +56,25 @@ export function DailyChecks({ checks }: { checks: Check[] }): ReactNode {
         </Notice>
       )}
       <ol className="days" aria-label="Recent days">
-        {checks.map((check) => {
-          const [dayTone, dayVerdict, sign] = verdictOf(check);
-          const text = `${dayText(check.day, 'd MMM')} ${dayVerdict}`;
-          return (
-            <li key={check.day} className={dayTone}>
-              <Link to={hrefOf(check)} title={text} aria-label={text}>
-                {dayText(check.day, 'd')}
-                <span className="wide-only"> {dayText(check.day, 'MMM')}</span>
-                {sign}
-              </Link>
-            </li>
-          );
-        })}
+        {checks.map((check) => (
+          <Day key={check.day} check={check} href={hrefOf(check)} />
+        ))}
       </ol>
     </section>
+  );
+}
+
+function Day({ check, href }: { check: Check; href: string }): ReactNode {
+  const [tone, verdict, sign] = verdictOf(check);
+  const text = `${dayText(check.day, 'd MMM')} ${verdict}`;
+  return (
+    <li className={tone}>
+      <Link to={href} title={text} aria-label={text}>
+        {dayText(check.day, 'd')}
+        <span className="wide-only"> {dayText(check.day, 'MMM')}</span>
+        {sign}
+      </Link>
+    </li>
   );
 }
 

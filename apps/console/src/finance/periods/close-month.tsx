@@ -6,7 +6,7 @@ import { Money, monthText, useAmountText, useDecimals } from '../ui/values.js';
 import type { Period } from './periods.screen.js';
 
 export function CloseMonth({ id, account, balances, blockers, opening_source }: Period): ReactNode {
-  const [decimalsOf, amountText] = [useDecimals(), useAmountText()];
+  const decimalsOf = useDecimals();
   const close = (form: FormData): Promise<Period> => {
     const isEntered = balances.some(({ currency }) => textOf(form, currency));
     const openings = balances.map(({ currency, opening }) => {
@@ -34,39 +34,50 @@ export function CloseMonth({ id, account, balances, blockers, opening_source }: 
       {balances
         .filter(({ suspense }) => suspense !== 0)
         .map(({ suspense, currency }) => (
-          <Notice
-            key={currency}
-            tone="warn"
-            title={
-              <>
-                <Money amount={suspense} currency={currency} /> is not matched to our records
-              </>
-            }
-          >
-            The journal books it to suspense.
-          </Notice>
+          <Unmatched key={currency} amount={suspense} currency={currency} />
         ))}
       {opening_source === 'known_rows' &&
         balances.map(({ currency, opening }) => (
-          <Field
-            key={currency}
-            label={`Opening balance in ${currency.toUpperCase()} (optional)`}
-            hint={`This is the first month to close. If Stripe's balance began at other than ${amountText(opening, currency)}, enter it, with no thousands separator.`}
-          >
-            {(props) => (
-              <input
-                {...props}
-                name={currency}
-                inputMode="decimal"
-                pattern={amountPattern(decimalsOf(currency))}
-              />
-            )}
-          </Field>
+          <OpeningField key={currency} {...{ opening, currency }} />
         ))}
       <label className="row">
         <input type="checkbox" required /> I have checked these figures
       </label>
     </ActionDialog>
+  );
+}
+
+function Unmatched({ amount, currency }: { amount: number; currency: string }): ReactNode {
+  return (
+    <Notice
+      tone="warn"
+      title={
+        <>
+          <Money amount={amount} currency={currency} /> is not matched to our records
+        </>
+      }
+    >
+      The journal books it to suspense.
+    </Notice>
+  );
+}
+
+function OpeningField({ opening, currency }: { opening: number; currency: string }): ReactNode {
+  const [decimalsOf, amountText] = [useDecimals(), useAmountText()];
+  return (
+    <Field
+      label={`Opening balance in ${currency.toUpperCase()} (optional)`}
+      hint={`This is the first month to close. If Stripe's balance began at other than ${amountText(opening, currency)}, enter it, with no thousands separator.`}
+    >
+      {(props) => (
+        <input
+          {...props}
+          name={currency}
+          inputMode="decimal"
+          pattern={amountPattern(decimalsOf(currency))}
+        />
+      )}
+    </Field>
   );
 }
 

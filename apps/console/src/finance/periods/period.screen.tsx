@@ -39,7 +39,7 @@ export function PeriodScreen(): ReactNode {
 }
 
 function Month(period: Period): ReactNode {
-  const { id: month, account, balances, blockers, journal, closed_at: closedAt } = period;
+  const { id: month, account, balances, journal, closed_at: closedAt } = period;
   return (
     <>
       <Heading
@@ -53,6 +53,28 @@ function Month(period: Period): ReactNode {
         </ExportLink>
         {!closedAt && <CloseMonth {...period} />}
       </Heading>
+      <Standing {...period} />
+      {balances.map((balance) => (
+        <div key={balance.currency} className="with-aside">
+          <RollForward {...balance} />
+          <Particulars period={period} balance={balance} />
+        </div>
+      ))}
+      <Card title="Journal">
+        {journal.length > 0 ? (
+          <Table label="Journal entries" columns={JOURNAL} rows={journal} />
+        ) : (
+          <Empty title="No entries">No report has read a row of this month.</Empty>
+        )}
+      </Card>
+    </>
+  );
+}
+
+function Standing(period: Period): ReactNode {
+  const { blockers, closed_at: closedAt } = period;
+  return (
+    <>
       {closedAt && (
         <Notice
           tone="good"
@@ -73,19 +95,6 @@ function Month(period: Period): ReactNode {
           ))}
         </Notice>
       )}
-      {balances.map((balance) => (
-        <div key={balance.currency} className="with-aside">
-          <RollForward {...balance} />
-          <Particulars period={period} balance={balance} />
-        </div>
-      ))}
-      <Card title="Journal">
-        {journal.length > 0 ? (
-          <Table label="Journal entries" columns={JOURNAL} rows={journal} />
-        ) : (
-          <Empty title="No entries">No report has read a row of this month.</Empty>
-        )}
-      </Card>
     </>
   );
 }

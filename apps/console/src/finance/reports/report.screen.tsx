@@ -40,61 +40,67 @@ export function ReportScreen(): ReactNode {
 }
 
 function Verdict({ run }: { run: Run }): ReactNode {
-  const href = useHref();
-  const resume = useAction(() => post(`runs/${run.id}/resume`));
   switch (run.status) {
     case 'running':
       return <Progress {...run.progress} />;
     case 'clean':
       return <Notice tone="good" title="Every row is explained" role="status" />;
-    case 'differences': {
-      const to = href('/exceptions', { account: run.account, run_id: run.id });
-      return (
-        <Notice
-          tone="warn"
-          role="status"
-          title={`This report found ${count(differencesOf(run), 'difference')}`}
-          action={
-            <Link className="button" to={to}>
-              See the exceptions
-            </Link>
-          }
-        >
-          {Object.entries(run.differences)
-            .map(([kind, found]) => `${words(kind)}: ${found}`)
-            .join(' · ')}
-        </Notice>
-      );
-    }
-    case 'incomplete': {
-      const action = run.retry_at && (
-        <ForFinance>
-          <button disabled={resume.isPending} onClick={() => resume.mutate()}>
-            Resume now
-          </button>
-        </ForFinance>
-      );
-      return (
-        <>
-          <Notice
-            large
-            tone="bad"
-            role="alert"
-            title="Incomplete: do not rely on these totals"
-            action={action}
-          >
-            {run.error}
-            {run.retry_at && (
-              <p>
-                It resumes by itself on <Time at={run.retry_at} />.
-              </p>
-            )}
-          </Notice>
-          <Failure title="It was not resumed" error={resume.error} />
-        </>
-      );
-    }
+    case 'differences':
+      return <Differences run={run} />;
+    case 'incomplete':
+      return <Incomplete run={run} />;
   }
+}
+
+function Differences({ run }: { run: Run }): ReactNode {
+  const href = useHref();
+  const to = href('/exceptions', { account: run.account, run_id: run.id });
+  return (
+    <Notice
+      tone="warn"
+      role="status"
+      title={`This report found ${count(differencesOf(run), 'difference')}`}
+      action={
+        <Link className="button" to={to}>
+          See the exceptions
+        </Link>
+      }
+    >
+      {Object.entries(run.differences)
+        .map(([kind, found]) => `${words(kind)}: ${found}`)
+        .join(' · ')}
+    </Notice>
+  );
+}
+
+function Incomplete({ run }: { run: Run }): ReactNode {
+  const resume = useAction(() => post(`runs/${run.id}/resume`));
+  const action = run.retry_at && (
+    <ForFinance>
+      <button disabled={resume.isPending} onClick={() => resume.mutate()}>
+        Resume now
+      </button>
+    </ForFinance>
+  );
+  return (
+    <>
+      <Notice
+        large
+        tone="bad"
+        role="alert"
+        title="Incomplete: do not rely on these totals"
+        action={action}
+      >
+        {run.error}
+        {run.retry_at && (
+          <p>
+            It resumes by itself on <Time at={run.retry_at} />.
+          </p>
+        )}
+      </Notice>
+      <Failure title="It was not resumed" error={resume.error} />
+    </>
+  );
 }
 
 function Progress({ phase, rows_read: read, rows_checked: checked }: Run['progress']): ReactNode {

@@ -43,8 +43,8 @@ const COLUMNS: Column<Run>[] = [
 ];
 
 export function ReportsScreen(): ReactNode {
-  const [{ status = '', source = '', day = '' }, setFilters] = useFilters();
-  const [href, dayId] = [useHref(), useId()];
+  const [{ status = '', source = '', day = '' }] = useFilters();
+  const href = useHref();
   const runs = useApi<Page<Run>>(
     'runs',
     { account: useAccount(), status, source, day, ...usePageParams() },
@@ -64,31 +64,7 @@ export function ReportsScreen(): ReactNode {
         <UploadFile />
         <RunDays />
       </Heading>
-      <div className="row filters">
-        <Choice
-          label="Status"
-          value={status}
-          options={{ '': 'Any', ...STATUSES }}
-          onChange={(value) => setFilters({ status: value })}
-        />
-        <Choice
-          label="Source"
-          value={source}
-          options={{ '': 'Any', ...SOURCES }}
-          onChange={(value) => setFilters({ source: value })}
-        />
-        <div className="choice">
-          <label htmlFor={dayId}>Day</label>
-          <input
-            id={dayId}
-            type="date"
-            min="2000-01-01"
-            max="2099-12-31"
-            defaultValue={day}
-            onChange={({ target }) => target.validity.valid && setFilters({ day: target.value })}
-          />
-        </div>
-      </div>
+      <Filters />
       <div className="card">
         <PagedTable
           label="Reports"
@@ -100,5 +76,37 @@ export function ReportsScreen(): ReactNode {
         />
       </div>
     </>
+  );
+}
+
+function Filters(): ReactNode {
+  const [{ status = '', source = '', day = '' }, setFilters] = useFilters();
+  const dayId = useId();
+  return (
+    <div className="row filters">
+      <Choice
+        label="Status"
+        value={status}
+        options={{ '': 'Any', ...STATUSES }}
+        onChange={(value) => setFilters({ status: value })}
+      />
+      <Choice
+        label="Source"
+        value={source}
+        options={{ '': 'Any', ...SOURCES }}
+        onChange={(value) => setFilters({ source: value })}
+      />
+      <div className="choice">
+        <label htmlFor={dayId}>Day</label>
+        <input
+          id={dayId}
+          type="date"
+          min="2000-01-01"
+          max="2099-12-31"
+          defaultValue={day}
+          onChange={({ target }) => target.validity.valid && setFilters({ day: target.value })}
+        />
+      </div>
+    </div>
   );
 }

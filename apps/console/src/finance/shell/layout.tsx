@@ -26,7 +26,6 @@ export function Brand(): ReactNode {
 }
 
 export function Layout(): ReactNode {
-  const href = useHref();
   const { name, role } = useSession();
   const { pathname } = useLocation();
   const main = useRef<HTMLElement>(null);
@@ -50,13 +49,7 @@ export function Layout(): ReactNode {
         </button>
         <div>
           <Brand />
-          <nav aria-label="Sections">
-            {SECTIONS.map(([path, label, Icon]) => (
-              <NavLink key={path} to={href(path)} end={path === '/'}>
-                <Icon /> {label}
-              </NavLink>
-            ))}
-          </nav>
+          <Sections />
         </div>
       </aside>
       <header className="top">
@@ -74,6 +67,19 @@ export function Layout(): ReactNode {
       </main>
       <ScrollRestoration />
     </div>
+  );
+}
+
+function Sections(): ReactNode {
+  const href = useHref();
+  return (
+    <nav aria-label="Sections">
+      {SECTIONS.map(([path, label, Icon]) => (
+        <NavLink key={path} to={href(path)} end={path === '/'}>
+          <Icon /> {label}
+        </NavLink>
+      ))}
+    </nav>
   );
 }
 

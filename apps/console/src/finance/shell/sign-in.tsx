@@ -28,7 +28,7 @@ function SignIn(): ReactNode {
     onSuccess: (session) => queryClient.setQueryData(SESSION_KEY, session),
     gcTime: 0,
   });
-  const isRefused = error instanceof ApiError && [401, 403].includes(error.status);
+
   return (
     <main className="sign-in">
       <title>Sign in · payonce</title>
@@ -52,7 +52,9 @@ function SignIn(): ReactNode {
         </Field>
         {error && (
           <Notice tone="bad" title="You are not signed in" role="alert">
-            {isRefused ? 'That is not a finance or auditor key, or it was revoked.' : error.message}
+            {isKeyRefused(error)
+              ? 'That is not a finance or auditor key, or it was revoked.'
+              : error.message}
           </Notice>
         )}
         <button className="primary" disabled={isPending}>
@@ -67,12 +69,16 @@ function signIn(key: string): Promise<Session> {
   return send(urlOf('session'), { method: 'POST', headers: { authorization: `Bearer ${key}` } });
 }
 
+function isKeyRefused(error: unknown): boolean {
+  return error instanceof ApiError && [401, 403].includes(error.status);
+}
+
 async function resume(): Promise<Session | null> {
   const key = takeKeyFromLink();
   try {
     return await (key ? signIn(key) : send<Session>(urlOf('session')));
   } catch (error) {
-    if (error instanceof ApiError && [401, 403].includes(error.status)) return null;
+    if (isKeyRefused(error)) return null;
     throw error;
   }
 }

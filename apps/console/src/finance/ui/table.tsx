@@ -2,6 +2,7 @@ import {
   getCoreRowModel,
   type Header,
   type Row as TableRow,
+  type Table as TableModel,
   type TableOptions,
   useReactTable,
 } from '@tanstack/react-table';
@@ -52,26 +53,11 @@ export function Table<Row>(props: TableProps<Row>): ReactNode {
     enableSortingRemoval: false,
     enableMultiSort: false,
   });
-  const headers = table.getFlatHeaders();
+
   return (
     <div className="scroller" role="group" aria-label={label} tabIndex={0}>
       <table aria-label={label}>
-        <thead>
-          <tr>
-            {isSelectable && (
-              <th scope="col" className="narrow">
-                <Tick
-                  label="Select all on this page"
-                  checked={table.getIsAllRowsSelected()}
-                  onChange={table.getToggleAllRowsSelectedHandler()}
-                />
-              </th>
-            )}
-            {columns.map((column, place) => (
-              <HeaderCell key={column.name} column={column} header={headers[place]} />
-            ))}
-          </tr>
-        </thead>
+        <Head {...{ table, columns, isSelectable }} />
         <tbody>
           {table.getRowModel().rows.map((row) => (
             <BodyRow
@@ -81,19 +67,51 @@ export function Table<Row>(props: TableProps<Row>): ReactNode {
             />
           ))}
         </tbody>
-        {columns.some(({ footer }) => footer !== undefined) && (
-          <tfoot>
-            <tr>
-              {columns.map(({ name, footer, className }) => (
-                <td key={name} className={className}>
-                  {footer}
-                </td>
-              ))}
-            </tr>
-          </tfoot>
-        )}
+        {columns.some(({ footer }) => footer !== undefined) && <Foot columns={columns} />}
       </table>
     </div>
+  );
+}
+
+interface HeadProps<Row> {
+  table: TableModel<Row>;
+  columns: Column<Row>[];
+  isSelectable: boolean;
+}
+
+function Head<Row>({ table, columns, isSelectable }: HeadProps<Row>): ReactNode {
+  const headers = table.getFlatHeaders();
+  return (
+    <thead>
+      <tr>
+        {isSelectable && (
+          <th scope="col" className="narrow">
+            <Tick
+              label="Select all on this page"
+              checked={table.getIsAllRowsSelected()}
+              onChange={table.getToggleAllRowsSelectedHandler()}
+            />
+          </th>
+        )}
+        {columns.map((column, place) => (
+          <HeaderCell key={column.name} column={column} header={headers[place]} />
+        ))}
+      </tr>
+    </thead>
+  );
+}
+
+function Foot<Row>({ columns }: { columns: Column<Row>[] }): ReactNode {
+  return (
+    <tfoot>
+      <tr>
+        {columns.map(({ name, footer, className }) => (
+          <td key={name} className={className}>
+            {footer}
+          </td>
+        ))}
+      </tr>
+    </tfoot>
   );
 }
 
