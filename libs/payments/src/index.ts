@@ -1,3 +1,4 @@
+export { AccountStart } from './account-start.js';
 export { Dispute } from './dispute/dispute.entity.js';
 export { type DisputeView, disputeView } from './dispute/dispute.view.js';
 export { Foreground } from './foreground.js';

@@ -4,6 +4,7 @@ import { AccessModule } from '#access';
 import { EventsModule } from '#events';
 import { LedgerModule } from '#ledger';
 import { ProviderModule } from '#provider';
+import { AccountStart } from './account-start.js';
 import { DisputeAdopter } from './dispute/dispute.adopter.js';
 import { Dispute } from './dispute/dispute.entity.js';
 import { Foreground } from './foreground.js';
@@ -34,6 +35,7 @@ const EXPORTS = [
   Recovery,
   References,
   Unfinished,
+  AccountStart,
 ];
 
 @Module({

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { after, Clock, MINUTE_MS } from '#core';
-import { Database, Jobs } from '#db';
+import { Jobs } from '#db';
+import { AccountStart } from '#payments';
 import { eachPage, Providers } from '#provider';
 import { Inbox } from './inbox.js';
 
@@ -27,7 +28,7 @@ export class Sweep {
   constructor(
     private readonly providers: Providers,
     private readonly inbox: Inbox,
-    private readonly database: Database,
+    private readonly accountStart: AccountStart,
     private readonly clock: Clock,
     jobs: Jobs,
   ) {
@@ -65,14 +66,9 @@ export class Sweep {
     return { dueAt: after(this.clock.now(), intervalMs), bookmark: JSON.stringify(bookmark) };
   }
 
-  /** Before an account's first payment, none of its events can be ours. */
   private async origin(account: string): Promise<Bookmark | undefined> {
-    const [first] = await this.database.query<{ createdAt: Date }>(
-      'SELECT created_at createdAt FROM payments WHERE account = ? ORDER BY id LIMIT 1',
-      [account],
-    );
-    if (!first) return undefined;
-    const firstMs = first.createdAt.getTime();
+    const firstMs = (await this.accountStart.of(account))?.getTime();
+    if (firstMs === undefined) return undefined;
     return { sweptAtMs: firstMs, deepAtMs: firstMs, intervalMs: BUSY_INTERVAL_MS };
   }
 }
