@@ -1,7 +1,7 @@
 import type { AddressInfo } from 'node:net';
 import { type DynamicModule, Module, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyAdapter, NestFastifyApplication } from '@nestjs/platform-fastify';
 import { Log, type Runtime, SECOND_MS, untilDeadline } from '#core';
 import { Foreground } from '#payments';
 import { Providers } from '#provider';
@@ -72,10 +72,7 @@ async function stop(app: NestFastifyApplication, role: Role): Promise<void> {
   const drained = Promise.all([
     app.get(RunsService).stop(),
     role === 'api' ? undefined : app.get(Timers).stop(),
-    app
-      .getHttpAdapter()
-      .close()
-      .then(() => app.get(Foreground).drain()),
+    (app.getHttpAdapter() as FastifyAdapter).close().then(() => app.get(Foreground).drain()),
   ]);
   if (!(await untilDeadline(drained, Date.now() + DRAIN_MS))) {
     app.get(Log).warn({}, 'the drain was cut short; other replicas will finish the work');
