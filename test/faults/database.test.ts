@@ -85,7 +85,7 @@ it('lets other payments go round two rows that stay locked', async () => {
   const blocker = await connectionTo(system);
   await blocker.query('START TRANSACTION');
   const captures = [];
-  for (const _ of [1, 2]) {
+  while (captures.length < 2) {
     const { id } = (await system.api.pay({ capture_method: 'manual' })).body;
     await blocker.query('SELECT id FROM payments WHERE id = ? FOR UPDATE', [id]);
     captures.push(system.api.post(`/payments/${id}/capture`));

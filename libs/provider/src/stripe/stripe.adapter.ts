@@ -11,7 +11,6 @@ import {
   type ProviderDispute,
   type ProviderRefund,
   type RefundOrder,
-  type RefundReason,
   type SendOptions,
   type Tags,
 } from '../payment-provider.js';
@@ -90,7 +89,7 @@ export class StripeAdapter implements PaymentProvider {
       payment_intent: order.intentId,
       // Always explicit: without an amount Stripe refunds everything.
       amount: order.amount,
-      reason: (order.reason ?? undefined) as RefundReason | undefined,
+      reason: order.reason ?? undefined,
       metadata: toMetadata(order.tags),
     };
     return this.call({
