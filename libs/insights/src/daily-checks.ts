@@ -1,14 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { after, Clock, HOUR_MS, Settings } from '#core';
 import { Database } from '#db';
-import {
-  addDays,
-  Calendar,
-  OurRecords,
-  RUN_STATUSES,
-  type RunStatus,
-  SETTLING_MS,
-} from '#statements';
+import { AccountStart } from '#payments';
+import { addDays, Calendar, RUN_STATUSES, type RunStatus, SETTLING_MS } from '#statements';
 
 const DAYS_SHOWN = 14;
 /** How long a report may take to start, or to finish, before it is late. */
@@ -50,7 +44,7 @@ export class DailyChecks {
 
   constructor(
     private readonly database: Database,
-    private readonly records: OurRecords,
+    private readonly accountStart: AccountStart,
     private readonly clock: Clock,
     settings: Settings,
   ) {
@@ -72,7 +66,7 @@ export class DailyChecks {
         [account, days[0]?.start],
       ),
       this.openByDay(account, days),
-      this.records.startOf(account),
+      this.accountStart.of(account),
     ]);
     return days.map(({ day, start, end }, place) => {
       // A run that began before the day had ended did not see all of it.

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { AccessModule } from '#access';
 import { EventsModule } from '#events';
 import { LedgerModule } from '#ledger';
+import { PaymentsModule } from '#payments';
 import { StatementsModule } from '#statements';
 import { DailyChecks } from './daily-checks.js';
 import { HourlySales } from './hourly-sales.js';
@@ -14,7 +15,7 @@ const EXPORTS = [Overviews, Search, Traces, HourlySales];
 
 /** What staff read across every tenant. The only table that it writes is its own sums. */
 @Module({
-  imports: [AccessModule, EventsModule, LedgerModule, StatementsModule],
+  imports: [AccessModule, EventsModule, LedgerModule, PaymentsModule, StatementsModule],
   providers: [...EXPORTS, OpenOperations, DailyChecks],
   exports: EXPORTS,
 })

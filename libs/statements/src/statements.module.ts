@@ -42,7 +42,6 @@ const EXPORTS = [
   PayoutQueries,
   PeriodsService,
   Exports,
-  OurRecords,
 ];
 
 @Module({
@@ -56,6 +55,7 @@ const EXPORTS = [
     ExceptionRegister,
     ExceptionReview,
     MissingRows,
+    OurRecords,
     PayoutTieOut,
     RunMatcher,
     RunPerformer,

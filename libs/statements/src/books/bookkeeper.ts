@@ -4,6 +4,7 @@ import { format } from 'mysql2';
 import { Clock, Settings } from '#core';
 import { Database, type Table, toStatements } from '#db';
 import { Ledger } from '#ledger';
+import { AccountStart } from '#payments';
 import { Calendar } from '../calendar.js';
 import { isContradiction } from '../exceptions/causes.js';
 import {
@@ -57,6 +58,7 @@ export class Bookkeeper {
     settings: Settings,
     private readonly lock: BooksLock,
     private readonly records: OurRecords,
+    private readonly accountStart: AccountStart,
     private readonly register: ExceptionRegister,
     private readonly periods: ClosedPeriods,
     private readonly ledger: Ledger,
@@ -163,7 +165,7 @@ export class Bookkeeper {
       account,
       occasion,
       now: this.clock.now(),
-      ourStart: await this.records.startOf(account),
+      ourStart: await this.accountStart.of(account),
       firstOpenDay,
       openDay,
       dayFor: (createdAt) => openDay(this.calendar.dayOf(createdAt)),

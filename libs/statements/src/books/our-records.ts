@@ -110,17 +110,6 @@ export class OurRecords {
     return index;
   }
 
-  /** When the account's first payment began. Nothing at Stripe before it can be ours. */
-  async startOf(account: string): Promise<Date | null> {
-    const [first] = await this.database.query<{ at: Date | null }>(
-      `SELECT MIN((SELECT created_at FROM payments WHERE tenant_id = tenants.id
-                   ORDER BY created_at LIMIT 1)) at
-       FROM tenants WHERE account = ?`,
-      [account],
-    );
-    return first?.at ?? null;
-  }
-
   async intentOf(paymentId: string): Promise<string | null> {
     const sql = 'SELECT provider_id id FROM payments WHERE id = ?';
     return (await this.database.query<{ id: string | null }>(sql, [paymentId]))[0]?.id ?? null;

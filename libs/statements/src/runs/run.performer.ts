@@ -10,12 +10,12 @@ import {
   MINUTE_MS,
   Settings,
 } from '#core';
+import { AccountStart } from '#payments';
 import type { EntryFilter } from '#provider';
 import { Bookkeeper } from '../books/bookkeeper.js';
 import { StoppingError } from '../books/books-lock.js';
 import { SHOPPER_CATEGORIES } from '../books/categories.js';
 import { MissingRows, type Span } from '../books/missing-rows.js';
-import { OurRecords } from '../books/our-records.js';
 import { StripeBooks } from '../books/stripe-books.js';
 import { Calendar } from '../calendar.js';
 import { ExceptionQueries } from '../exceptions/exception.queries.js';
@@ -54,7 +54,7 @@ export class RunPerformer {
     private readonly store: RunStore,
     private readonly stripe: StripeBooks,
     private readonly bookkeeper: Bookkeeper,
-    private readonly records: OurRecords,
+    private readonly accountStart: AccountStart,
     private readonly matcher: RunMatcher,
     private readonly missing: MissingRows,
     private readonly payouts: PayoutTieOut,
@@ -142,7 +142,7 @@ export class RunPerformer {
     }
     notes.push(...fileNotes(file));
     if (!file.span) throw new OutOfSight('The file has a header and no rows, so it shows nothing');
-    if (!(await this.records.startOf(account)))
+    if (!(await this.accountStart.of(account)))
       notes.push(`We have no payment on the account ${account}, so there is nothing to match.`);
     const span = spanOf(run);
     if (!file.namesSources && (await this.identify(span, occasion))) {
@@ -173,7 +173,7 @@ export class RunPerformer {
 
   /** For a file with no ids: lists the same times at Stripe, as far as they can hold anything of ours. */
   private async identify({ account, from, until }: Span, occasion: Occasion): Promise<boolean> {
-    const ourStart = await this.records.startOf(account);
+    const ourStart = await this.accountStart.of(account);
     if (!this.stripe.hasKey(account) || !ourStart || until <= ourStart) return false;
     const earliest = new Date(Math.max(from.getTime(), ourStart.getTime() - HOUR_MS));
     for await (const readings of this.stripe.pages(account, { from: earliest, until })) {

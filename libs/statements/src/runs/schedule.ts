@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { after, Clock, HOUR_MS, MINUTE_MS, SECOND_MS, Settings } from '#core';
 import { Jobs } from '#db';
+import { AccountStart } from '#payments';
 import { Providers } from '#provider';
 import { BooksLock } from '../books/books-lock.js';
-import { OurRecords } from '../books/our-records.js';
 import { addDays, Calendar, daysOf, monthOf } from '../calendar.js';
 import { ExceptionReview } from '../exceptions/exception.review.js';
 import { RunsService } from './runs.service.js';
@@ -23,7 +23,7 @@ export class Schedule {
     providers: Providers,
     settings: Settings,
     private readonly runs: RunsService,
-    private readonly records: OurRecords,
+    private readonly accountStart: AccountStart,
     private readonly review: ExceptionReview,
     private readonly lock: BooksLock,
     private readonly clock: Clock,
@@ -43,7 +43,7 @@ export class Schedule {
 
   private async run(account: string, lastDay: string): Promise<{ dueAt: Date; bookmark: string }> {
     const nextLook = (): Date => after(this.clock.now(), LOOK_EVERY_MS);
-    const ourStart = await this.records.startOf(account);
+    const ourStart = await this.accountStart.of(account);
     if (!ourStart) return { dueAt: nextLook(), bookmark: lastDay };
 
     const dueAt = (day: string): Date => after(this.calendar.endOf(day), SETTLING_MS);
