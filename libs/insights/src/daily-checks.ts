@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { after, Clock, HOUR_MS, Settings } from '#core';
 import { Database } from '#db';
 import { AccountStart } from '#payments';
-import { addDays, Calendar, RUN_STATUSES, type RunStatus, SETTLING_MS } from '#statements';
+import { addDays, Calendar, type Cover, coversDay, RUN_STATUSES, SETTLING_MS } from '#statements';
 
 const DAYS_SHOWN = 14;
 /** How long a report may take to start, or to finish, before it is late. */
@@ -21,12 +21,7 @@ export interface DailyCheck {
   error: string | null;
 }
 
-interface Run {
-  id: string;
-  status: RunStatus;
-  fromAt: Date;
-  untilAt: Date;
-  startedAt: Date;
+interface Run extends Cover {
   finishedAt: Date | null;
   rowsRead: number;
   lastError: string | null;
@@ -69,10 +64,7 @@ export class DailyChecks {
       this.accountStart.of(account),
     ]);
     return days.map(({ day, start, end }, place) => {
-      // A run that began before the day had ended did not see all of it.
-      const run = runs.find(
-        (one) => one.fromAt <= start && one.untilAt >= end && one.startedAt >= end,
-      );
+      const run = runs.find((one) => coversDay(one, start, end));
       const openExceptions = open.get(place) ?? 0;
       return {
         day,

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { DateTime } from 'luxon';
 import { after, Clock, HOUR_MS, MINUTE_MS, SECOND_MS, Settings } from '#core';
 import { Database, Jobs } from '#db';
+import { Calendar } from '#statements';
 
 const SHORTEST_INTERVAL_MS = 15 * SECOND_MS;
 // On a busy database the job rests this many times as long as it worked.
@@ -28,7 +28,7 @@ export interface DailySales {
 /** Sums the charges by hour in the background, so that a chart never reads the payments. */
 @Injectable()
 export class HourlySales {
-  private readonly timezone: string;
+  private readonly calendar: Calendar;
 
   constructor(
     private readonly database: Database,
@@ -36,7 +36,7 @@ export class HourlySales {
     settings: Settings,
     jobs: Jobs,
   ) {
-    this.timezone = settings.businessTimezone;
+    this.calendar = new Calendar(settings.businessTimezone);
     for (const { name } of settings.accounts) {
       jobs.define({ id: `sales:${name}`, run: (bookmark) => this.catchUp(name, bookmark) });
     }
@@ -49,7 +49,7 @@ export class HourlySales {
          SUM(recovered_payments) recovered_payments
        FROM hourly_sales WHERE account = ? AND timezone = ? AND day >= ?
        GROUP BY day, currency ORDER BY day, currency`,
-      [account, this.timezone, firstDay],
+      [account, this.calendar.zone, firstDay],
     );
   }
 
@@ -70,14 +70,14 @@ export class HourlySales {
     const [startedAt, startedMs] = [this.clock.now(), performance.now()];
     const [timezone, summedToMs] = JSON.parse(saved ?? '[]') as [string?, number?];
     // After a change of time zone the days begin elsewhere, so all of them are summed again.
-    const fromMs = timezone === this.timezone && summedToMs ? summedToMs - OVERLAP_MS : 0;
+    const fromMs = timezone === this.calendar.zone && summedToMs ? summedToMs - OVERLAP_MS : 0;
     let next = await this.firstCharge(account, new Date(fromMs));
     while (next) next = await this.firstCharge(account, await this.sumRestOfDay(account, next));
 
     const restMs = Math.max(SHORTEST_INTERVAL_MS, REST_FACTOR * (performance.now() - startedMs));
     return {
       dueAt: after(this.clock.now(), Math.min(restMs, HOUR_MS)),
-      bookmark: JSON.stringify([this.timezone, startedAt.getTime()]),
+      bookmark: JSON.stringify([this.calendar.zone, startedAt.getTime()]),
     };
   }
 
@@ -92,8 +92,8 @@ export class HourlySales {
 
   /** Replaces whole hours, from the one that holds `time`, so it is safe to repeat. Gives the day's end. */
   private async sumRestOfDay(account: string, time: Date): Promise<Date> {
-    const day = DateTime.fromJSDate(time, { zone: this.timezone }).startOf('day');
-    const [start, end] = [day.toJSDate(), day.plus({ days: 1 }).startOf('day').toJSDate()];
+    const day = this.calendar.dayOf(time);
+    const [start, end] = [this.calendar.startOf(day), this.calendar.endOf(day)];
     const from = after(time, -((time.getTime() - start.getTime()) % HOUR_MS));
     const hours = await this.database.query<Omit<DailySales, 'day'> & { hour: number }>(
       `SELECT currency, hour, COUNT(*) payments, SUM(amount) volume,
@@ -105,7 +105,7 @@ export class HourlySales {
       [start, account, from, end],
       DAY_DEADLINE_MS,
     );
-    const key = [account, this.timezone, day.toISODate()];
+    const key = [account, this.calendar.zone, day];
     await this.database.execute(
       `REPLACE INTO hourly_sales (account, timezone, day, currency, hour, payments, volume,
          recovered_payments) VALUES ?`,

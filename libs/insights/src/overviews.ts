@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { DateTime } from 'luxon';
 import { Clock, CodedError, Settings } from '#core';
 import { Database } from '#db';
-import { FEE_CATEGORIES } from '#statements';
+import { addDays, Calendar, FEE_CATEGORIES } from '#statements';
 import { type DailyCheck, DailyChecks } from './daily-checks.js';
 import { type DailySales, HourlySales } from './hourly-sales.js';
 import { type OpenCount, OpenOperations, type UnclearOperation } from './open-operations.js';
@@ -37,6 +36,8 @@ export interface Overview {
 /** It reads stored sums and open work, so its cost does not grow with the number of payments. */
 @Injectable()
 export class Overviews {
+  private readonly calendar: Calendar;
+
   constructor(
     private readonly database: Database,
     private readonly checks: DailyChecks,
@@ -44,15 +45,16 @@ export class Overviews {
     private readonly sales: HourlySales,
     private readonly settings: Settings,
     private readonly clock: Clock,
-  ) {}
+  ) {
+    this.calendar = new Calendar(settings.businessTimezone);
+  }
 
   async of(account: string): Promise<Overview> {
     if (!this.settings.accounts.some(({ name }) => name === account)) {
       throw new CodedError('not_found', `There is no Stripe account named ${account}`);
     }
-    const now = DateTime.fromJSDate(this.clock.now(), { zone: this.settings.businessTimezone });
-    const today = now.toFormat('yyyy-MM-dd');
-    const firstDay = now.minus({ days: CHART_DAYS - 1 }).toFormat('yyyy-MM-dd');
+    const today = this.calendar.dayOf(this.clock.now());
+    const firstDay = addDays(today, 1 - CHART_DAYS);
     const [checks, open_operations, oldest_unclear, open_exceptions, sales, fees] =
       await Promise.all([
         this.checks.before(account, today),

@@ -26,6 +26,7 @@ export { MAX_FILE_BYTES, tooLarge } from './files/statement-file.js';
 export { DATE_ORDERS, type DateOrder } from './files/times.js';
 export { TIE_OUTS } from './payouts/payout.entity.js';
 export { PayoutQueries, type PayoutView } from './payouts/payout.queries.js';
+export { type Cover, coversDay } from './periods/coverage.js';
 export { Exports } from './periods/exports.js';
 export { OPENING_SOURCES } from './periods/period.entity.js';
 export { PeriodsService, type PeriodView } from './periods/periods.service.js';

@@ -20,9 +20,7 @@ export function gapsIn({ from, to }: Days, runs: Cover[], calendar: Calendar): s
   for (let day = from; day <= to; day = addDays(day, 1)) {
     const [start, end] = [calendar.startOf(day), calendar.endOf(day)];
     const touching = runs.filter(({ fromAt, untilAt }) => fromAt < end && untilAt > start);
-    const proof = touching.findLastIndex(
-      (run) => isComplete(run) && run.fromAt <= start && run.untilAt >= end && run.startedAt >= end,
-    );
+    const proof = touching.findLastIndex((run) => isComplete(run) && coversDay(run, start, end));
     const since = touching.slice(proof + 1).filter((run) => !isComplete(run));
     for (const run of since) unfinished.add(run);
     if (proof >= 0 || since.length > 0) continue;
@@ -36,6 +34,11 @@ export function gapsIn({ from, to }: Days, runs: Cover[], calendar: Calendar): s
     ),
     ...uncovered.map((days) => `No complete run against Stripe covers ${nameOf(days)}.`),
   ];
+}
+
+/** A run that began before the day had ended did not see all of it. */
+export function coversDay(run: Cover, start: Date, end: Date): boolean {
+  return run.fromAt <= start && run.untilAt >= end && run.startedAt >= end;
 }
 
 function isComplete({ status }: Cover): boolean {
