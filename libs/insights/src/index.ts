@@ -1,7 +1,7 @@
 export { CHECK_STATUSES, type DailyCheck } from './daily-checks.js';
 export { type DailySales, HourlySales } from './hourly-sales.js';
 export { InsightsModule } from './insights.module.js';
-export { AGE_BANDS, type OpenCount, type UnclearOperation, WAITS } from './open-operations.js';
+export { AGE_BANDS, type OpenCount, type UnclearOperation } from './open-operations.js';
 export * from './overviews.js';
 export * from './search.js';
 export * from './traces.js';

@@ -2,6 +2,7 @@ export { AccountStart } from './account-start.js';
 export { Dispute } from './dispute/dispute.entity.js';
 export { type DisputeView, disputeView } from './dispute/dispute.view.js';
 export { Foreground } from './foreground.js';
+export { OPEN_OPERATIONS, WAITS } from './open-operations.sql.js';
 export { PaymentQueries } from './payment.queries.js';
 export { Payment, PAYMENT_STATUSES, type PaymentStatus } from './payment/payment.entity.js';
 export { type PaymentView, paymentView } from './payment/payment.view.js';

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { after, Clock, CodedError, MINUTE_MS, type Page, toPage } from '#core';
 import { Database } from '#db';
 import { type Operation, Operations } from '#idempotency';
+import { OPEN_OPERATIONS } from './open-operations.sql.js';
 import { type HistoryView, historyView } from './store/history.view.js';
 import { PaymentStore } from './store/payment.store.js';
 
@@ -69,13 +70,8 @@ export class Unfinished {
       `SELECT 'payment' kind, COUNT(*) count, MIN(created_at) oldest
        FROM payments WHERE status = 'pending'
        UNION ALL
-       SELECT o.kind, COUNT(*), MIN(o.created_at)
-       FROM operations o
-       LEFT JOIN refunds r ON r.id = o.subject_id
-       LEFT JOIN payments p ON p.id = o.subject_id
-       WHERE o.due_at IS NOT NULL AND o.kind <> 'payment'
-         AND (p.status <> 'processing' OR (r.status = 'pending' AND r.flagged_at IS NULL))
-       GROUP BY o.kind`,
+       SELECT kind, COUNT(*), MIN(created_at) FROM ${OPEN_OPERATIONS}
+       WHERE kind <> 'payment' AND waits_on = 'stripe' AND NOT is_with_finance GROUP BY kind`,
     );
   }
 

@@ -8,8 +8,8 @@ import {
   type Overview,
   type Stake,
   type UnclearOperation,
-  WAITS,
 } from '#insights';
+import { WAITS } from '#payments';
 import {
   ChoiceMember,
   DayMember,

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { after, Clock } from '#core';
 import { Database } from '#db';
+import { OPEN_OPERATIONS } from '#payments';
 import { Bookkeeper, type OpenBooks } from '../books/bookkeeper.js';
 import { GRACE_MS } from '../books/matching.js';
 import { MissingRows, type Span } from '../books/missing-rows.js';
@@ -80,20 +81,16 @@ export class ExceptionReview {
   }
 
   private troubles(account: string): Promise<Trouble[]> {
-    const unfinished = 'o.due_at IS NOT NULL AND o.created_at < ? AND account = ?';
     const before = after(this.clock.now(), -GRACE_MS);
     return this.database.query(
-      `SELECT 'payment' type, p.id, 'no_outcome' cause, o.last_error note, o.created_at at
-       FROM operations o FORCE INDEX (by_due_time) STRAIGHT_JOIN payments p ON p.id = o.subject_id
-       WHERE ${unfinished} AND (p.status = 'pending' OR p.action IS NOT NULL)
-       UNION ALL
-       SELECT 'refund', r.id, IF(r.flagged_at IS NULL, 'no_outcome', 'refund_unexplained'), o.last_error, o.created_at
-       FROM operations o FORCE INDEX (by_due_time) STRAIGHT_JOIN refunds r ON r.id = o.subject_id
-       WHERE ${unfinished} AND r.status = 'pending'
+      `SELECT IF(kind = 'refund', 'refund', 'payment') type, subject_id id,
+         IF(is_with_finance, 'refund_unexplained', 'no_outcome') cause, last_error note, created_at at
+       FROM ${OPEN_OPERATIONS}
+       WHERE created_at < ? AND account = ? AND (status = 'pending' OR has_action)
        UNION ALL
        SELECT 'payment', id, 'payment_flagged', flag, flagged_at FROM payments FORCE INDEX (by_flag)
        WHERE flagged_at IS NOT NULL AND account = ?`,
-      [before, account, before, account, account],
+      [before, account, account],
     );
   }
 

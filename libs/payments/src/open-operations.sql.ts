@@ -1,0 +1,22 @@
+export const WAITS = ['stripe', 'shopper', 'bank', 'capture'] as const;
+
+/**
+ * A table for a FROM clause: each unfinished operation, with its payment or refund and what it waits
+ * on. The queue holds only unfinished work, so this reads none of the history.
+ */
+export const OPEN_OPERATIONS = `(
+  SELECT o.id, o.kind, o.subject_id, o.created_at, o.last_error,
+    COALESCE(p.account, r.account) account, COALESCE(p.id, r.payment_id) payment_id,
+    COALESCE(p.amount, r.amount) amount, COALESCE(p.currency, r.currency) currency,
+    COALESCE(p.status, r.status) status, p.action IS NOT NULL has_action,
+    r.flagged_at IS NOT NULL is_with_finance,
+    CASE WHEN COALESCE(p.status, r.status) = 'processing' THEN 'bank'
+         WHEN p.action IS NOT NULL OR p.closing IS NOT NULL THEN 'stripe'
+         WHEN p.status IN ('requires_payment_method', 'requires_action') THEN 'shopper'
+         WHEN p.status = 'requires_capture' THEN 'capture'
+         ELSE 'stripe' END waits_on
+  FROM operations o FORCE INDEX (by_due_time)
+  LEFT JOIN payments p ON p.id = o.subject_id
+  LEFT JOIN refunds r ON r.id = o.subject_id
+  WHERE o.due_at IS NOT NULL
+) open_operations`;
