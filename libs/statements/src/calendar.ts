@@ -3,7 +3,7 @@ import { DateTime } from 'luxon';
 import { MINUTE_MS } from '#core';
 
 /** Every zone's offset, and every change of it, falls on a quarter of an hour. */
-export const QUARTER_HOUR_MS = 15 * MINUTE_MS;
+const QUARTER_HOUR_MS = 15 * MINUTE_MS;
 const DAY_FORMAT = 'yyyy-MM-dd';
 // Three years of them.
 const REMEMBERED_QUARTERS = 100_000;

@@ -1,10 +1,9 @@
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { fastifyStatic } from '@fastify/static';
 import type { FastifyInstance, FastifyReply } from 'fastify';
+import { builtPage } from './built-page.js';
 
-const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve('payonce/package.json'));
-const PAGES = join(PACKAGE_ROOT, 'dist/console/finance');
+const PAGES = builtPage('finance');
 
 const HEADERS = {
   'content-security-policy': [

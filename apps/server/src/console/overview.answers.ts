@@ -14,13 +14,12 @@ import {
   ChoiceMember,
   DayMember,
   IntegerMember,
+  list,
   NestedMember,
   nullable,
   TextMember,
   TimeMember,
 } from '../openapi/members.js';
-
-const list = { isArray: true };
 
 class OverviewCheck implements DailyCheck {
   @DayMember() day!: string;

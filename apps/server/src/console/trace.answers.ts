@@ -14,6 +14,7 @@ import {
   ChoiceMember,
   DayMember,
   IntegerMember,
+  list,
   NestedMember,
   nullable,
   RecordMember,
@@ -21,8 +22,6 @@ import {
   TimeMember,
 } from '../openapi/members.js';
 import { Dispute, HistoryLine, Payment, Refund } from '../payments/payment.answers.js';
-
-const list = { isArray: true };
 
 export class SearchHit implements Hit {
   @ChoiceMember(HIT_TYPES, {

@@ -1,14 +1,11 @@
-import { createRequire } from 'node:module';
-import { join } from 'node:path';
 import fastifyStatic from '@fastify/static';
 import { type DynamicModule, Module } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
 import type { Simulator } from '#stripe-simulator';
+import { builtPage } from '../console/built-page.js';
 import { DemoShop, SIMULATOR } from './demo-shop.js';
 import { DemoController } from './demo.controller.js';
-
-const MANIFEST = createRequire(import.meta.url).resolve('payonce/package.json');
 
 /** The demo checkout and its shop. Only `payonce dev` adds it. */
 @Module({ controllers: [DemoController], providers: [DemoShop] })
@@ -19,7 +16,7 @@ export class DemoModule {
 
   constructor({ httpAdapter }: HttpAdapterHost) {
     httpAdapter.getInstance<FastifyInstance>().register(fastifyStatic, {
-      root: join(MANIFEST, '../dist/console/demo'),
+      root: builtPage('demo'),
       prefix: '/demo',
       redirect: true,
       decorateReply: false,

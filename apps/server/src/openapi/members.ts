@@ -14,6 +14,7 @@ export interface MemberOptions {
 }
 
 export const nullable = { nullable: true };
+export const list = { isArray: true };
 
 function member(schema: object): (options?: MemberOptions) => PropertyDecorator {
   return ({ optional = false, ...options } = {}) =>

@@ -9,14 +9,13 @@ import {
   ChoiceMember,
   DayMember,
   IntegerMember,
+  list,
   NestedMember,
   nullable,
   TextMember,
   TimeMember,
 } from '../openapi/members.js';
 import { CategoryTotal } from './books.answers.js';
-
-const list = { isArray: true };
 
 class RollForward implements RollForwardView {
   @TextMember() currency!: string;

@@ -14,6 +14,7 @@ import {
   ChoiceMember,
   DayMember,
   IntegerMember,
+  list,
   NestedMember,
   nullable,
   RecordMember,
@@ -21,8 +22,6 @@ import {
   TimeMember,
 } from '../openapi/members.js';
 import { BalanceRow, CategoryTotal, Money, Total } from './books.answers.js';
-
-const list = { isArray: true };
 
 class RunWindow {
   @DayMember() from!: string;

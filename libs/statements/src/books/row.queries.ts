@@ -26,14 +26,6 @@ export class RowQueries {
     return (await this.bookkeeper.byId(account, [id])).map(rowView)[0];
   }
 
-  /** A payment's fees and payouts, oldest first. With no row yet its fee is unknown, not zero. */
-  async ofPayment(paymentId: string): Promise<RowView[]> {
-    return (await this.bookkeeper.ofPayments([paymentId]))
-      .filter(({ bookedOn }) => bookedOn !== null)
-      .sort((left, right) => left.createdAt.getTime() - right.createdAt.getTime())
-      .map(rowView);
-  }
-
   /** Oldest first, without the payout's own row. */
   async ofPayout(
     payoutId: string,

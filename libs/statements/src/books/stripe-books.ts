@@ -102,6 +102,6 @@ export class StripeBooks {
   }
 }
 
-export function unavailable(reason: string): CodedError {
+function unavailable(reason: string): CodedError {
   return new CodedError('provider_unavailable', `Stripe did not answer: ${reason}`);
 }
