@@ -8,7 +8,11 @@ import { checkBooks, load, pay, PLENTY, type Side } from './side.js';
 
 export async function payments(bench: Bench) {
   const seconds = bench.size(2.5, 0.5);
-  const compare = await againstPeers(bench, async (side) => () => pay(side, { seconds }));
+  const compare = await againstPeers(bench, async (side) => {
+    // One turn is too short for either side's rate to stop rising.
+    await pay(side, { count: bench.size(6_000, 200) });
+    return () => pay(side, { seconds });
+  });
   compare('Rate', 'perSecond', { atLeast: 2 });
   compare('p99', 'p99Ms', { under: 1 });
 }

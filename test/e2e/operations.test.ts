@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { describe, expect, it } from 'vitest';
 import { Keys } from '#access';
 import { HOUR_MS, MINUTE_MS, Settings } from '#core';
@@ -134,6 +135,18 @@ describe('metrics', () => {
     for (const secret of [undefined, 'undefined', api.secret]) {
       expect((await api.as(secret).get('/metrics')).status).toBe(401);
     }
+  });
+
+  it('include every one that an alert names, and each alert has a runbook entry', async () => {
+    const { api } = await startSystem({ env: { METRICS_TOKEN } });
+    const { text } = await api.as(METRICS_TOKEN).get('/metrics');
+    const rules = await readFile('deploy/alerts.yml', 'utf8');
+    const runbook = await readFile('docs/runbook.md', 'utf8');
+
+    for (const metric of rules.match(/payonce_\w+/g)!) {
+      expect(text).toContain(`# TYPE ${metric.replace(/_count$/, '')} `);
+    }
+    expect(runbook.match(/(?<=^## )\w+/gm)).toEqual(rules.match(/(?<=alert: )\w+/g));
   });
 
   it('show the oldest pending operation and how Stripe is doing, even with the database away', async () => {
