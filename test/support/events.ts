@@ -11,7 +11,7 @@ export async function newShop(system: System) {
   const api = await system.apiFor({ role: 'merchant', tenant: name });
   const { id: tenantId } = await system.get(Tenants).named(name);
   const publish = (fields: Partial<NewEvent> = {}) =>
-    system.get(Database).commit(
+    system.get(Database).commit([
       system.get(Outbox).publish({
         tenantId,
         paymentId: newId('pay'),
@@ -21,7 +21,7 @@ export async function newShop(system: System) {
         createdAt: system.clock.now(),
         ...fields,
       }),
-    );
+    ]);
   const publishMany = (length: number) => Promise.all(Array.from({ length }, () => publish()));
   return { name, tenantId, api, publish, publishMany };
 }

@@ -71,3 +71,9 @@ export class CodedError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The row that a caller asked for by id, or a 404. */
+export function existing<Row>(row: Row | undefined, name: string): Row {
+  if (!row) throw new CodedError('not_found', `There is no ${name} with that id`);
+  return row;
+}

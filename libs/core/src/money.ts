@@ -1,6 +1,11 @@
 /** Stripe takes amounts of up to twelve digits. */
 export const MAX_AMOUNT = 999_999_999_999;
 
+/** Lower-case codes. Which of them an account can take is for Stripe to say. */
+export const CURRENCIES: ReadonlySet<string> = new Set(
+  Intl.supportedValuesOf('currency').map((code) => code.toLowerCase()),
+);
+
 // Stripe's lists, not ISO 4217's: ISK, UGX, HUF and TWD are sent with two decimals.
 const NO_DECIMALS = new Set(
   'bif clp djf gnf jpy kmf krw mga pyg rwf vnd vuv xaf xof xpf'.split(' '),

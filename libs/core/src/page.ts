@@ -3,6 +3,11 @@ export interface Page<Item> {
   has_more: boolean;
 }
 
+export interface PageRequest {
+  limit: number;
+  starting_after?: string;
+}
+
 /** Makes a page from a query that asked for `limit + 1` rows. */
 export function toPage<Row, Item>(
   rows: Row[],

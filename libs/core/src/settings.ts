@@ -11,7 +11,7 @@ export interface AccountSettings {
   webhookSecrets: string[];
 }
 
-export class SettingsError extends Error {
+class SettingsError extends Error {
   constructor(mistakes: string[]) {
     super(`The settings are not valid:\n${mistakes.map((line) => `  - ${line}`).join('\n')}`);
   }

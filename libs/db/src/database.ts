@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import type { PoolConnection, ResultSetHeader } from 'mysql2';
-import { DataSource, type EntityManager, type QueryRunner } from 'typeorm';
+import { DataSource, type QueryRunner } from 'typeorm';
 import { backoffMs, SECOND_MS } from '#core';
 import {
   DatabaseUnavailableError,
@@ -62,11 +62,6 @@ export class Database {
       total += matched;
       if (matched < BATCH_ROWS) return total;
     }
-  }
-
-  /** For work that must read between its writes. It may run again, so it must call nothing outside. */
-  transaction<Result>(work: (manager: EntityManager) => Promise<Result>): Promise<Result> {
-    return retrying(isContention, () => this.dataSource.transaction(work));
   }
 
   private send<Result>(sql: string, parameters: unknown[], deadlineMs: number): Promise<Result> {

@@ -1,11 +1,11 @@
 export { groupedLookup } from './batcher.js';
 export * from './columns.js';
-export { isDatabaseFailure, isDuplicate } from './database-errors.js';
+export { isDatabaseFailure } from './database-errors.js';
 export { Database } from './database.js';
 export { DatabaseModule } from './database.module.js';
 export { Deployment } from './deployment.js';
-export type { CommitResult } from './group-committer.js';
 export { Jobs } from './jobs.js';
+export { type Condition, cursorRow, pageClauses } from './paging.js';
 export { QueueWorker } from './queue-worker.js';
 export { Queued, queuedFor, UNLEASED } from './queued.entity.js';
 export { Schema } from './schema.js';

@@ -22,8 +22,8 @@ export class Outbox {
     this.events = database.table(MerchantEvent);
   }
 
-  /** The writes that publish an event, for the commit of the change that it reports. */
-  publish(event: NewEvent): Write[] {
-    return [this.events.insert({ id: newId('evt'), position: UNPLACED, ...event })];
+  /** The write that publishes an event, for the commit of the change that it reports. */
+  publish(event: NewEvent): Write {
+    return this.events.insert({ id: newId('evt'), position: UNPLACED, ...event });
   }
 }

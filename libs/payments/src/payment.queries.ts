@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { TenantCaller } from '#access';
-import { CodedError, digest, type Page, toPage } from '#core';
+import { CodedError, digest, existing, type Page, type PageRequest, toPage } from '#core';
+import { type Condition, cursorRow, pageClauses } from '#db';
 import { Operations } from '#idempotency';
 import { type DisputeView, disputeView } from './dispute/dispute.view.js';
 import type { Payment, PaymentStatus } from './payment/payment.entity.js';
@@ -8,13 +9,8 @@ import { type PaymentView, paymentView } from './payment/payment.view.js';
 import { ShopperRefresh } from './payment/shopper-refresh.js';
 import { type RefundView, refundView } from './refund/refund.view.js';
 import { type HistoryView, historyView } from './store/history.view.js';
-import { noSuchPayment, PaymentStore } from './store/payment.store.js';
+import { PaymentStore } from './store/payment.store.js';
 import { keyScopeOf } from './identities.js';
-
-export interface PageRequest {
-  limit: number;
-  starting_after?: string;
-}
 
 export interface PaymentFilter extends PageRequest {
   reference?: string;
@@ -41,8 +37,8 @@ export class PaymentQueries {
 
   /** Newest first. */
   async list(caller: TenantCaller, filter: PaymentFilter): Promise<Page<PaymentView>> {
-    const last = filter.starting_after && (await this.cursor(caller, filter.starting_after));
-    const conditions: [sql: string, ...values: unknown[]][] = [
+    const last = await cursorRow(filter.starting_after, (id) => this.readable(caller, id));
+    const conditions: Condition[] = [
       ['tenant_id = ?', caller.tenant.id],
       ['reference = ?', caller.role === 'checkout' ? caller.token.reference : undefined],
       ['reference = ?', filter.reference],
@@ -52,25 +48,23 @@ export class PaymentQueries {
       ['created_at >= ?', filter.created_gte],
       ['created_at < ?', filter.created_lt],
     ];
-    if (last) {
-      const { createdAt, id } = last;
-      conditions.push(['created_at <= ? AND (created_at < ? OR id < ?)', createdAt, createdAt, id]);
-    }
-    const given = conditions.filter(([, value]) => value !== undefined);
+    const [clauses, parameters] = pageClauses(
+      conditions,
+      { column: 'created_at', direction: 'DESC', after: last && [last.createdAt, last.id] },
+      filter.limit,
+    );
     const rows = await this.store.payments.select(
-      `FORCE INDEX (${indexFor(caller, filter)}) WHERE ${given.map(([sql]) => sql).join(' AND ')}
-       ORDER BY created_at DESC, id DESC LIMIT ?`,
-      [...given.flatMap(([, ...values]) => values), filter.limit + 1],
+      `FORCE INDEX (${indexFor(caller, filter)}) ${clauses}`,
+      parameters,
     );
     return toPage(rows, filter.limit, paymentView);
   }
 
   async refund(caller: TenantCaller, id: string): Promise<RefundView> {
     const refund = await this.store.refunds.get(id);
-    if (refund?.tenantId !== caller.tenant.id) {
-      throw new CodedError('not_found', 'There is no refund with that id');
-    }
-    return refundView(refund);
+    return refundView(
+      existing(refund?.tenantId === caller.tenant.id ? refund : undefined, 'refund'),
+    );
   }
 
   async refunds(caller: TenantCaller, id: string, page: PageRequest): Promise<Page<RefundView>> {
@@ -89,7 +83,9 @@ export class PaymentQueries {
   async history(caller: TenantCaller, id: string, page: PageRequest): Promise<Page<HistoryView>> {
     await this.visible(caller, id);
     const { starting_after: last = '0', limit } = page;
-    if (!/^\d{1,9}$/.test(last)) throw badCursor();
+    if (!/^\d{1,9}$/.test(last)) {
+      throw new CodedError('invalid_request', 'starting_after must be the id of a line of history');
+    }
     const rows = await this.store.history.select(
       'WHERE payment_id = ? AND version > ? ORDER BY version LIMIT ?',
       [id, Number(last), limit + 1],
@@ -98,15 +94,12 @@ export class PaymentQueries {
   }
 
   private async visible(caller: TenantCaller, id: string): Promise<Payment> {
-    const payment = await this.store.payments.get(id);
-    if (!payment || !mayRead(caller, payment)) throw noSuchPayment();
-    return payment;
+    return existing(await this.readable(caller, id), 'payment');
   }
 
-  private async cursor(caller: TenantCaller, id: string): Promise<Payment> {
+  private async readable(caller: TenantCaller, id: string): Promise<Payment | undefined> {
     const payment = await this.store.payments.get(id);
-    if (!payment || !mayRead(caller, payment)) throw badCursor();
-    return payment;
+    return payment && mayRead(caller, payment) ? payment : undefined;
   }
 
   /** An unused key gives an id that matches nothing. */
@@ -137,8 +130,4 @@ function childPage(paymentId: string, page: PageRequest): [clauses: string, para
     'WHERE payment_id = ? AND (? IS NULL OR id < ?) ORDER BY id DESC LIMIT ?',
     [paymentId, last, last, page.limit + 1],
   ];
-}
-
-function badCursor(): CodedError {
-  return new CodedError('invalid_request', 'starting_after must be the id of an item in this list');
 }

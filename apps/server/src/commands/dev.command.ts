@@ -16,7 +16,7 @@ export function define(command: Command): void {
     });
 }
 
-function welcome({ service, simulator, keys, sample, logFile }: DevSystem): string {
+function welcome({ service, simulator, keys, sample, logFile, envFile }: DevSystem): string {
   const filling = sample.isComplete
     ? ''
     : "\nThe console's sample month fills in over the next seconds.";
@@ -31,6 +31,7 @@ payonce is running, on a simulated Stripe. Ctrl-C stops it.${filling}
   Merchant key      ${keys.merchant}
   Finance key       ${keys.finance}
   Log               ${logFile}
+  Other commands    source '${envFile}'
 
 Take a payment. Run it again, and the same answer is replayed:
 

@@ -1,7 +1,7 @@
 import { Controller, Delete, Get, HttpCode, Post, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { STAFF_SESSION_MS, type StaffCaller, StaffSessions } from '#access';
-import { CodedError, decimalsOf, Settings } from '#core';
+import { CodedError, CURRENCIES, decimalsOf, Settings } from '#core';
 import { HourlySales } from '#insights';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { sessionSecretOf, setSessionCookie } from '../http/session-cookie.js';
@@ -9,8 +9,8 @@ import { Answers } from '../openapi/answers.decorator.js';
 import { ChoiceMember, RecordMember, TextMember } from '../openapi/members.js';
 
 const UNUSUAL_DECIMALS = Object.fromEntries(
-  Intl.supportedValuesOf('currency')
-    .map((code) => [code.toLowerCase(), decimalsOf(code.toLowerCase())] as const)
+  [...CURRENCIES]
+    .map((code) => [code, decimalsOf(code)] as const)
     .filter(([, decimals]) => decimals !== 2),
 );
 

@@ -19,6 +19,8 @@ export interface DevSystem {
   keys: DemoKeys;
   sample: Sample;
   logFile: string;
+  /** A shell file that points the other commands at this system. */
+  envFile: string;
   stop(): Promise<void>;
 }
 
@@ -58,7 +60,12 @@ export async function startDevSystem(directory: string, variables: Variables): P
     simulator.webhooks.configure({ url: `${service.url}/webhooks/stripe`, secret });
 
     const keys = await demoKeys(service.app.get(Keys), join(dataDir, 'demo-keys.json'));
-    return { service, simulator, keys, sample, logFile, stop };
+    const envFile = join(dataDir, 'env');
+    await writeEnvFile(envFile, {
+      DATABASE_URL: databaseUrl,
+      ...stripeVariables(simulator, secret),
+    });
+    return { service, simulator, keys, sample, logFile, envFile, stop };
   } catch (error) {
     await stop();
     throw error;
@@ -69,6 +76,13 @@ async function makeDataDir(dataDir: string): Promise<void> {
   const isNew = await mkdir(dataDir, { recursive: true, mode: 0o700 });
   // It will hold keys, and may be inside the user's repository. A folder of theirs is left as it is.
   if (isNew) await writeFile(join(dataDir, '.gitignore'), '*\n');
+}
+
+function writeEnvFile(file: string, variables: Variables): Promise<void> {
+  const lines = Object.entries(variables).map(
+    ([name, value = '']) => `export ${name}='${value.replaceAll("'", "'\\''")}'\n`,
+  );
+  return writeFile(file, lines.join(''), { mode: 0o600 });
 }
 
 function stripeVariables(simulator: Simulator, webhookSecret: string): Variables {

@@ -1,4 +1,5 @@
 import { isEmail } from 'class-validator';
+import { CURRENCIES } from '#core';
 import { type Shipping, TAG_PREFIX } from '#provider';
 import {
   ChoiceField,
@@ -13,7 +14,6 @@ import { isRecord } from '../http/validation.js';
 // Stripe takes 50 pairs; the rest are kept for our own tags.
 const MAX_METADATA_PAIRS = 40;
 export const MAX_REFERENCE_LENGTH = 200;
-const CURRENCIES = new Set(Intl.supportedValuesOf('currency'));
 
 const optional = { optional: true };
 
@@ -22,7 +22,7 @@ export function CurrencyField(options: FieldOptions = {}): PropertyDecorator {
     {
       schema: { type: String, pattern: '^[A-Za-z]{3}$' },
       isValid: (value) =>
-        isText(value, 3) && /^[a-z]+$/i.test(value) && CURRENCIES.has(value.toUpperCase()),
+        isText(value, 3) && /^[a-z]+$/i.test(value) && CURRENCIES.has(value.toLowerCase()),
       complaint: 'must be a three-letter currency code, such as usd',
     },
     { example: 'usd', ...options },

@@ -1,10 +1,6 @@
-import { type ErrorCode, problem } from '#core';
-import { type Answer, NOT_KNOWN_YET } from '#idempotency';
 import type { Failure, Prompt } from '#provider';
 import {
-  type Action,
   amountRefundable,
-  isClosed,
   type Payment,
   type PaymentStatus,
   waitsOnShopper,
@@ -68,49 +64,4 @@ export function paymentView(payment: Payment, prompt?: Prompt): PaymentView {
   if (!prompt || payment.closing) return view;
   const next_action = status === 'requires_action' ? prompt.nextAction : null;
   return { ...view, client_secret: prompt.clientSecret, next_action };
-}
-
-/** Whether the outcome of `POST /payments` is decided, and so stored. */
-export function isDecided(payment: Payment): boolean {
-  return payment.authorizedAt !== null || payment.status === 'succeeded' || isClosed(payment);
-}
-
-export function paymentAnswer(payment: Payment, prompt?: Prompt): Answer {
-  if (isClosed(payment) && payment.authorizedAt === null) {
-    return refusal('payment_failed', payment, 'The payment was cancelled. Nothing was charged.');
-  }
-  // A shopper can do nothing with a waiting payment that has no secret, or that is being closed.
-  const isUnusable = waitsOnShopper(payment) && (!prompt || payment.closing !== null);
-  if (payment.status === 'pending' || isUnusable) return notKnownYet(payment);
-  return { status: 201, body: JSON.stringify(paymentView(payment, prompt)) };
-}
-
-/** The answer to a capture or a cancel. */
-export function actionAnswer(
-  payment: Payment,
-  action: { kind: Action['kind']; operationId: string; amount?: number },
-): Answer {
-  if (payment.action?.operationId === action.operationId) {
-    const waitsOnBank = action.kind === 'capture' && payment.status === 'processing';
-    return waitsOnBank ? paymentAnswer(payment) : notKnownYet(payment);
-  }
-  // Another amount means that someone else captured it first, in Stripe's Dashboard.
-  const isCaptured =
-    payment.status === 'succeeded' &&
-    payment.amountCaptured === (action.amount ?? payment.amountCaptured);
-  if (action.kind === 'capture' ? isCaptured : isClosed(payment)) {
-    return { status: 200, body: JSON.stringify(paymentView(payment)) };
-  }
-  return refusal(`${action.kind}_failed`, payment, `The payment is now ${payment.status}`);
-}
-
-function notKnownYet(payment: Payment): Answer {
-  const body = JSON.stringify(paymentView(payment));
-  return { status: NOT_KNOWN_YET, body, location: `/payments/${payment.id}` };
-}
-
-function refusal(code: ErrorCode, payment: Payment, otherwise: string): Answer {
-  const detail = (payment.status === 'canceled' ? null : payment.failure?.message) ?? otherwise;
-  const body = problem(code, detail, { payment: paymentView(payment) });
-  return { status: body.status, body: JSON.stringify(body) };
 }

@@ -9,10 +9,10 @@ import { Run } from '../run.js';
 import { PaymentStore } from '../store/payment.store.js';
 import { keyScopeOf, keyTag } from '../identities.js';
 import { withCancel, withCapture } from './payment.actions.js';
+import { actionAnswer, isDecided, paymentAnswer } from './payment.answer.js';
 import { PaymentDriver } from './payment.driver.js';
 import { type Action, type Payment } from './payment.entity.js';
 import { newPayment } from './payment.state.js';
-import { actionAnswer, isDecided, paymentAnswer } from './payment.view.js';
 import { References } from './references.js';
 import { ShopperRefresh } from './shopper-refresh.js';
 

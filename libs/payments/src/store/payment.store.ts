@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { Clock, CodedError, Turns } from '#core';
+import { Clock, existing, Turns } from '#core';
 import { Database, groupedLookup, type Table, type Write } from '#db';
 import { Outbox } from '#events';
 import { Operations, type Progress } from '#idempotency';
@@ -113,8 +113,9 @@ export class PaymentStore {
   ): Promise<Change | undefined> {
     return this.turns.take(paymentId, async () => {
       const claim = run.operation;
-      const before = await this.payments.get(paymentId);
-      if (!claim || before?.tenantId !== claim.tenantId) throw noSuchPayment();
+      if (!claim) throw new Error('A claim needs an operation');
+      const found = await this.payments.get(paymentId);
+      const before = existing(found?.tenantId === claim.tenantId ? found : undefined, 'payment');
       const note = run.note('claim', undefined, claim.kind);
       return this.commit({ ...decide(before), before, claim, note }, run);
     });
@@ -163,17 +164,13 @@ export class PaymentStore {
     if (claim) writes.push(this.operations.claim(claim));
     for (const [id, changes] of progress) writes.push(this.operations.progress(id, changes));
     const event = eventOf(change);
-    if (!event) return writes;
-    const data = JSON.stringify(event.data);
-    const subject = { tenantId, paymentId, paymentVersion: version };
-    return writes.concat(
-      this.outbox.publish({ ...subject, type: event.type, data, createdAt: now }),
-    );
+    if (event) {
+      const subject = { tenantId, paymentId, paymentVersion: version };
+      const data = JSON.stringify(event.data);
+      writes.push(this.outbox.publish({ ...subject, type: event.type, data, createdAt: now }));
+    }
+    return writes;
   }
-}
-
-export function noSuchPayment(): CodedError {
-  return new CodedError('not_found', 'There is no payment with that id');
 }
 
 function rowWrite<Row extends { id: string }>(table: Table<Row>, row?: Transition<Row>): Write[] {

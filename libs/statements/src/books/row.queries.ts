@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { type Page, toPage } from '#core';
+import { cursorRow, pageClauses } from '#db';
 import type { Days } from '../calendar.js';
-import { type AccountPage, cursorRow, pageClauses } from '../paging.js';
+import type { AccountPage } from '../account-page.js';
 import { Bookkeeper } from './bookkeeper.js';
 import { DayTotals } from './day-totals.js';
 import type { RowResult } from './row.entity.js';

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { CodedError, messageOf } from '#core';
+import { CodedError, existing, messageOf } from '#core';
 import { Database, isDatabaseFailure, toStatements } from '#db';
 import { type Hint, RefundsService, Settlement } from '#payments';
 import { Bookkeeper, type OpenBooks } from '../books/bookkeeper.js';
@@ -8,7 +8,6 @@ import { missingSubject } from '../books/missing-rows.js';
 import { OurRecords } from '../books/our-records.js';
 import type { Reading, StatementRow } from '../books/row.entity.js';
 import { StripeBooks } from '../books/stripe-books.js';
-import { existing } from '../paging.js';
 import { PayoutTieOut } from '../payouts/payout.tie-out.js';
 import type { Exception, TrailAction } from './exception.entity.js';
 import { ExceptionRegister } from './exception.register.js';

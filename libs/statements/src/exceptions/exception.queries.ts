@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { Clock, MINUTE_MS, type Page, toPage } from '#core';
-import { Database } from '#db';
-import { type AccountPage, cursorRow, existing, pageClauses } from '../paging.js';
+import { Clock, existing, MINUTE_MS, type Page, toPage } from '#core';
+import { cursorRow, Database, pageClauses } from '#db';
+import type { AccountPage } from '../account-page.js';
 import type { ExceptionKind } from './causes.js';
 import type { ExceptionStatus } from './exception.entity.js';
 import { ExceptionRegister } from './exception.register.js';

@@ -1,4 +1,4 @@
-import { decimalsOf } from '#core';
+import { CURRENCIES, decimalsOf } from '#core';
 import { categoryOfType } from '../books/categories.js';
 import { shortened, taggedId } from '../books/readings.js';
 import type { Reading } from '../books/row.entity.js';
@@ -25,7 +25,6 @@ export interface FileOptions {
 type Money = Pick<Reading, 'currency' | 'gross' | 'fee' | 'shopperAmount' | 'shopperCurrency'>;
 
 const STRIPE_ID = /^[a-z]+_[\w-]{1,240}$/;
-const CURRENCIES = new Set(Intl.supportedValuesOf('currency').map((code) => code.toLowerCase()));
 const PAID = /^(paid|succeeded|refund|partial|dispute|lost|won)/;
 const FAILED = /^(failed|cancell?ed|blocked|expired|reversed)/;
 const UNFINISHED = /^(pending|processing|uncaptured|incomplete|requires)/;

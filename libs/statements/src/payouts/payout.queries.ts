@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { type Page, toPage } from '#core';
+import { existing, type Page, toPage } from '#core';
+import { cursorRow, pageClauses } from '#db';
 import { RowQueries } from '../books/row.queries.js';
 import type { RowView } from '../books/row.view.js';
 import type { CategoryTotal } from '../books/totals.js';
-import { type AccountPage, cursorRow, existing, pageClauses } from '../paging.js';
+import type { AccountPage } from '../account-page.js';
 import { netOf, type Payout, type TieOut } from './payout.entity.js';
 import { PayoutTieOut } from './payout.tie-out.js';
 

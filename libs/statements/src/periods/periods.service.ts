@@ -6,7 +6,7 @@ import { Bookkeeper } from '../books/bookkeeper.js';
 import { DayTotals } from '../books/day-totals.js';
 import { SCAN_DEADLINE_MS } from '../books/missing-rows.js';
 import { addMonths, Calendar, type Days, daysOf, monthOf, nameOf } from '../calendar.js';
-import type { AccountPage } from '../paging.js';
+import type { AccountPage } from '../account-page.js';
 import { PayoutQueries } from '../payouts/payout.queries.js';
 import { ClosedPeriods } from './closed-periods.js';
 import { type Cover, gapsIn } from './coverage.js';

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { CodedError, type Page, Settings, toPage } from '#core';
-import { Database } from '#db';
+import { CodedError, existing, type Page, Settings, toPage } from '#core';
+import { cursorRow, Database, pageClauses } from '#db';
 import { Bookkeeper } from '../books/bookkeeper.js';
 import type { Reading } from '../books/row.entity.js';
 import { type RowView, rowView } from '../books/row.view.js';
 import { Calendar } from '../calendar.js';
-import { type AccountPage, cursorRow, existing, pageClauses } from '../paging.js';
+import type { AccountPage } from '../account-page.js';
 import type { RunSource, RunStatus } from './run.entity.js';
 import { RunStore } from './run.store.js';
 import { type RunView, runView } from './run.view.js';

@@ -1,12 +1,11 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
-import { Clock, CodedError, newId, Settings } from '#core';
+import { Clock, CodedError, existing, newId, Settings } from '#core';
 import { Database, Deployment } from '#db';
 import { BooksLock } from '../books/books-lock.js';
 import { StripeBooks } from '../books/stripe-books.js';
 import { Calendar, type Days } from '../calendar.js';
 import type { FileOptions } from '../files/row-reader.js';
 import { readStatement } from '../files/statement-file.js';
-import { existing } from '../paging.js';
 import type { Run } from './run.entity.js';
 import { RunPerformer } from './run.performer.js';
 import { RunStore, START } from './run.store.js';

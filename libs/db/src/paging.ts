@@ -1,11 +1,5 @@
 import { CodedError } from '#core';
 
-export interface AccountPage {
-  account: string;
-  limit: number;
-  starting_after?: string;
-}
-
 /** SQL with its parameters. One whose first parameter is undefined was not asked for. */
 export type Condition = [sql: string, ...parameters: unknown[]];
 
@@ -48,11 +42,10 @@ export async function cursorRow<Row>(
 ): Promise<Row | undefined> {
   if (id === undefined) return undefined;
   const row = await find(id);
-  if (!row) throw new CodedError('invalid_request', 'starting_after is not the id of an item');
-  return row;
-}
-
-export function existing<Row>(row: Row | undefined, name: string): Row {
-  if (!row) throw new CodedError('not_found', `There is no ${name} with that id`);
+  if (!row)
+    throw new CodedError(
+      'invalid_request',
+      'starting_after must be the id of an item in this list',
+    );
   return row;
 }

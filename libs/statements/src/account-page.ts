@@ -1,0 +1,5 @@
+import type { PageRequest } from '#core';
+
+export interface AccountPage extends PageRequest {
+  account: string;
+}
