@@ -1,5 +1,11 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
+
+// Requests and reports hold little and discard much. V8 would let that pile up to four times the
+// live heap, and would put objects straight into it once some had outlived a slow call.
+setFlagsFromString('--heap-growing-percent=50');
+setFlagsFromString('--no-allocation-site-pretenuring');
 
 type Load = () => Promise<{ define(command: Command): void }>;
 

@@ -65,14 +65,13 @@ export class Keys {
   }
 
   async authenticate(secret: string): Promise<KeyCaller | undefined> {
-    const secretDigest = digest(secret);
-    const known = this.callers.get(secretDigest);
+    const known = this.callers.get(secret);
     if (known) return known;
-    const key = await this.findByDigest({ secretDigest });
+    const key = await this.findByDigest({ secretDigest: digest(secret) });
     if (!key || key.revokedAt) return undefined;
     const caller = await this.callerOf(key);
     await this.noteUse(key);
-    this.callers.set(secretDigest, caller);
+    this.callers.set(secret, caller);
     return caller;
   }
 

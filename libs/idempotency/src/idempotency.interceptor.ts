@@ -9,7 +9,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { mergeMap, type Observable } from 'rxjs';
 import { stringify } from 'safe-stable-stringify';
 import { backoffMs, CodedError, digest, Settings, untilDeadline } from '#core';
-import { parseIdempotencyKey } from './idempotency-key.js';
+import { idempotencyKeyOf } from './idempotency-key.js';
 import type { Claimed, Identity } from './operation.entity.js';
 import { keyOf, Operations } from './operations.js';
 import { type Answer, type Begun, NOT_KNOWN_YET, type Work } from './work.js';
@@ -42,7 +42,7 @@ export class IdempotencyInterceptor implements NestInterceptor<Work, string> {
 
   intercept(context: ExecutionContext, next: CallHandler<Work>): Observable<string> {
     const [request, response] = context.getArgs<[FastifyRequest, FastifyReply]>();
-    const key = parseIdempotencyKey(request.raw.headersDistinct['idempotency-key']);
+    const key = idempotencyKeyOf(request.raw);
     return next.handle().pipe(
       mergeMap(async (work) => {
         const deadlineMs = Date.now() + this.settings.requestWaitMs;

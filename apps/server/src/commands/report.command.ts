@@ -1,6 +1,5 @@
 import { open } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import type { INestApplicationContext } from '@nestjs/common';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { IANAZone } from 'luxon';
@@ -70,8 +69,6 @@ export function define(command: Command): void {
 }
 
 async function report(flags: ReportFlags): Promise<void> {
-  // A long run holds little and discards much, and V8 would let that pile up to four times its heap.
-  setFlagsFromString('--heap-growing-percent=70');
   try {
     const result = await withDatabase((app) => run(app, flags));
     print(flags, result, reportText(result));

@@ -4,6 +4,12 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Histogram, Registry } from 'prom-client';
 import { Log } from '#core';
 
+declare module 'fastify' {
+  interface FastifyRequest {
+    arrivedMs: number;
+  }
+}
+
 /** One log line and one measurement for each answer, even when the client has hung up. */
 @Injectable()
 export class RequestLog {
@@ -22,22 +28,25 @@ export class RequestLog {
       registers: [registry],
     });
     const fastify = httpAdapter.getInstance<FastifyInstance>();
+    fastify.decorateRequest('arrivedMs', 0).addHook('onRequest', (request, _reply, done) => {
+      request.arrivedMs = performance.now();
+      done();
+    });
     fastify.addHook('onSend', (request, reply, payload, done) => {
       reply.header('request-id', request.id);
       this.record(request, reply);
       done(null, payload);
     });
-    // Fastify keeps a reply's time only when something waits for its end.
-    fastify.addHook('onResponse', (_request, _reply, done) => done());
   }
 
-  private record(request: FastifyRequest, { statusCode: status, elapsedTime }: FastifyReply): void {
+  private record(request: FastifyRequest, { statusCode: status }: FastifyReply): void {
     // The route's pattern stands in for the URL, which can hold a client's key.
     const { url } = request.routeOptions;
     if (url?.startsWith('/health/')) return;
     const route = url ? `${request.method} ${url}` : 'unknown';
-    this.seconds.observe({ route, status }, elapsedTime / 1000);
-    const ms = Math.round(elapsedTime);
+    const elapsedMs = performance.now() - request.arrivedMs;
+    this.seconds.observe({ route, status }, elapsedMs / 1000);
+    const ms = Math.round(elapsedMs);
     this.log.info(
       { request_id: request.id, operation_id: request.operationId, route, status, ms },
       'request',
