@@ -1,14 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
-import { after, Clock, DAY_MS, Log, MINUTE_MS, newId } from '#core';
+import { after, Clock, DAY_MS, Log, newId } from '#core';
 import { Database, groupedLookup, type Table, WorkQueue, type Write } from '#db';
 import { type Claimed, type Identity, Operation } from './operation.entity.js';
 import type { Answer } from './work.js';
 
 const ANSWER_RETENTION_MS = 30 * DAY_MS;
-// A stored answer never changes, so a storm of retries need ask the database only once for each key.
-const REMEMBERED_FOR_MS = MINUTE_MS;
-const REMEMBERED_CHARACTERS = 8_000_000;
 
 type Key = Pick<Identity, 'tenantId' | 'keyScope' | 'keyDigest'>;
 
@@ -24,8 +20,7 @@ export function keyOf({ tenantId, keyDigest, keyScope }: Key): string {
 @Injectable()
 export class Operations {
   readonly queue: WorkQueue<Operation>;
-  private readonly lookUp: (key: Key) => Promise<Claimed | undefined>;
-  private readonly answered: LRUCache<string, Claimed>;
+  readonly find: (key: Key) => Promise<Claimed | undefined>;
   private readonly table: Table<Operation>;
 
   constructor(
@@ -45,14 +40,7 @@ export class Operations {
       'answerStatus',
       'answerBody',
     ]);
-    this.answered = new LRUCache({
-      maxSize: REMEMBERED_CHARACTERS,
-      sizeCalculation: ({ answerBody }) => answerBody?.length ?? 1,
-      ttl: REMEMBERED_FOR_MS,
-      ttlResolution: 0,
-      perf: { now: () => clock.now().getTime() },
-    });
-    this.lookUp = groupedLookup<Key, Key & Claimed>(
+    this.find = groupedLookup<Key, Key & Claimed>(
       (keys) =>
         select('WHERE key_digest IN (?) AND tenant_id IN (?) AND key_scope IN (?)', [
           keys.map(({ keyDigest }) => keyDigest),
@@ -61,15 +49,6 @@ export class Operations {
         ]),
       keyOf,
     );
-  }
-
-  async find(key: Key): Promise<Claimed | undefined> {
-    const name = keyOf(key);
-    const remembered = this.answered.get(name);
-    if (remembered) return remembered;
-    const operation = await this.lookUp(key);
-    if (operation?.answerBody) this.answered.set(name, operation);
-    return operation;
   }
 
   /** A new operation, leased to this process. It exists once `claim(operation)` is committed. */
