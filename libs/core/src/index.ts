@@ -9,4 +9,5 @@ export * from './log.js';
 export * from './money.js';
 export * from './page.js';
 export * from './settings.js';
+export * from './together.js';
 export * from './turns.js';

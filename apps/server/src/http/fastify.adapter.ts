@@ -1,6 +1,6 @@
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import { errorCodes, type FastifyInstance, type FastifyReply } from 'fastify';
-import { CodedError, newId, SECOND_MS } from '#core';
+import { CodedError, newId, SECOND_MS, together } from '#core';
 import { sendProblem } from './problem.filter.js';
 
 // Forty metadata values of 500 characters fit even when every character is escaped.
@@ -29,6 +29,7 @@ export function createAdapter(): FastifyAdapter {
       sendProblem(reply, new CodedError('invalid_request', `The URL is not valid: ${error.name}`)),
   });
   const fastify = adapter.getInstance<FastifyInstance>();
+  fastify.addHook('onRequest', together);
   acceptJson(fastify);
   acceptCsv(fastify);
   return adapter;

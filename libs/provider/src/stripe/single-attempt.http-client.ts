@@ -1,6 +1,6 @@
 import type Stripe from 'stripe';
 import { type Dispatcher, Pool } from 'undici';
-import { messageOf } from '#core';
+import { messageOf, together } from '#core';
 
 // Errors that come before any byte of the request has left.
 const CONNECT_ERRORS = new Set([
@@ -104,7 +104,7 @@ class Exchange implements Dispatcher.DispatchHandler {
       getHeaders: () => this.headers,
       getRawResponse: () => undefined,
       toStream: () => undefined,
-      toJSON: () => Promise.resolve(text).then(JSON.parse),
+      toJSON: () => together().then((): unknown => JSON.parse(text)),
     });
   }
 
