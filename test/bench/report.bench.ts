@@ -11,7 +11,7 @@ import { createConnection as connect } from 'mysql2';
 import { createConnection } from 'mysql2/promise';
 import { queryOnce } from '../support/database.js';
 import { type Bench, format } from './bench.js';
-import { deploy, TENANT } from './payonce.side.js';
+import { deploy, type Deployment, TENANT } from './payonce.side.js';
 import { pathOf } from './programs.js';
 import { fillBooks } from './stored-payments.js';
 import { withMemory } from './usage.js';
@@ -33,11 +33,15 @@ export async function report(bench: Bench) {
     { atMost: 3 },
   );
   bench.figure('Ten times the rows', whole.seconds / tenth.seconds, 'times', { atMost: 12 });
+  bench.figure('Exporting ten times the rows', whole.exportSeconds / tenth.exportSeconds, 'times', {
+    atMost: 12,
+  });
   bench.figure('Most memory', whole.memoryMb, 'MB', { under: 300 });
 }
 
 async function measure(bench: Bench, count: number) {
-  const { databaseUrl } = await deploy(bench);
+  const deployment = await deploy(bench);
+  const { databaseUrl } = deployment;
   await fillBooks(databaseUrl, TENANT, count);
   const file = join(bench.createFolder('report'), 'balance-change.csv');
   await writeDownload(databaseUrl, file);
@@ -48,6 +52,7 @@ async function measure(bench: Bench, count: number) {
   );
   await queryOnce(databaseUrl, 'DROP TABLE bare');
   let memoryMb = 0;
+  let runId = '';
   const seconds = await timed(async () => {
     const { profileDir } = bench.options;
     const nodeFlags = profileDir ? ['--cpu-prof', `--cpu-prof-dir=${profileDir}`] : [];
@@ -64,16 +69,30 @@ async function measure(bench: Bench, count: number) {
       ...(await withMemory(child.pid!, () => once(child.stdout, 'readable'))).memoryMb,
     );
     await exited;
-    const { matched, differences } = JSON.parse(await output);
+    const { id, matched, differences } = JSON.parse(await output);
+    runId = id;
     assert.deepEqual(
       [matched, differences],
       [count - 2 * planted, { amount: planted, missing_at_stripe: planted }],
     );
   });
+  const exportSeconds = await timeExport(deployment, runId, count - planted);
   bench.note(
-    `${format(count)} payments: report ${format(seconds)} s and ${format(memoryMb)} MB, bare ${format(bareSeconds)} s`,
+    `${format(count)} payments: report ${format(seconds)} s and ${format(memoryMb)} MB, bare ${format(bareSeconds)} s, export ${format(exportSeconds)} s`,
   );
-  return { seconds, bareSeconds, memoryMb };
+  return { seconds, bareSeconds, exportSeconds, memoryMb };
+}
+
+async function timeExport({ command, serve }: Deployment, runId: string, rows: number) {
+  const { key } = (await command('key', 'create', '--role=auditor', '--name=Bench', '--json')).json;
+  const { url } = await serve({}, 'api');
+  return timed(async () => {
+    const headers = { authorization: `Bearer ${key}` };
+    const csv = await (
+      await fetch(`${url}/reconciliation/exports?run_id=${runId}`, { headers })
+    ).text();
+    assert.equal(csv.match(/\n/g)?.length, rows + 1);
+  });
 }
 
 async function timed(work: () => Promise<void>) {
