@@ -274,5 +274,4 @@ test('a file that names only the payment matches each row, and is held to the on
   });
   expect(await books.upload(file)).toMatchObject({ status: 'clean', matched: 5 });
   expect(await books.exceptions()).toEqual([]);
-  expect(await clearing(books)).toEqual([]);
 });

@@ -62,7 +62,9 @@ test('every layout matches, and overlapping files add nothing twice', async () =
     matched: 3,
     external: 1,
   });
-  expect((await books.ledger())['provider_balance usd']).toBe(books.balanceAtStripe());
+  expect(await books.system.sql("SELECT id FROM statement_rows WHERE id LIKE 'txn%'")).toHaveLength(
+    8,
+  );
 
   books.system.advance(3 * DAY_MS);
   const payout = stripe.payouts.automatic({});

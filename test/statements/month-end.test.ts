@@ -253,7 +253,7 @@ test('a closed month keeps a row that Stripe no longer lists, and a row that lea
   });
 });
 
-test('a month does not close on rows that a file added after its runs', async () => {
+test('a month closes without the rows that a file added after its runs', async () => {
   const books = await startBooks();
   const elsewhere = books.stripe.account('eu');
   await books.pay();
@@ -263,11 +263,6 @@ test('a month does not close on rows that a file added after its runs', async ()
   await books.upload(books.stripe.books.download({ layout: 'balance_history' }));
   await books.upload(elsewhere.books.download({ layout: 'balance_history' }));
 
-  expect((await books.post('periods/2026-03/close')).body.blockers).toEqual([
-    `Rows that only a file vouches for: 1. Run ${DAY} against Stripe.`,
-  ]);
-  books.goTo('2026-04-02T01:00:00Z');
-  await books.run(DAY);
   expect((await books.post('periods/2026-03/close')).body.balances).toMatchObject([
     { closing: books.balanceAtStripe() },
   ]);

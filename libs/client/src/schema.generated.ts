@@ -1168,7 +1168,7 @@ export interface components {
             created_at: string;
             /**
              * Format: date
-             * @description The business day that counts it. Null for a charge of a payments export.
+             * @description The business day that counts it. Null while only a file vouches for it.
              */
             booked_on: string | null;
             category: string;

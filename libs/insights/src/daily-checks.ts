@@ -1,8 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { after, Clock, HOUR_MS, Settings } from '#core';
+import { after, Clock, HOUR_MS } from '#core';
 import { Database } from '#db';
 import { AccountStart } from '#payments';
-import { addDays, Calendar, type Cover, coversDay, RUN_STATUSES, SETTLING_MS } from '#statements';
+import {
+  addDays,
+  BusinessCalendar,
+  type Cover,
+  coversDay,
+  RUN_STATUSES,
+  SETTLING_MS,
+} from '#statements';
 
 const DAYS_SHOWN = 14;
 /** How long a report may take to start, or to finish, before it is late. */
@@ -35,16 +42,12 @@ interface Day {
 
 @Injectable()
 export class DailyChecks {
-  private readonly calendar: Calendar;
-
   constructor(
     private readonly database: Database,
     private readonly accountStart: AccountStart,
     private readonly clock: Clock,
-    settings: Settings,
-  ) {
-    this.calendar = new Calendar(settings.businessTimezone);
-  }
+    private readonly calendar: BusinessCalendar,
+  ) {}
 
   /** Oldest first, ending with the day before `today`. */
   async before(account: string, today: string): Promise<DailyCheck[]> {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { after, Clock, HOUR_MS, MINUTE_MS, SECOND_MS, Settings } from '#core';
 import { Database, Jobs } from '#db';
-import { Calendar } from '#statements';
+import { BusinessCalendar } from '#statements';
 
 const SHORTEST_INTERVAL_MS = 15 * SECOND_MS;
 // On a busy database the job rests this many times as long as it worked.
@@ -28,15 +28,13 @@ export interface DailySales {
 /** Sums the charges by hour in the background, so that a chart never reads the payments. */
 @Injectable()
 export class HourlySales {
-  private readonly calendar: Calendar;
-
   constructor(
     private readonly database: Database,
     private readonly clock: Clock,
     settings: Settings,
+    private readonly calendar: BusinessCalendar,
     jobs: Jobs,
   ) {
-    this.calendar = new Calendar(settings.businessTimezone);
     for (const { name } of settings.accounts) {
       jobs.define({ id: `sales:${name}`, run: (bookmark) => this.catchUp(name, bookmark) });
     }

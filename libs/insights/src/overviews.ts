@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Clock, CodedError, Settings } from '#core';
 import { Database } from '#db';
 import { FEE_CATEGORIES } from '#provider';
-import { addDays, Calendar } from '#statements';
+import { addDays, BusinessCalendar } from '#statements';
 import { type DailyCheck, DailyChecks } from './daily-checks.js';
 import { type DailySales, HourlySales } from './hourly-sales.js';
 import { type OpenCount, OpenOperations, type UnclearOperation } from './open-operations.js';
@@ -37,18 +37,15 @@ export interface Overview {
 /** It reads stored sums and open work, so its cost does not grow with the number of payments. */
 @Injectable()
 export class Overviews {
-  private readonly calendar: Calendar;
-
   constructor(
     private readonly database: Database,
     private readonly checks: DailyChecks,
     private readonly operations: OpenOperations,
     private readonly sales: HourlySales,
     private readonly settings: Settings,
+    private readonly calendar: BusinessCalendar,
     private readonly clock: Clock,
-  ) {
-    this.calendar = new Calendar(settings.businessTimezone);
-  }
+  ) {}
 
   async of(account: string): Promise<Overview> {
     if (!this.settings.accounts.some(({ name }) => name === account)) {

@@ -37,13 +37,16 @@ export interface ProviderPayout {
   returnedAt: Date | null;
 }
 
-/** `until` is left out. */
-export type EntryFilter = { from: Date; until: Date } | { payoutId: string } | { sourceId: string };
+/** `until` is left out. Without it, the list reaches to the present. */
+export type EntryFilter =
+  { from: Date; until?: Date } | { payoutId: string } | { sourceId: string };
 
 /** The books of one provider account. Each method is one HTTP attempt with a deadline, repeated only after a 429. */
 export interface BooksProvider {
   listEntries(filter: EntryFilter, cursor?: string): Promise<Outcome<Listing<BalanceEntry>>>;
   readEntry(id: string): Promise<Outcome<BalanceEntry>>;
+  /** All that the entries so far add up to, by currency, whether or not it is available yet. */
+  readBalance(): Promise<Outcome<Map<string, number>>>;
   readPayout(id: string): Promise<Outcome<ProviderPayout>>;
   /** A charge can succeed some time before it reaches the balance. */
   isAwaitingEntry(chargeId: string): Promise<Outcome<boolean>>;

@@ -5,6 +5,7 @@ import { PaymentsModule } from '#payments';
 import { ProviderModule } from '#provider';
 import { Bookkeeper } from './books/bookkeeper.js';
 import { BooksLock } from './books/books-lock.js';
+import { BooksReview } from './books/books-review.js';
 import { DayTotals } from './books/day-totals.js';
 import { DisputeBackfill } from './books/dispute-backfill.js';
 import { DisputeReview } from './books/dispute-review.js';
@@ -13,6 +14,7 @@ import { OurRecords } from './books/our-records.js';
 import { StatementRow } from './books/row.entity.js';
 import { RowQueries } from './books/row.queries.js';
 import { StripeBooks } from './books/stripe-books.js';
+import { BusinessCalendar } from './business-calendar.js';
 import { ExceptionActions } from './exceptions/exception.actions.js';
 import { Exception, RunException, TrailEntry } from './exceptions/exception.entity.js';
 import { ExceptionQueries } from './exceptions/exception.queries.js';
@@ -36,6 +38,7 @@ import { Schedule } from './runs/schedule.js';
 const ENTITIES = [StatementRow, Run, Exception, TrailEntry, RunException, Payout, ClosedPeriod];
 
 const EXPORTS = [
+  BusinessCalendar,
   RunsService,
   RunQueries,
   RowQueries,
@@ -52,6 +55,7 @@ const EXPORTS = [
     ...EXPORTS,
     Bookkeeper,
     BooksLock,
+    BooksReview,
     ClosedPeriods,
     DayTotals,
     DisputeBackfill,

@@ -43,7 +43,7 @@ export class BalanceRow implements RowView {
 
   @DayMember({
     nullable: true,
-    description: 'The business day that counts it. Null for a charge of a payments export.',
+    description: 'The business day that counts it. Null while only a file vouches for it.',
   })
   booked_on!: string | null;
 

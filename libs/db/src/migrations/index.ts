@@ -3,6 +3,7 @@ import { Console1798761600020 } from './console.migration.js';
 import { DisputeMovements1798848000001 } from './dispute-movements.migration.js';
 import { Events1798761600003 } from './events.migration.js';
 import { Payments1798761600002 } from './payments.migration.js';
+import { Proofs1798934400001 } from './proofs.migration.js';
 import { Safeguards1798848000010 } from './safeguards.migration.js';
 import { Statements1798761600010 } from './statements.migration.js';
 import { TenantPin1798848000002 } from './tenant-pin.migration.js';
@@ -17,4 +18,5 @@ export const MIGRATIONS = [
   DisputeMovements1798848000001,
   TenantPin1798848000002,
   Safeguards1798848000010,
+  Proofs1798934400001,
 ];

@@ -28,7 +28,7 @@ export class StripeBooksAdapter implements BooksProvider {
       name: 'list_balance_transactions',
       object: 'list',
       send: (api) => api.balanceTransactions.list({ ...toParameters(filter), ...page }),
-      convert: (list) => toListing(list, toEntry),
+      convert: (list) => toListing(list, (row) => (isInBalance(row) ? toEntry(row) : undefined)),
     });
   }
 
@@ -38,6 +38,15 @@ export class StripeBooksAdapter implements BooksProvider {
       object: 'balance_transaction',
       send: (api) => api.balanceTransactions.retrieve(id, { expand: ['source'] }),
       convert: toEntry,
+    });
+  }
+
+  readBalance(): Promise<Outcome<Map<string, number>>> {
+    return this.call({
+      name: 'read_balance',
+      object: 'balance',
+      send: (api) => api.balance.retrieve(),
+      convert: toBalances,
     });
   }
 
@@ -63,7 +72,30 @@ export class StripeBooksAdapter implements BooksProvider {
 function toParameters(filter: EntryFilter): Stripe.BalanceTransactionListParams {
   if ('payoutId' in filter) return { payout: filter.payoutId };
   if ('sourceId' in filter) return { source: filter.sourceId };
-  return { created: { gte: toSeconds(filter.from), lt: toSeconds(filter.until) } };
+  const { from, until } = filter;
+  return { created: { gte: toSeconds(from), lt: until && toSeconds(until) } };
+}
+
+/** The Balance API leaves out the reserve's own balance. What enters it has a row in `payments` too. */
+function isInBalance({ balance_type }: Stripe.BalanceTransaction): boolean {
+  return balance_type !== 'risk_reserved';
+}
+
+/** One part for each `balance_type`. `instant_available` repeats funds, and `connect_reserved` has no rows. */
+function toBalances(balance: Stripe.Balance): Map<string, number> {
+  const { available, pending, issuing, refund_and_dispute_prefunding: prefunding } = balance;
+  const parts = [
+    available,
+    pending,
+    issuing?.available,
+    prefunding?.available,
+    prefunding?.pending,
+  ];
+  const sums = new Map<string, number>();
+  for (const { currency, amount } of parts.flatMap((part) => part ?? [])) {
+    sums.set(currency, (sums.get(currency) ?? 0) + amount);
+  }
+  return sums;
 }
 
 function toEntry(transaction: Stripe.BalanceTransaction): BalanceEntry {

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { format } from 'mysql2';
-import { Clock, Settings } from '#core';
+import { Clock } from '#core';
 import { Database, type Table, toStatements } from '#db';
 import { Ledger } from '#ledger';
 import { AccountStart } from '#payments';
-import { Calendar } from '../calendar.js';
+import { BusinessCalendar } from '../business-calendar.js';
 import { isContradiction } from '../exceptions/causes.js';
 import {
   ExceptionRegister,
@@ -18,8 +18,8 @@ import { BooksLock, overwriting, PATIENCE_MS, type Pen } from './books-lock.js';
 import { BookChanges } from './day-totals.js';
 import { judge, type Verdict } from './matching.js';
 import { OurRecords, type RecordIndex } from './our-records.js';
-import { merged, newRow, type Placement, sameMoney } from './readings.js';
-import { type Reading, StatementRow } from './row.entity.js';
+import { merged, newRow, placed, type Placement, sameMoney } from './readings.js';
+import { isExported, type Reading, StatementRow } from './row.entity.js';
 
 /** One run's way through its rows. */
 export interface Pass {
@@ -51,11 +51,10 @@ interface Draft {
 @Injectable()
 export class Bookkeeper {
   readonly rows: Table<StatementRow>;
-  private readonly calendar: Calendar;
 
   constructor(
     database: Database,
-    settings: Settings,
+    private readonly calendar: BusinessCalendar,
     private readonly lock: BooksLock,
     private readonly records: OurRecords,
     private readonly accountStart: AccountStart,
@@ -65,7 +64,6 @@ export class Bookkeeper {
     private readonly clock: Clock,
   ) {
     this.rows = database.table(StatementRow);
-    this.calendar = new Calendar(settings.businessTimezone);
   }
 
   /** Runs `work` as the only writer of the account's books. It must not call Stripe. */
@@ -115,7 +113,7 @@ export class Bookkeeper {
       // A payments export has no last word on a fee, and the API may correct anything that is open.
       const agrees =
         !before ||
-        before.bookedOn === null ||
+        isExported(before) ||
         sameMoney(reading.origin === 'api' ? row : before, reading);
       if (!agrees || !isRepeat) {
         draft.read.set(row.id, agrees ? undefined : contradiction(before, reading, row));
@@ -127,9 +125,11 @@ export class Bookkeeper {
     await this.settle(books, draft, pass, found);
   }
 
-  /** Judges stored rows afresh, against our records as they now stand. */
+  /** Places and judges stored rows afresh, against our records as they now stand. */
   async review(books: OpenBooks, ids: string[]): Promise<void> {
-    await this.settle(books, draftOf(await this.byId(books.account, ids)));
+    const draft = draftOf(await this.byId(books.account, ids));
+    for (const row of draft.rows.values()) draft.rows.set(row.id, placed(row, books));
+    await this.settle(books, draft);
   }
 
   async link(books: OpenBooks, row: StatementRow, recordId: string): Promise<void> {

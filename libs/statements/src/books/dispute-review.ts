@@ -58,7 +58,8 @@ export class DisputeReview {
     const rows = await this.database.query<{ id: string }>(
       `SELECT m.id FROM dispute_movements m
        STRAIGHT_JOIN statement_rows r ON r.account = m.account AND r.id = m.id
-       WHERE m.account = ? AND (r.result = 'difference' OR r.converted_amount <> m.amount)`,
+       WHERE m.account = ? 
+         AND (r.result = 'difference' OR r.category = 'other_adjustment' OR r.converted_amount <> m.amount)`,
       [account],
       SCAN_DEADLINE_MS,
     );

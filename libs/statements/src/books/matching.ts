@@ -5,7 +5,7 @@ import { type Finding, ourSide, type Side, stripeSide } from '../exceptions/find
 import { ACCOUNT_CATEGORIES, SHOPPER_CATEGORIES, type ShopperCategory } from './categories.js';
 import { misconversion } from './exchange.js';
 import { asMovement, type OurRecord, type RecordIndex } from './our-records.js';
-import type { RowResult, StatementRow } from './row.entity.js';
+import { isExported, type RowResult, type StatementRow } from './row.entity.js';
 
 /** How long either side may trail the other. Stripe can take an hour to book a charge. */
 export const GRACE_MS = HOUR_MS;
@@ -47,12 +47,12 @@ export function judge(rows: StatementRow[], context: Context): Verdict[] {
       continue;
     }
     // A payments export repeats the charges of the books, and is no duplicate of them.
-    const key = row.bookedOn === null ? `${row.paymentId} exported` : row.paymentId;
+    const key = isExported(row) ? `${row.paymentId} exported` : row.paymentId;
     const family = families.get(key) ?? [];
     family.push({ row, category, record: context.records.named(row) });
     families.set(key, family);
   }
-  for (const family of families.values()) verdicts.push(...judgeFamily(family, context));
+  for (const family of families.values()) verdicts.push(...judgeConfirmedFirst(family, context));
   return verdicts;
 }
 
@@ -65,6 +65,17 @@ function judgeAlone(row: StatementRow, { ourStart }: Context): Verdict {
   const isNamed = row.fromApi || row.sourceId !== null || row.paymentRef !== null;
   const isHistory = !ourStart || row.createdAt.getTime() < ourStart.getTime() - START_MARGIN_MS;
   return plain(row, isNamed || isHistory ? 'external' : 'unidentified');
+}
+
+/** What a file claims has no say in the result of a row that Stripe confirmed. */
+function judgeConfirmedFirst(family: Claim[], context: Context): Verdict[] {
+  const confirmed = family.filter(({ row }) => row.fromApi);
+  if (confirmed.length === 0 || confirmed.length === family.length)
+    return judgeFamily(family, context);
+  return [
+    ...judgeFamily(confirmed, context),
+    ...judgeFamily(family, context).filter(({ row }) => !row.fromApi),
+  ];
 }
 
 function judgeFamily(family: Claim[], context: Context): Verdict[] {
@@ -122,11 +133,12 @@ function movementOf(dispute: OurRecord, row: StatementRow): DisputeMovement | un
   return dispute.movements?.find(({ id }) => id === row.id);
 }
 
-/** Of two rows for one record, the one that agrees with it is the original; or else the earlier. */
+/** Of two rows for one record, the original is the confirmed one, the one that agrees, or the earlier. */
 function byMerit(left: Claim, right: Claim): number {
   const faults = (claim: Claim): number =>
     claim.record && moneyFault(claim, claim.record) ? 1 : 0;
   return (
+    Number(right.row.fromApi) - Number(left.row.fromApi) ||
     faults(left) - faults(right) ||
     left.row.createdAt.getTime() - right.row.createdAt.getTime() ||
     (left.row.id < right.row.id ? -1 : 1)
@@ -163,7 +175,7 @@ function isFailedAttempt({ row, category }: Claim, record: OurRecord, family: Cl
 
 /** A payments export lists failed charges too. */
 export function movedNothing(row: StatementRow): boolean {
-  return row.bookedOn === null && row.sourceFailed;
+  return isExported(row) && row.sourceFailed;
 }
 
 function hasRow(family: Claim[], category: string, sourceId: string | null): boolean {
@@ -212,7 +224,7 @@ function moneyFault({ row, category }: Claim, record: OurRecord): Fault | undefi
   }
   const stated = isConverted ? row.shopperAmount : category.sign * row.gross;
   // A payments export gives what was authorised, which is more than a partial capture.
-  const mayBePartial = isConverted && row.bookedOn === null && (stated ?? 0) > amount;
+  const mayBePartial = isConverted && isExported(row) && (stated ?? 0) > amount;
   if (stated !== null && stated !== amount && !mayBePartial) {
     const theirs = { amount: stated, currency };
     return { cause: 'other_amount', atStake: Math.abs(stated - amount), currency, theirs };
@@ -266,7 +278,7 @@ function differs(row: StatementRow, record: OurRecord | undefined, fault: Fault)
   const finding: Finding = {
     ...fault,
     about,
-    provisional: row.bookedOn === null,
+    provisional: isExported(row),
     rowId: row.id,
     recordId: record?.id ?? null,
     paymentId: row.paymentId,

@@ -11,7 +11,7 @@ import { SHOPPER_CATEGORIES, type ShopperCategory } from './categories.js';
 import { DisputeReview } from './dispute-review.js';
 import { GRACE_MS } from './matching.js';
 import { asMovement, type OurRecord, OurRecords } from './our-records.js';
-import type { StatementRow } from './row.entity.js';
+import { isExported, type StatementRow } from './row.entity.js';
 import { SCAN_DEADLINE_MS } from './scan-deadline.js';
 import { StripeBooks } from './stripe-books.js';
 
@@ -123,8 +123,11 @@ export class MissingRows {
     const byRecord = new Map<string | null, StatementRow[]>();
     for (const row of rows)
       byRecord.set(row.recordId, [...(byRecord.get(row.recordId) ?? []), row]);
-    const hasEnded = ({ recordId, subject, provisional }: Exception): boolean => {
-      const own = byRecord.get(recordId) ?? [];
+    const hasEnded = ({ recordId, subject, cause, provisional }: Exception): boolean => {
+      // A file cannot supply a row that Stripe was asked for and did not have.
+      const own = (byRecord.get(recordId) ?? []).filter(
+        (row) => row.fromApi || cause !== 'not_at_stripe',
+      );
       const movements = disputes.get('dispute', recordId)?.movements;
       if (movements) {
         const lacking = movements.filter(({ id }) => !own.some((row) => row.id === id));
@@ -133,8 +136,8 @@ export class MissingRows {
       }
       if (own.length === 0) return hasFailed(refunds.get('refund', recordId));
       return own.some(
-        ({ category, bookedOn }) =>
-          subject === missingSubject(category, recordId) && (provisional || bookedOn !== null),
+        (row) =>
+          subject === missingSubject(row.category, recordId) && (provisional || !isExported(row)),
       );
     };
     const scope = { column: 'id', ids: exceptions.map(({ id }) => id) } as const;
@@ -206,17 +209,21 @@ export class MissingRows {
         last = end;
       }
     }
-    if (categories.includes('dispute')) yield* this.disputeSuspects(span);
+    if (categories.includes('dispute')) yield* this.disputeSuspects(span, file);
   }
 
   /** A dispute's movements bear the ids and the times of their rows, which its postings may not. */
-  private async *disputeSuspects({ account, from, until }: Span): AsyncGenerator<Suspect[]> {
+  private async *disputeSuspects(
+    { account, from, until }: Span,
+    file?: FileReach,
+  ): AsyncGenerator<Suspect[]> {
     const unconfirmed = await this.database.query<
       Pick<DisputeMovement, 'id' | 'disputeId' | 'amount' | 'createdAt'>
     >(
       `SELECT id, dispute_id disputeId, amount, created_at createdAt FROM dispute_movements m
        WHERE account = ? AND created_at >= ? AND created_at < ?
-         AND NOT EXISTS (SELECT 1 FROM statement_rows r WHERE r.account = m.account AND r.id = m.id)`,
+         AND NOT EXISTS (SELECT 1 FROM statement_rows r WHERE r.account = m.account AND r.id = m.id
+                         ${file ? '' : 'AND r.from_api'})`,
       [account, from, until],
       SCAN_DEADLINE_MS,
     );
@@ -251,13 +258,15 @@ function hasFailed(record: OurRecord | undefined): boolean {
 function unconfirmedPostings({ record, movement }: ShopperCategory, file?: FileReach): string {
   // A charge's posting is named after its payment, which keeps the scan within two indexes.
   const paymentId = movement === 'charge' ? 'p.source_id' : 'p.payment_id';
+  const inFile = file?.isPaymentsExport ? '' : "AND LEFT(r.id, 4) = 'txn_'";
+  const evidence = file ? inFile : 'AND r.booked_on IS NOT NULL';
   return `
     SELECT p.source_id id, p.posted_at postedAt FROM postings p FORCE INDEX (by_time)
     WHERE p.account = ? AND p.kind = ? AND p.posted_at >= ? AND p.posted_at < ?
       AND (p.posted_at > ? OR p.source_id > ?)
       AND IF(EXISTS (SELECT 1 FROM statement_rows r FORCE INDEX (by_payment)
                      WHERE r.payment_id = ${paymentId} AND r.category = ? AND r.record_id = p.source_id
-                     ${file?.isPaymentsExport ? '' : 'AND r.booked_on IS NOT NULL'}),
+                     ${evidence}),
              FALSE, ${file ? `(SELECT created_at >= ? FROM ${record}s WHERE id = p.source_id)` : 'TRUE'})
     ORDER BY p.posted_at, p.source_id LIMIT ${PAGE_ROWS}`;
 }

@@ -42,11 +42,8 @@ export function newRow(reading: Reading, placement: Placement): StatementRow {
     account: placement.account,
     id: reading.id,
     createdAt,
-    bookedOn: reading.origin === 'payments_export' ? null : placement.dayFor(createdAt),
-    category:
-      reading.category === 'other_adjustment'
-        ? adjustmentCategory(reading.sourceId, reading.gross)
-        : reading.category,
+    bookedOn: reading.origin === 'api' ? placement.dayFor(createdAt) : null,
+    category: categoryOf(reading),
     currency: reading.currency,
     gross: reading.gross,
     fee: reading.fee,
@@ -74,12 +71,12 @@ export function newRow(reading: Reading, placement: Placement): StatementRow {
 
 /**
  * Adds a reading to what is known. The API outranks a file, and a later file an earlier one.
- * Nothing changes the money, the time or the category of a row in a closed month.
+ * Nothing changes the money or the time of a row in a closed month.
  */
 export function merged(known: StatementRow, reading: Reading, placement: Placement): StatementRow {
   const read = newRow(reading, placement);
-  const payoutId = read.payoutId ?? known.payoutId;
-  if (known.fromApi && !read.fromApi) return { ...known, payoutId: known.payoutId ?? payoutId };
+  if (known.fromApi && !read.fromApi) return { ...known };
+  const payoutId = read.payoutId ?? (known.fromApi === read.fromApi ? known.payoutId : null);
   const row: StatementRow = {
     ...known,
     description: read.description ?? known.description,
@@ -93,12 +90,28 @@ export function merged(known: StatementRow, reading: Reading, placement: Placeme
     payoutId,
     fromApi: read.fromApi,
   };
-  if (known.bookedOn !== null && placement.isClosed(known.bookedOn)) return row;
+  if (isFrozen(known, placement)) return placed(row, placement);
   const aheadMs = known.createdAt.getTime() - reading.createdMs;
-  const { createdAt, bookedOn } = aheadMs >= 0 && aheadMs < reading.resolutionMs ? known : read;
+  const { createdAt } = aheadMs >= 0 && aheadMs < reading.resolutionMs ? known : read;
   const { category } = !read.fromApi && isVague(read.category) ? known : read;
   const { currency, gross, fee } = read;
-  return { ...row, createdAt, bookedOn, category, currency, gross, fee };
+  return placed({ ...row, createdAt, category, currency, gross, fee }, placement);
+}
+
+/** A stored row under the day and the category that a new one would get. A closed month keeps its rows. */
+export function placed(row: StatementRow, placement: Placement): StatementRow {
+  const day = row.fromApi ? placement.dayFor(row.createdAt) : null;
+  const bookedOn = isFrozen(row, placement) ? row.bookedOn : day;
+  return { ...row, bookedOn, category: categoryOf(row) };
+}
+
+export function isFrozen({ bookedOn }: StatementRow, placement: Placement): boolean {
+  return bookedOn !== null && placement.isClosed(bookedOn);
+}
+
+function categoryOf(row: Pick<Reading, 'category' | 'sourceId' | 'gross'>): string {
+  const { category, sourceId, gross } = row;
+  return category === 'other_adjustment' ? adjustmentCategory(sourceId, gross) : category;
 }
 
 export function sameMoney(row: StatementRow, reading: Reading): boolean {

@@ -24,7 +24,7 @@ export class StatementRow {
   @TimeColumn() createdAt!: Date;
   /**
    * The business day whose totals hold it: its own, unless that month was closed when it came.
-   * Null for a charge from a payments export, which is matched but is no balance transaction.
+   * Null until Stripe has confirmed it: a file's row is matched, and counts toward nothing.
    */
   @ExactColumn({ nullable: true }) bookedOn!: string | null;
   @ExactColumn() category!: string;
@@ -58,6 +58,11 @@ export class StatementRow {
   /** The last pass that counted it. */
   @ExactColumn({ nullable: true }) seenIn!: string | null;
   @TimeColumn() addedAt!: Date;
+}
+
+/** A line of a payments export or a payout's page: it repeats a balance transaction without its id. */
+export function isExported({ id, fromApi }: Pick<StatementRow, 'id' | 'fromApi'>): boolean {
+  return !fromApi && !id.startsWith('txn_');
 }
 
 export const MAX_DESCRIPTION_LENGTH = 200;

@@ -6,7 +6,7 @@ import { Bookkeeper, type OpenBooks } from '../books/bookkeeper.js';
 import { SHOPPER_CATEGORIES } from '../books/categories.js';
 import { missingSubject } from '../books/missing-rows.js';
 import { OurRecords } from '../books/our-records.js';
-import type { Reading, StatementRow } from '../books/row.entity.js';
+import { isExported, type Reading, type StatementRow } from '../books/row.entity.js';
 import { StripeBooks } from '../books/stripe-books.js';
 import { PayoutTieOut } from '../payouts/payout.tie-out.js';
 import type { Exception, TrailAction } from './exception.entity.js';
@@ -159,7 +159,7 @@ export class ExceptionActions {
       (other) =>
         other.recordId === recordId &&
         other.category === row.category &&
-        !other.bookedOn === !row.bookedOn,
+        isExported(other) === isExported(row),
     );
     if (holder) throw refuse(`${recordId} is already matched with ${holder.id}`);
     return [row, record.id];

@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { stringify } from 'csv-stringify/sync';
 import { DateTime } from 'luxon';
-import { type Page, Settings, toMajorUnits } from '#core';
+import { type Page, toMajorUnits } from '#core';
 import { Database, pageClauses } from '#db';
 import { Bookkeeper } from '../books/bookkeeper.js';
 import { DayTotals } from '../books/day-totals.js';
 import { type RowView, rowView } from '../books/row.view.js';
+import { BusinessCalendar } from '../business-calendar.js';
 import { type Days, daysOf } from '../calendar.js';
 import { PayoutQueries } from '../payouts/payout.queries.js';
 import { RunQueries } from '../runs/run.queries.js';
@@ -51,7 +52,7 @@ function money(amount: number | null, currency: string | null): Cell {
 export class Exports {
   constructor(
     private readonly database: Database,
-    private readonly settings: Settings,
+    private readonly calendar: BusinessCalendar,
     private readonly bookkeeper: Bookkeeper,
     private readonly dayTotals: DayTotals,
     private readonly periods: PeriodsService,
@@ -121,7 +122,7 @@ export class Exports {
 
   private rowLine(row: RowView, reference: string | null): Cell[] {
     const created = DateTime.fromJSDate(new Date(row.created_at), {
-      zone: this.settings.businessTimezone,
+      zone: this.calendar.zone,
     });
     return [
       ...[

@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { Clock, CodedError, type Page, Settings } from '#core';
+import { Clock, CodedError, type Page } from '#core';
 import { Database, toStatements } from '#db';
 import { Bookkeeper } from '../books/bookkeeper.js';
 import { DayTotals } from '../books/day-totals.js';
-import { SCAN_DEADLINE_MS } from '../books/scan-deadline.js';
-import { addMonths, Calendar, type Days, daysOf, monthOf, nameOf } from '../calendar.js';
+import { BusinessCalendar } from '../business-calendar.js';
+import { addMonths, daysOf, monthOf } from '../calendar.js';
 import type { AccountPage } from '../account-page.js';
 import { PayoutQueries } from '../payouts/payout.queries.js';
 import { ClosedPeriods } from './closed-periods.js';
@@ -39,19 +39,15 @@ type Figures = Pick<ClosedPeriod, 'account' | 'month' | 'openingSource' | 'snaps
 /** Month end: the roll-forward of Stripe's balance, and closing it. */
 @Injectable()
 export class PeriodsService {
-  private readonly calendar: Calendar;
-
   constructor(
-    settings: Settings,
+    private readonly calendar: BusinessCalendar,
     private readonly database: Database,
     private readonly closed: ClosedPeriods,
     private readonly dayTotals: DayTotals,
     private readonly payouts: PayoutQueries,
     private readonly bookkeeper: Bookkeeper,
     private readonly clock: Clock,
-  ) {
-    this.calendar = new Calendar(settings.businessTimezone);
-  }
+  ) {}
 
   get currentMonth(): string {
     return monthOf(this.calendar.dayOf(this.clock.now()));
@@ -81,8 +77,7 @@ export class PeriodsService {
     return this.bookkeeper.write(account, { person }, async ({ pen, now }) => {
       const before = await this.closed.get(account, month);
       if (before) return periodView(before, []);
-      let blockers = await this.blockers(account, month);
-      if (blockers.length === 0) blockers = await this.unconfirmedRows(account, daysOf(month));
+      const blockers = await this.blockers(account, month);
       if (blockers.length > 0)
         throw new CodedError('period_not_closable', blockers.join(' '), { blockers });
       const period = {
@@ -153,24 +148,6 @@ export class PeriodsService {
       [account, this.calendar.startOf(days.from), this.calendar.endOf(days.to)],
     );
     return gapsIn(days, runs, this.calendar);
-  }
-
-  /**
-   * A file that came after the month's runs may be edited, in the wrong zone or another account's.
-   * This reads every row of the month, so only closing asks it.
-   */
-  private async unconfirmedRows(account: string, { from, to }: Days): Promise<string[]> {
-    const found = await this.database.query<{ count: number; earliest: Date; latest: Date }>(
-      `SELECT COUNT(*) count, MIN(created_at) earliest, MAX(created_at) latest
-       FROM statement_rows FORCE INDEX (by_day)
-       WHERE account = ? AND booked_on BETWEEN ? AND ? AND NOT from_api HAVING COUNT(*) > 0`,
-      [account, from, to],
-      SCAN_DEADLINE_MS,
-    );
-    return found.map(({ count, earliest, latest }) => {
-      const days = nameOf({ from: this.calendar.dayOf(earliest), to: this.calendar.dayOf(latest) });
-      return `Rows that only a file vouches for: ${count}. Run ${days} against Stripe.`;
-    });
   }
 }
 

@@ -56,7 +56,8 @@ export class RunMatcher {
     for (let removed = 0; ;) {
       const unlisted = await this.database.query<{ id: string }>(
         `SELECT id FROM statement_rows FORCE INDEX (by_day)
-         WHERE account = ? AND booked_on BETWEEN ? AND ? AND booked_on >= ?
+         WHERE account = ? AND (booked_on BETWEEN ? AND ? AND booked_on >= ?
+                                OR booked_on IS NULL AND LEFT(id, 4) = 'txn_')
            AND created_at >= ? AND created_at < ? AND added_at < ? AND NOT (seen_in <=> ?)
          LIMIT ${REMOVAL_ROWS}`,
         [

@@ -1,23 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import {
-  after,
-  backoffMs,
-  Clock,
-  CodedError,
-  HOUR_MS,
-  Log,
-  messageOf,
-  MINUTE_MS,
-  Settings,
-} from '#core';
+import { after, backoffMs, Clock, CodedError, HOUR_MS, Log, messageOf, MINUTE_MS } from '#core';
 import { AccountStart } from '#payments';
 import type { EntryFilter } from '#provider';
 import { Bookkeeper } from '../books/bookkeeper.js';
 import { StoppingError } from '../books/books-lock.js';
+import { BooksReview } from '../books/books-review.js';
 import { SHOPPER_CATEGORIES } from '../books/categories.js';
 import { MissingRows, type Span } from '../books/missing-rows.js';
 import { StripeBooks } from '../books/stripe-books.js';
-import { Calendar } from '../calendar.js';
+import { BusinessCalendar } from '../business-calendar.js';
 import { ExceptionQueries } from '../exceptions/exception.queries.js';
 import type { Occasion } from '../exceptions/exception.register.js';
 import { ExceptionReview } from '../exceptions/exception.review.js';
@@ -47,13 +38,12 @@ interface Attempt {
 /** Takes a leased run through its phases. Whatever goes wrong on the way leaves it incomplete. */
 @Injectable()
 export class RunPerformer {
-  private readonly calendar: Calendar;
-
   constructor(
-    settings: Settings,
+    private readonly calendar: BusinessCalendar,
     private readonly store: RunStore,
     private readonly stripe: StripeBooks,
     private readonly bookkeeper: Bookkeeper,
+    private readonly booksReview: BooksReview,
     private readonly accountStart: AccountStart,
     private readonly matcher: RunMatcher,
     private readonly missing: MissingRows,
@@ -62,9 +52,7 @@ export class RunPerformer {
     private readonly exceptions: ExceptionQueries,
     private readonly clock: Clock,
     private readonly log: Log,
-  ) {
-    this.calendar = new Calendar(settings.businessTimezone);
-  }
+  ) {}
 
   async perform(run: Run): Promise<void> {
     const attempt: Attempt = {
@@ -76,6 +64,7 @@ export class RunPerformer {
     };
     try {
       await this.store.update(run, { status: 'running', phase: 'reading', finishedAt: null });
+      await this.booksReview.finish(run.account, {});
       if (run.source === 'file') await this.ofFile(attempt);
       else if (run.payoutId !== null) await this.ofPayout(attempt, run.payoutId);
       else await this.ofDays(attempt);

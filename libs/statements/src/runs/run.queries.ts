@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { CodedError, existing, type Page, Settings, toPage } from '#core';
+import { CodedError, existing, type Page, toPage } from '#core';
 import { cursorRow, Database, pageClauses } from '#db';
 import { Bookkeeper } from '../books/bookkeeper.js';
 import type { Reading } from '../books/row.entity.js';
 import { type RowView, rowView } from '../books/row.view.js';
-import { Calendar } from '../calendar.js';
+import { BusinessCalendar } from '../business-calendar.js';
 import type { AccountPage } from '../account-page.js';
 import type { RunSource, RunStatus } from './run.entity.js';
 import { RunStore } from './run.store.js';
@@ -27,16 +27,12 @@ export interface RunRowView {
 
 @Injectable()
 export class RunQueries {
-  private readonly calendar: Calendar;
-
   constructor(
     private readonly database: Database,
     private readonly store: RunStore,
     private readonly bookkeeper: Bookkeeper,
-    settings: Settings,
-  ) {
-    this.calendar = new Calendar(settings.businessTimezone);
-  }
+    private readonly calendar: BusinessCalendar,
+  ) {}
 
   async get(id: string): Promise<RunView> {
     return runView(existing(await this.store.table.get(id), 'run'));

@@ -1,8 +1,9 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
-import { Clock, CodedError, existing, newId, Settings } from '#core';
+import { Clock, CodedError, existing, newId } from '#core';
 import { Database, Deployment } from '#db';
 import { BooksLock } from '../books/books-lock.js';
 import { StripeBooks } from '../books/stripe-books.js';
+import { BusinessCalendar } from '../business-calendar.js';
 import { Calendar, type Days } from '../calendar.js';
 import type { FileOptions } from '../files/row-reader.js';
 import { readStatement } from '../files/statement-file.js';
@@ -46,7 +47,7 @@ export class RunsService implements OnModuleDestroy {
     private readonly lock: BooksLock,
     private readonly database: Database,
     private readonly deployment: Deployment,
-    private readonly settings: Settings,
+    private readonly calendar: BusinessCalendar,
     private readonly clock: Clock,
   ) {}
 
@@ -159,7 +160,7 @@ export class RunsService implements OnModuleDestroy {
       ...{ account, source, startedBy, startedAt },
       status: 'running',
       phase: 'reading',
-      timezone: timezone ?? this.settings.businessTimezone,
+      timezone: timezone ?? this.calendar.zone,
       ...{ scheduledDay: null, fromAt: null, untilAt: null, payoutId: null, file: null },
       ...{ rowsRead: 0, rowsChecked: 0, findings: null, finishedAt: null },
     };

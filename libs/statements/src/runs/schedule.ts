@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { after, Clock, HOUR_MS, MINUTE_MS, SECOND_MS, Settings } from '#core';
+import { after, Clock, HOUR_MS, MINUTE_MS, SECOND_MS } from '#core';
 import { Jobs } from '#db';
 import { AccountStart } from '#payments';
 import { Providers } from '#provider';
 import { BooksLock } from '../books/books-lock.js';
-import { addDays, Calendar, daysOf, monthOf } from '../calendar.js';
+import { BusinessCalendar } from '../business-calendar.js';
+import { addDays, daysOf, monthOf } from '../calendar.js';
 import { ExceptionReview } from '../exceptions/exception.review.js';
 import { RunsService } from './runs.service.js';
 
@@ -17,19 +18,16 @@ const RESUME_EVERY_MS = 10 * SECOND_MS;
 /** Runs each business day once, in order, however many replicas there are and however long they were down. */
 @Injectable()
 export class Schedule {
-  private readonly calendar: Calendar;
-
   constructor(
     jobs: Jobs,
     providers: Providers,
-    settings: Settings,
+    private readonly calendar: BusinessCalendar,
     private readonly runs: RunsService,
     private readonly accountStart: AccountStart,
     private readonly review: ExceptionReview,
     private readonly lock: BooksLock,
     private readonly clock: Clock,
   ) {
-    this.calendar = new Calendar(settings.businessTimezone);
     jobs.define({
       id: 'resume_reports',
       run: async () => {
