@@ -29,6 +29,7 @@ export const ERRORS = {
   refund_not_stuck: [409, 'never', 'The refund is not waiting on finance'],
   action_not_allowed: [409, 'never', 'The exception or run does not allow that action'],
   period_not_closable: [409, 'never', 'The month cannot be closed'],
+  changed_since_seen: [409, 'never', 'It has changed since it was read'],
   books_busy: [409, 'same_key', "A run is writing to the account's books"],
   operation_in_progress: [409, 'same_key', 'Another operation on it is still open'],
   body_too_large: [413, 'never', 'The body is too large'],

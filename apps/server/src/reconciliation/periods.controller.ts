@@ -47,7 +47,9 @@ export class PeriodsController {
   @Post('periods/:month/close')
   @HttpCode(200)
   @Allow('finance')
-  @Answers('Close a month for good', Period, { errors: ['period_not_closable', 'books_busy'] })
+  @Answers('Close a month for good', Period, {
+    errors: ['period_not_closable', 'changed_since_seen', 'books_busy'],
+  })
   close(
     @CurrentCaller() { name }: StaffCaller,
     @Param('month') month: string,
