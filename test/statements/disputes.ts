@@ -1,3 +1,4 @@
+import { expect } from 'vitest';
 import type { Books } from './books.js';
 
 type Payment = { id: string };
@@ -22,6 +23,7 @@ export async function eventsOf({ system }: Books, { id }: Payment) {
 
 /** The balances that are neither confirmed by Stripe nor explained. */
 export async function clearing(books: Books) {
+  for (const { unitemised } of (await books.get('clearing')).balances) expect(unitemised).toBe(0);
   const balances = Object.entries(await books.ledger());
   return balances.filter(([book]) => /^(provider_clearing|suspense) /.test(book));
 }

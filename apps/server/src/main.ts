@@ -26,6 +26,10 @@ const COMMANDS: Record<string, [summary: string, load: Load]> = {
     "Match Stripe's books against ours, by days, from a file or for a payout",
     () => import('./commands/report.command.js'),
   ],
+  verify: [
+    'Check that no closed month has been changed',
+    () => import('./commands/verify.command.js'),
+  ],
   operations: [
     'List, show and retry operations that are stuck',
     () => import('./commands/operations.command.js'),

@@ -633,6 +633,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/reconciliation/clearing": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read what Stripe has not confirmed, by currency and age */
+        get: operations["Clearing_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/reconciliation/exports": {
         parameters: {
             query?: never;
@@ -1371,6 +1388,22 @@ export interface components {
             credit: string;
             amount: number;
         };
+        ListedException: {
+            id: string;
+            /** @enum {string} */
+            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "stuck" | "flagged";
+            at_stake: number;
+            currency: string;
+            /** Format: date */
+            day: string;
+        };
+        OpenExceptions: {
+            /** @description Of all of them, listed or not. */
+            totals: components["schemas"]["ExceptionStake"][];
+            /** @description The largest 500. */
+            data: components["schemas"]["ListedException"][];
+            has_more: boolean;
+        };
         Period: {
             /**
              * @description The month.
@@ -1388,13 +1421,19 @@ export interface components {
             balances: components["schemas"]["RollForward"][];
             in_transit: components["schemas"]["TransitPayout"][];
             journal: components["schemas"]["JournalEntry"][];
+            /** @description Of this month or earlier. Null if version 0.1.0 closed the month. */
+            open_exceptions: components["schemas"]["OpenExceptions"] | null;
             /** @description Why it cannot be closed now. */
             blockers: string[];
             closed_by: string | null;
             /** Format: date-time */
             closed_at: string | null;
-            /** @description Of the figures that closing froze. */
-            sha256: string | null;
+            /** @description Of the figures: as shown while it is open, and then as frozen. */
+            sha256: string;
+            /** @description Null for the first month closed, and while open. */
+            previous_chain_sha256: string | null;
+            /** @description Of this close and, through it, of all before it. */
+            chain_sha256: string | null;
         };
         CloseRequest: {
             /** @description The Stripe account. `default` if absent. */
@@ -1408,6 +1447,44 @@ export interface components {
             opening_balances?: {
                 [key: string]: number;
             };
+            /** @description From the month as you read it. The close is refused if its figures have changed. */
+            sha256?: string;
+        };
+        ClearingAge: {
+            from_days: number;
+            /** @description Left out of the band. */
+            until_days: number | null;
+            count: number;
+            amount: number;
+        };
+        ClearingBalance: {
+            currency: string;
+            /** @description The ledger's `provider_clearing`. */
+            balance: number;
+            count: number;
+            ages: components["schemas"]["ClearingAge"][];
+            /** @description The balance less its `ages`. Zero in sound books. */
+            unitemised: number;
+        };
+        ClearingItem: {
+            payment_id: string;
+            /** @description The payment, the refund, or a dispute's row. */
+            source_id: string;
+            /** @enum {string} */
+            kind: "charge" | "refund" | "refund_reversal" | "dispute" | "dispute_reversal";
+            /** @description Below zero for money that went out. */
+            amount: number;
+            currency: string;
+            /** Format: date-time */
+            posted_at: string;
+        };
+        ClearingBook: {
+            /** @enum {string} */
+            object: "clearing";
+            account: string;
+            balances: components["schemas"]["ClearingBalance"][];
+            /** @description Up to 100. */
+            oldest: components["schemas"]["ClearingItem"][];
         };
         StaffSession: {
             name: string;
@@ -2750,6 +2827,29 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Period"];
+                };
+            };
+        };
+    };
+    Clearing_get: {
+        parameters: {
+            query?: {
+                /** @description The Stripe account. `default` if absent. */
+                account?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClearingBook"];
                 };
             };
         };

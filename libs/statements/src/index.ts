@@ -1,3 +1,12 @@
+export {
+  Clearing,
+  type ClearingAge,
+  type ClearingBalance,
+  type ClearingItem,
+  type ClearingView,
+  MAX_CLEARING_ITEMS,
+  MOVEMENT_KINDS,
+} from './books/clearing.js';
 export { ROW_RESULTS } from './books/row.entity.js';
 export { type DayView, RowQueries } from './books/row.queries.js';
 export type { RowView } from './books/row.view.js';
@@ -28,9 +37,17 @@ export { TIE_OUTS } from './payouts/payout.entity.js';
 export { PayoutQueries, type PayoutView } from './payouts/payout.queries.js';
 export { type Cover, coversDay } from './periods/coverage.js';
 export { Exports } from './periods/exports.js';
+export { MAX_LISTED_EXCEPTIONS } from './periods/period-exceptions.js';
 export { OPENING_SOURCES } from './periods/period.entity.js';
+export { PeriodVerifier, type Verification } from './periods/period.verifier.js';
 export { PeriodsService, type PeriodView } from './periods/periods.service.js';
-export type { JournalEntry, RollForward, TransitPayout } from './periods/snapshot.js';
+export type {
+  JournalEntry,
+  ListedException,
+  OpenExceptions,
+  RollForward,
+  TransitPayout,
+} from './periods/snapshot.js';
 export {
   RUN_PHASES,
   RUN_SOURCES,

@@ -6,6 +6,7 @@ import { ProviderModule } from '#provider';
 import { Bookkeeper } from './books/bookkeeper.js';
 import { BooksLock } from './books/books-lock.js';
 import { BooksReview } from './books/books-review.js';
+import { Clearing } from './books/clearing.js';
 import { DayTotals } from './books/day-totals.js';
 import { DisputeBackfill } from './books/dispute-backfill.js';
 import { DisputeReview } from './books/dispute-review.js';
@@ -25,7 +26,9 @@ import { PayoutQueries } from './payouts/payout.queries.js';
 import { PayoutTieOut } from './payouts/payout.tie-out.js';
 import { ClosedPeriods } from './periods/closed-periods.js';
 import { Exports } from './periods/exports.js';
+import { PeriodExceptions } from './periods/period-exceptions.js';
 import { ClosedPeriod } from './periods/period.entity.js';
+import { PeriodVerifier } from './periods/period.verifier.js';
 import { PeriodsService } from './periods/periods.service.js';
 import { Run } from './runs/run.entity.js';
 import { RunMatcher } from './runs/run.matcher.js';
@@ -46,6 +49,8 @@ const EXPORTS = [
   ExceptionActions,
   PayoutQueries,
   PeriodsService,
+  PeriodVerifier,
+  Clearing,
   Exports,
 ];
 
@@ -65,6 +70,7 @@ const EXPORTS = [
     MissingRows,
     OurRecords,
     PayoutTieOut,
+    PeriodExceptions,
     RunMatcher,
     RunPerformer,
     RunStore,

@@ -1,11 +1,16 @@
 import {
+  EXCEPTION_KINDS,
   type JournalEntry as JournalEntryView,
+  type ListedException as ListedExceptionView,
+  MAX_LISTED_EXCEPTIONS,
+  type OpenExceptions as OpenExceptionsView,
   OPENING_SOURCES,
   type PeriodView,
   type RollForward as RollForwardView,
   type TransitPayout as TransitPayoutView,
 } from '#statements';
 import {
+  BooleanMember,
   ChoiceMember,
   DayMember,
   IntegerMember,
@@ -16,6 +21,7 @@ import {
   TimeMember,
 } from '../openapi/members.js';
 import { CategoryTotal } from './books.answers.js';
+import { ExceptionStake } from './exception.answers.js';
 
 class RollForward implements RollForwardView {
   @TextMember() currency!: string;
@@ -46,6 +52,25 @@ class JournalEntry implements JournalEntryView {
   @IntegerMember() amount!: number;
 }
 
+class ListedException implements ListedExceptionView {
+  @TextMember() id!: string;
+  @ChoiceMember(EXCEPTION_KINDS) kind!: ListedExceptionView['kind'];
+  @IntegerMember() at_stake!: number;
+  @TextMember() currency!: string;
+  @DayMember() day!: string;
+}
+
+class OpenExceptions implements OpenExceptionsView {
+  @NestedMember(ExceptionStake, { isArray: true, description: 'Of all of them, listed or not.' })
+  totals!: ExceptionStake[];
+  @NestedMember(ListedException, {
+    isArray: true,
+    description: `The largest ${MAX_LISTED_EXCEPTIONS}.`,
+  })
+  data!: ListedException[];
+  @BooleanMember() has_more!: boolean;
+}
+
 export class Period implements PeriodView {
   @TextMember({ description: 'The month.', example: '2027-01' }) id!: string;
   @ChoiceMember(['period']) object!: 'period';
@@ -56,9 +81,18 @@ export class Period implements PeriodView {
   @NestedMember(RollForward, list) balances!: RollForward[];
   @NestedMember(TransitPayout, list) in_transit!: TransitPayout[];
   @NestedMember(JournalEntry, list) journal!: JournalEntry[];
+  @NestedMember(OpenExceptions, {
+    nullable: true,
+    description: 'Of this month or earlier. Null if version 0.1.0 closed the month.',
+  })
+  open_exceptions!: OpenExceptions | null;
   @TextMember({ isArray: true, description: 'Why it cannot be closed now.' }) blockers!: string[];
   @TextMember(nullable) closed_by!: string | null;
   @TimeMember(nullable) closed_at!: string | null;
-  @TextMember({ nullable: true, description: 'Of the figures that closing froze.' }) sha256!:
-    string | null;
+  @TextMember({ description: 'Of the figures: as shown while it is open, and then as frozen.' })
+  sha256!: string;
+  @TextMember({ nullable: true, description: 'Null for the first month closed, and while open.' })
+  previous_chain_sha256!: string | null;
+  @TextMember({ nullable: true, description: 'Of this close and, through it, of all before it.' })
+  chain_sha256!: string | null;
 }

@@ -60,6 +60,7 @@ export class PeriodsController {
       month: validMonth(month),
       person: name,
       openingBalances: body.opening_balances ?? undefined,
+      sha256: body.sha256 ?? undefined,
     });
   }
 }

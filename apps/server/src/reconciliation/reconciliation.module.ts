@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { ClearingController } from './clearing.controller.js';
 import { ExceptionsController } from './exceptions.controller.js';
 import { ExportsController } from './exports.controller.js';
 import { PayoutsController } from './payouts.controller.js';
@@ -12,6 +13,7 @@ import { RunsController } from './runs.controller.js';
     ExceptionsController,
     PayoutsController,
     PeriodsController,
+    ClearingController,
     ExportsController,
   ],
 })

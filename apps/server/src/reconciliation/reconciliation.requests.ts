@@ -20,6 +20,7 @@ import { LimitQuery, PageQuery } from '../http/page.query.js';
 import { isRecord } from '../http/validation.js';
 
 const MAX_ACCEPTED_AT_ONCE = 100;
+const SHA256 = /^[0-9a-f]{64}$/;
 const optional = { optional: true };
 
 const isMonth = (text: string): boolean => isDay(`${text}-01`);
@@ -185,6 +186,20 @@ export class CloseRequest extends AccountQuery {
     },
   )
   opening_balances?: Record<string, number> | null;
+
+  @Field(
+    {
+      schema: { type: String, pattern: SHA256.source },
+      isValid: (text) => typeof text === 'string' && SHA256.test(text),
+      complaint: "must be the month's sha256, which is 64 lower-case hexadecimal digits",
+    },
+    {
+      optional: true,
+      description:
+        'From the month as you read it. The close is refused if its figures have changed.',
+    },
+  )
+  sha256?: string | null;
 }
 
 export class ExportQuery extends AccountQuery {

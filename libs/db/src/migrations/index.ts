@@ -3,6 +3,7 @@ import { Console1798761600020 } from './console.migration.js';
 import { DisputeMovements1798848000001 } from './dispute-movements.migration.js';
 import { Events1798761600003 } from './events.migration.js';
 import { Payments1798761600002 } from './payments.migration.js';
+import { PeriodHashes1798934400003 } from './period-hashes.migration.js';
 import { Proofs1798934400001 } from './proofs.migration.js';
 import { Safeguards1798848000010 } from './safeguards.migration.js';
 import { Statements1798761600010 } from './statements.migration.js';
@@ -19,4 +20,5 @@ export const MIGRATIONS = [
   TenantPin1798848000002,
   Safeguards1798848000010,
   Proofs1798934400001,
+  PeriodHashes1798934400003,
 ];

@@ -33,6 +33,22 @@ export class ClosedPeriods {
     );
   }
 
+  /** Oldest first, without their figures. */
+  seals(account: string): Promise<Omit<ClosedPeriod, 'snapshot'>[]> {
+    const select = this.table.selecting([
+      'account',
+      'month',
+      'openingSource',
+      'sha256',
+      'shownSha256',
+      'previousChainSha256',
+      'chainSha256',
+      'closedBy',
+      'closedAt',
+    ]);
+    return select('WHERE account = ? ORDER BY month', [account]);
+  }
+
   async openDays(account: string): Promise<OpenDays> {
     const closed = await this.months(account);
     const [first, last] = [closed[0], closed.at(-1)];

@@ -14,6 +14,12 @@ export class ClosedPeriod {
   @ExactColumn({ primary: true }) month!: string;
   @ExactColumn() openingSource!: OpeningSource;
   @JsonColumn() snapshot!: Snapshot;
+  @ExactColumn() sha256!: string;
+  /** Of the figures that the open month showed, if finance then entered its opening balances. */
+  @ExactColumn({ nullable: true }) shownSha256!: string | null;
+  /** Null for an account's first month. */
+  @ExactColumn({ nullable: true }) previousChainSha256!: string | null;
+  @ExactColumn() chainSha256!: string;
   @TextColumn() closedBy!: string;
   @TimeColumn() closedAt!: Date;
 }

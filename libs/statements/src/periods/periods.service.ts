@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Clock, CodedError, type Page } from '#core';
 import { Database, toStatements } from '#db';
@@ -10,20 +9,25 @@ import type { AccountPage } from '../account-page.js';
 import { PayoutQueries } from '../payouts/payout.queries.js';
 import { ClosedPeriods } from './closed-periods.js';
 import { type Cover, gapsIn } from './coverage.js';
+import { chainHash, figuresHash } from './hashes.js';
+import { PeriodExceptions } from './period-exceptions.js';
 import type { ClosedPeriod, OpeningSource } from './period.entity.js';
-import { journalOf, rollForward, type Snapshot } from './snapshot.js';
+import { journalOf, type OpenExceptions, rollForward, type Snapshot } from './snapshot.js';
 
-export interface PeriodView extends Snapshot {
+export interface PeriodView extends Omit<Snapshot, 'open_exceptions'> {
   /** The month. */
   id: string;
   object: 'period';
   account: string;
   status: 'open' | 'closed';
   opening_source: OpeningSource;
+  open_exceptions: OpenExceptions | null;
   blockers: string[];
   closed_by: string | null;
   closed_at: string | null;
-  sha256: string | null;
+  sha256: string;
+  previous_chain_sha256: string | null;
+  chain_sha256: string | null;
 }
 
 export interface Closing {
@@ -32,6 +36,8 @@ export interface Closing {
   person: string;
   /** Only for the first month to be closed: Stripe's balance when it began, by currency. */
   openingBalances?: Record<string, number>;
+  /** Of the month as the person saw it. */
+  sha256?: string;
 }
 
 type Figures = Pick<ClosedPeriod, 'account' | 'month' | 'openingSource' | 'snapshot'>;
@@ -45,6 +51,7 @@ export class PeriodsService {
     private readonly closed: ClosedPeriods,
     private readonly dayTotals: DayTotals,
     private readonly payouts: PayoutQueries,
+    private readonly exceptions: PeriodExceptions,
     private readonly bookkeeper: Bookkeeper,
     private readonly clock: Clock,
   ) {}
@@ -72,19 +79,35 @@ export class PeriodsService {
     return { data, has_more: month >= first };
   }
 
-  /** Closing a closed month again gives it as it was closed. */
-  close({ account, month, person, openingBalances }: Closing): Promise<PeriodView> {
+  /** Closing a closed month again gives it as it was closed, unless that asks for something else. */
+  close(closing: Closing): Promise<PeriodView> {
+    const { account, month, person, openingBalances, sha256: seen } = closing;
     return this.bookkeeper.write(account, { person }, async ({ pen, now }) => {
       const before = await this.closed.get(account, month);
-      if (before) return periodView(before, []);
+      if (before) {
+        requireRepeat(closing, before);
+        return periodView(before, []);
+      }
       const blockers = await this.blockers(account, month);
       if (blockers.length > 0)
         throw new CodedError('period_not_closable', blockers.join(' '), { blockers });
-      const period = {
-        ...(await this.figures(account, month, openingBalances)),
+      const shown = await this.figures(account, month);
+      const shownSha256 = figuresHash(shown.snapshot);
+      if (seen !== undefined && seen !== shownSha256) {
+        const detail = `The figures of ${month} have changed since they were read. Nothing was closed.`;
+        throw new CodedError('changed_since_seen', detail);
+      }
+      const figures = openingBalances ? await this.figures(account, month, openingBalances) : shown;
+      const previous = await this.closed.get(account, addMonths(month, -1));
+      const link = {
+        ...figures,
+        sha256: figuresHash(figures.snapshot),
+        shownSha256: openingBalances ? shownSha256 : null,
+        previousChainSha256: previous?.chainSha256 ?? null,
         closedBy: person,
         closedAt: now,
       };
+      const period = { ...link, chainSha256: chainHash(link) };
       await pen.commit(toStatements([this.closed.table.insert(period)]));
       return periodView(period, []);
     });
@@ -111,6 +134,7 @@ export class PeriodsService {
       balances: rollForward(openings, totals, inTransit),
       in_transit: inTransit,
       journal: journalOf(totals),
+      open_exceptions: await this.exceptions.openThrough(account, days.to),
     };
     return { account, month, openingSource, snapshot };
   }
@@ -151,6 +175,24 @@ export class PeriodsService {
   }
 }
 
+function requireRepeat({ openingBalances, sha256 }: Closing, closed: ClosedPeriod): void {
+  const refusal = (what: string): CodedError =>
+    new CodedError(
+      'changed_since_seen',
+      `${closed.closedBy} has already closed ${closed.month}, with other ${what}. Nothing was changed.`,
+    );
+  if (openingBalances) {
+    const frozen = new Map(closed.snapshot.balances.map((one) => [one.currency, one.opening]));
+    const differs = (currency: string): boolean =>
+      (openingBalances[currency] ?? 0) !== (frozen.get(currency) ?? 0);
+    if ([...frozen.keys(), ...Object.keys(openingBalances)].some(differs)) {
+      throw refusal('opening balances');
+    }
+  }
+  const isSeen = sha256 === closed.sha256 || (openingBalances && sha256 === closed.shownSha256);
+  if (sha256 !== undefined && !isSeen) throw refusal('figures');
+}
+
 function periodView(period: Figures & Partial<ClosedPeriod>, blockers: string[]): PeriodView {
   const { snapshot, closedAt } = period;
   return {
@@ -160,9 +202,12 @@ function periodView(period: Figures & Partial<ClosedPeriod>, blockers: string[])
     status: closedAt ? 'closed' : 'open',
     opening_source: period.openingSource,
     ...snapshot,
+    open_exceptions: snapshot.open_exceptions ?? null,
     blockers,
     closed_by: period.closedBy ?? null,
     closed_at: closedAt?.toISOString() ?? null,
-    sha256: closedAt ? hash('sha256', JSON.stringify(snapshot)) : null,
+    sha256: period.sha256 ?? figuresHash(snapshot),
+    previous_chain_sha256: period.previousChainSha256 ?? null,
+    chain_sha256: period.chainSha256 ?? null,
   };
 }

@@ -2,6 +2,8 @@ import type { Book } from '#ledger';
 import { isPayoutCategory } from '../books/categories.js';
 import { bookOf, type DayTotal } from '../books/day-totals.js';
 import { type CategoryTotal, Totals } from '../books/totals.js';
+import type { ExceptionKind } from '../exceptions/causes.js';
+import type { Stake } from '../exceptions/exception.queries.js';
 
 /** Opening + activity − payouts = closing, for Stripe's balance in one currency. */
 export interface RollForward {
@@ -34,12 +36,30 @@ export interface TransitPayout {
   arrival_on: string;
 }
 
+export interface ListedException {
+  id: string;
+  kind: ExceptionKind;
+  at_stake: number;
+  currency: string;
+  day: string;
+}
+
+export interface OpenExceptions {
+  /** Of all of them, listed or not. */
+  totals: Stake[];
+  /** The largest first. */
+  data: ListedException[];
+  has_more: boolean;
+}
+
 /** All that closing a month freezes. */
 export interface Snapshot {
   timezone: string;
   balances: RollForward[];
   in_transit: TransitPayout[];
   journal: JournalEntry[];
+  /** Absent from a month that version 0.1.0 closed. */
+  open_exceptions?: OpenExceptions;
 }
 
 const sum = <Item>(items: Item[], amount: (item: Item) => number): number =>

@@ -1,0 +1,18 @@
+import { Controller, Get, Query } from '@nestjs/common';
+import { Clearing, type ClearingView } from '#statements';
+import { Allow } from '../http/access.decorators.js';
+import { Answers } from '../openapi/answers.decorator.js';
+import { ClearingBook } from './clearing.answers.js';
+import { accountOf, AccountQuery } from './reconciliation.requests.js';
+
+@Controller('reconciliation/clearing')
+@Allow('finance', 'auditor')
+export class ClearingController {
+  constructor(private readonly clearing: Clearing) {}
+
+  @Get()
+  @Answers('Read what Stripe has not confirmed, by currency and age', ClearingBook)
+  get(@Query() query: AccountQuery): Promise<ClearingView> {
+    return this.clearing.of(accountOf(query));
+  }
+}

@@ -1,0 +1,23 @@
+import { hash } from 'node:crypto';
+import type { ClosedPeriod } from './period.entity.js';
+import type { Snapshot } from './snapshot.js';
+
+// Auditors recompute both from the API's answer, so the bytes that they cover can never change.
+
+export function figuresHash(snapshot: Snapshot): string {
+  return hash('sha256', JSON.stringify(snapshot));
+}
+
+/** One line each. The person's name is last, because it alone is free text. */
+export function chainHash(period: Omit<ClosedPeriod, 'snapshot' | 'chainSha256'>): string {
+  const lines = [
+    period.previousChainSha256 ?? '',
+    period.account,
+    period.month,
+    period.openingSource,
+    period.sha256,
+    period.closedAt.toISOString(),
+    period.closedBy,
+  ];
+  return hash('sha256', `${lines.join('\n')}\n`);
+}
