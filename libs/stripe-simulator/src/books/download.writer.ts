@@ -6,8 +6,16 @@ import { invalidRequest } from '../state/api.error.js';
 import { idOf } from '../state/object.id.js';
 import { inMajorUnits } from './currency.rules.js';
 
+export const LAYOUTS = [
+  'balance_change',
+  'payout_reconciliation',
+  'balance_history',
+  'payments',
+  'payout_page',
+] as const;
+
 export interface Download {
-  layout: 'balance_change' | 'payout_reconciliation' | 'balance_history' | 'payments';
+  layout: (typeof LAYOUTS)[number];
   fromMs: number;
   /** Not included. */
   untilMs: number;
@@ -103,6 +111,23 @@ const HISTORY_COLUMNS: Columns = {
   'Transfer Date (UTC)': time(arrival, TO_THE_MINUTE),
 };
 
+/** A line names its charge, even if it is a refund's or a dispute's, and never its transaction. */
+function payoutPageColumns(zone: string | undefined): Columns {
+  return {
+    Type: ({ transaction }) =>
+      transaction?.type.replaceAll('_', ' ').replace(/\b\w/g, (letter) => letter.toUpperCase()),
+    ID: (line) => line.charge?.id ?? sourceId(line),
+    Created: time(created, TO_THE_MINUTE, zone),
+    Description: description,
+    Amount: (line) => line.presented ?? settled('amount')(line),
+    Currency: (line) => line.presented?.currency ?? settledCurrency(line),
+    'Converted Amount': settled('amount'),
+    Fees: settled('fee'),
+    Net: settled('net'),
+    'Converted Currency': settledCurrency,
+  };
+}
+
 function paymentStatus(charge: Stripe.Charge): string {
   if (charge.status !== 'succeeded') return charge.status === 'failed' ? 'Failed' : 'Pending';
   if (!charge.captured) return 'Uncaptured';
@@ -126,6 +151,10 @@ const PAYMENT_COLUMNS: Columns = {
 function columnsOf({ layout, timezone }: Download): { known: Columns; standard: string[] } {
   if (layout === 'balance_history') {
     return { known: HISTORY_COLUMNS, standard: Object.keys(HISTORY_COLUMNS) };
+  }
+  if (layout === 'payout_page') {
+    const known = payoutPageColumns(timezone);
+    return { known, standard: Object.keys(known) };
   }
   if (layout === 'payments') {
     const optional = {

@@ -1,6 +1,7 @@
 import { IANAZone } from 'luxon';
 import { z } from 'zod';
-import { writeDownload } from '../books/download.writer.js';
+import { LAYOUTS, writeDownload } from '../books/download.writer.js';
+import { bookWholeHold } from '../books/hold.actions.js';
 import * as payouts from '../books/payout.actions.js';
 import { asOfNow, balanceOf, book } from '../books/transaction.actions.js';
 import { invalidRequest, noSuch } from '../state/api.error.js';
@@ -18,6 +19,9 @@ import {
 import { StateControls } from './state.controls.js';
 
 const count = z.int().min(0);
+
+/** A balance can be in a currency that no payment is, such as `usdc`. */
+const anyCurrency = z.string().toLowerCase().min(1);
 
 const bookSettings = z
   .strictObject({
@@ -39,7 +43,7 @@ const adjustment = z.strictObject({
   /** Signed: below zero takes money from the balance. */
   amount: z.int(),
   fee: z.int().optional(),
-  currency: currency.optional(),
+  currency: anyCurrency.optional(),
   type: z.string().default('adjustment'),
   reportingCategory: z.string().default('other_adjustment'),
   source: z.string().nullable().default(null),
@@ -50,12 +54,12 @@ const adjustment = z.strictObject({
 const sum = z.strictObject({ amount, currency: currency.optional(), at });
 
 const download = z.strictObject({
-  layout: z.enum(['balance_change', 'payout_reconciliation', 'balance_history', 'payments']),
+  layout: z.enum(LAYOUTS),
   /** By creation, or by the payout's arrival in a payout reconciliation. `until` is left out. */
   from: timeMs.optional(),
   until: timeMs.optional(),
   payout: z.string().optional(),
-  /** Gives an itemized report local times, under headers that name no zone. */
+  /** Gives an itemized report or a payout's page local times, under headers that name no zone. */
   timezone: z
     .string()
     .refine((zone) => IANAZone.isValidZone(zone), 'Unknown time zone')
@@ -114,21 +118,27 @@ export class BookControls extends StateControls {
 
   readonly releaseReserve = control(sum, (held) => this.adjust({ ...RESERVE, ...held }));
 
+  /** Books a partial capture again as older API versions do. Gives the row that returns the rest. */
+  readonly bookWholeHold = control(z.strictObject({ charge: z.string(), at }), ({ charge, at }) =>
+    this.dated(at, (account) => bookWholeHold(account, charge)),
+  );
+
   /** Plants a difference: overwrites fields of any one object, with no event and no other effect. */
   readonly tamper = control(
     byId.extend({
       changes: z.looseObject({
         id: z.never().optional(),
-        amount: z.int().optional(),
-        fee: z.int().optional(),
+        amount: z.int().nullable().optional(),
+        fee: z.int().nullable().optional(),
+        net: z.int().nullable().optional(),
         created: z.int().optional(),
-        currency: currency.optional(),
+        currency: anyCurrency.nullable().optional(),
       }),
     }),
     ({ id, changes }): object => {
       const object = this.holderOf(id).update(id, changes);
       const transaction = this.account.transactions.find(id);
-      if (!transaction) return object;
+      if (!transaction || changes.net !== undefined) return object;
       const { amount, fee } = transaction;
       return this.account.transactions.update(id, { net: amount - fee });
     },

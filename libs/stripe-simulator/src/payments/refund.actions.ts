@@ -62,10 +62,28 @@ export function createRefund(account: Account, params: NewRefund): Stripe.Refund
     description: `REFUND FOR CHARGE${charge.description ? ` (${charge.description})` : ''}`,
   });
   const isPending = params.pending ?? (refunds === 'stay_pending' || type !== 'card');
-  const refund = account.refunds.insert({
-    id,
-    object: 'refund',
+  const refund = insertRefund(account, charge, transaction, {
+    ...params,
     amount,
+    pending: isPending,
+  });
+  if (refunds === 'fail_later') account.schedule('fail_refund', id, FAILS_AFTER_MS);
+  account.emit('refund.created', refund);
+  account.emit('charge.refunded', addRefunded(account, charge.id, amount));
+  return refund;
+}
+
+/** The refund that a transaction names as its source. */
+export function insertRefund(
+  account: Account,
+  charge: Stripe.Charge,
+  transaction: Stripe.BalanceTransaction,
+  params: NewRefund & { amount: number },
+): Stripe.Refund {
+  return account.refunds.insert({
+    id: idOf(transaction.source),
+    object: 'refund',
+    amount: params.amount,
     application: null,
     balance_transaction: transaction.id,
     charge: charge.id,
@@ -79,13 +97,9 @@ export function createRefund(account: Account, params: NewRefund): Stripe.Refund
     reason: params.reason ?? null,
     receipt_number: null,
     source_transfer_reversal: null,
-    status: isPending ? 'pending' : 'succeeded',
+    status: params.pending ? 'pending' : 'succeeded',
     transfer_reversal: null,
   });
-  if (refunds === 'fail_later') account.schedule('fail_refund', id, FAILS_AFTER_MS);
-  account.emit('refund.created', refund);
-  account.emit('charge.refunded', addRefunded(account, charge.id, amount));
-  return refund;
 }
 
 /** Gives back exactly what the refund took from the balance, and frees its amount. */
