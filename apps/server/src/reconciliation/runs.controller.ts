@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream';
-import { Body, Controller, Get, HttpCode, Param, Post, Query, Req } from '@nestjs/common';
+import { Body, Controller, Get, HttpCode, Param, Post, Query, Req, Res } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
 import { ApiBody, ApiConsumes } from '@nestjs/swagger';
-import type { FastifyRequest } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { StaffCaller } from '#access';
 import { CodedError, type Page } from '#core';
 import {
@@ -16,6 +16,7 @@ import {
 } from '#statements';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { PageQuery, withLimit } from '../http/page.query.js';
+import { watchUpload } from '../http/upload.js';
 import { Answers } from '../openapi/answers.decorator.js';
 import { accountOf, RunRequest, RunsQuery, UploadQuery } from './reconciliation.requests.js';
 import { Run, RunRow } from './run.answers.js';
@@ -58,15 +59,17 @@ export class RunsController {
   @ApiBody({ schema: { type: 'string' } })
   @Answers("Import and match one of Stripe's downloads", Run, {
     description:
-      'The body is the file, of up to 1 GiB. The answer comes once all of it has been read.',
+      'The body is the file, of up to 1 GiB. The answer comes once all of it has been read. Hanging up before then, or sending nothing for a minute, cancels it.',
     statuses,
     errors: ['file_refused'],
   })
   upload(
     @CurrentCaller() caller: StaffCaller,
     @Query() query: UploadQuery,
-    @Req() { body, headers }: FastifyRequest,
+    @Req() request: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<RunView> {
+    const { body, headers } = request;
     if (!(body instanceof Readable)) {
       throw new CodedError(
         'unsupported_media_type',
@@ -76,7 +79,10 @@ export class RunsController {
     if (Number(headers['content-length']) > MAX_FILE_BYTES) throw tooLarge();
     const { name, timezone, date_order: dateOrder, decimal_mark: decimalMark } = query;
     const order = { account: accountOf(query), startedBy: caller.name, bytes: body };
-    return this.view(this.runs.ofFile({ ...order, name, timezone, dateOrder, decimalMark }));
+    const signal = watchUpload(request, reply);
+    return this.view(
+      this.runs.ofFile({ ...order, signal, name, timezone, dateOrder, decimalMark }),
+    );
   }
 
   @Get(':id')

@@ -27,6 +27,8 @@ export interface DaysOrder extends RunOrder, Days {
 export interface FileOrder extends RunOrder, FileOptions {
   name?: string;
   bytes: AsyncIterable<Buffer>;
+  /** Cancels the import, unless the whole file has been read and stored. */
+  signal?: AbortSignal;
 }
 
 /** A run that is under way. It goes on whether or not anyone waits for `ended`, which never rejects. */
@@ -79,6 +81,7 @@ export class RunsService implements OnModuleDestroy {
     await this.store.add(run);
     const reading = this.readFile(run, order).catch(async (error: unknown) => {
       await this.store.drop(run);
+      order.signal?.throwIfAborted();
       throw error;
     });
     // A refusal goes to the caller, and leaves the run nothing to do.
@@ -128,6 +131,7 @@ export class RunsService implements OnModuleDestroy {
     const options = { ...order, deployment: await this.deployment.id() };
     const facts = await readStatement(order.bytes, options, async (readings) => {
       this.lock.throwIfStopping();
+      order.signal?.throwIfAborted();
       const stored = await last;
       if (stored.number % PROGRESS_BATCHES === 0)
         await this.store.update(run, { rowsRead: stored.rowsThrough });
@@ -135,6 +139,7 @@ export class RunsService implements OnModuleDestroy {
       last = this.store.append(run, stored, readings);
       last.catch(() => undefined);
     }).finally(() => last);
+    order.signal?.throwIfAborted();
     await this.store.update(run, {
       file: { ...facts, name: order.name ?? null },
       rowsRead: (await last).rowsThrough,
@@ -148,6 +153,11 @@ export class RunsService implements OnModuleDestroy {
     const calendar = new Calendar(run.timezone);
     const [fromAt, untilAt] = [calendar.startOf(order.from), calendar.endOf(order.to)];
     if (untilAt <= fromAt) throw new CodedError('invalid_request', 'from must not be after to');
+    const today = calendar.dayOf(run.startedAt);
+    if (order.to > today) {
+      const detail = `${order.to} has not begun in ${run.timezone}. The last day that can be run is ${today}.`;
+      throw new CodedError('invalid_request', detail);
+    }
     this.stripe.requireKey(order.account);
     return { ...run, fromAt, untilAt };
   }

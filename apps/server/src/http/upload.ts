@@ -1,0 +1,18 @@
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { CodedError, MINUTE_MS } from '#core';
+
+const UPLOAD_IDLE_MS = MINUTE_MS;
+
+/** Cuts off a body that stalls, and gives a signal that the sender has gone before the answer. */
+export function watchUpload({ raw: body }: FastifyRequest, reply: FastifyReply): AbortSignal {
+  const { socket } = body;
+  const controller = new AbortController();
+  const abort = (): void =>
+    controller.abort(new CodedError('invalid_request', 'The upload was broken off'));
+  if (socket.destroyed) abort();
+  reply.raw.once('close', abort);
+  // Node closes a socket that times out. Reading a file that has arrived may take longer.
+  socket.setTimeout(UPLOAD_IDLE_MS);
+  body.once('end', () => socket.setTimeout(0));
+  return controller.signal;
+}
