@@ -318,7 +318,7 @@ export interface paths {
         put?: never;
         /**
          * Import and match one of Stripe's downloads
-         * @description The body is the file, of up to 1 GiB. The answer comes once all of it has been read.
+         * @description The body is the file, of up to 1 GiB. The answer comes once all of it has been read. Hanging up before then, or sending nothing for a minute, cancels it.
          */
         post: operations["Runs_upload"];
         delete?: never;
@@ -1050,7 +1050,7 @@ export interface components {
         RunFile: {
             name: string | null;
             /** @enum {string} */
-            layout: "balance_change" | "payout_reconciliation" | "balance_history" | "payments";
+            layout: "balance_change" | "payout_reconciliation" | "balance_history" | "payments" | "payout_page";
             sha256: string;
             bytes: number;
         };
@@ -1234,7 +1234,7 @@ export interface components {
             object: "exception";
             account: string;
             /** @enum {string} */
-            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "stuck" | "flagged";
+            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "unreadable" | "stuck" | "flagged";
             /**
              * @description `waiting` is a matter of timing. `resolved` means that the sides came to agree.
              * @enum {string}
@@ -1257,7 +1257,7 @@ export interface components {
         };
         ExceptionStake: {
             /** @enum {string} */
-            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "stuck" | "flagged";
+            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "unreadable" | "stuck" | "flagged";
             currency: string;
             count: number;
             at_stake: number;
@@ -1277,7 +1277,7 @@ export interface components {
             object: "exception";
             account: string;
             /** @enum {string} */
-            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "stuck" | "flagged";
+            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "unreadable" | "stuck" | "flagged";
             /**
              * @description `waiting` is a matter of timing. `resolved` means that the sides came to agree.
              * @enum {string}
@@ -1391,7 +1391,7 @@ export interface components {
         ListedException: {
             id: string;
             /** @enum {string} */
-            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "stuck" | "flagged";
+            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "unreadable" | "stuck" | "flagged";
             at_stake: number;
             currency: string;
             /** Format: date */
@@ -2440,7 +2440,7 @@ export interface operations {
                 account?: string;
                 /** @description `open`, unless a run or a payment is given. */
                 status?: "open" | "waiting" | "accepted" | "resolved";
-                kind?: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "stuck" | "flagged";
+                kind?: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "unreadable" | "stuck" | "flagged";
                 currency?: string;
                 run_id?: string;
                 payment_id?: string;

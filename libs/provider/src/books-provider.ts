@@ -1,6 +1,9 @@
 import type { Outcome } from './outcome.js';
 import type { Listing, Tags } from './payment-provider.js';
 
+/** In place of a category that is missing. */
+export const NO_CATEGORY = 'uncategorized';
+
 /** One movement of the provider's balance, with what its source object says. */
 export interface BalanceEntry {
   id: string;
@@ -20,6 +23,8 @@ export interface BalanceEntry {
   /** Minor units to minor units, as a plain decimal. Null if nothing was converted. */
   exchangeRate: string | null;
   tags: Partial<Pick<Tags, 'deployment' | 'payment' | 'refund'>>;
+  /** What could not be read as the provider gave it. `gross` less `fee` is still the net, if it gave one. */
+  defect?: string;
 }
 
 export interface ProviderPayout {
@@ -47,6 +52,8 @@ export interface BooksProvider {
   readEntry(id: string): Promise<Outcome<BalanceEntry>>;
   /** All that the entries so far add up to, by currency, whether or not it is available yet. */
   readBalance(): Promise<Outcome<Map<string, number>>>;
+  /** The ids of a charge's refunds, up to a page of them. */
+  listRefundIds(chargeId: string): Promise<Outcome<string[]>>;
   readPayout(id: string): Promise<Outcome<ProviderPayout>>;
   /** A charge can succeed some time before it reaches the balance. */
   isAwaitingEntry(chargeId: string): Promise<Outcome<boolean>>;

@@ -1,4 +1,4 @@
-export type * from './books-provider.js';
+export * from './books-provider.js';
 export type * from './failure.js';
 export { Allowances } from './governor/allowances.js';
 export * from './governor/priority.js';

@@ -12,6 +12,7 @@ import { DisputeBackfill } from './books/dispute-backfill.js';
 import { DisputeReview } from './books/dispute-review.js';
 import { MissingRows } from './books/missing-rows.js';
 import { OurRecords } from './books/our-records.js';
+import { PartialCaptures } from './books/partial-captures.js';
 import { StatementRow } from './books/row.entity.js';
 import { RowQueries } from './books/row.queries.js';
 import { StripeBooks } from './books/stripe-books.js';
@@ -69,6 +70,7 @@ const EXPORTS = [
     ExceptionReview,
     MissingRows,
     OurRecords,
+    PartialCaptures,
     PayoutTieOut,
     PeriodExceptions,
     RunMatcher,

@@ -24,7 +24,7 @@ const SHA256 = /^[0-9a-f]{64}$/;
 const optional = { optional: true };
 
 const isMonth = (text: string): boolean => isDay(`${text}-01`);
-const isCurrency = (text: string): boolean => /^[a-z]{3}$/.test(text);
+const isCurrency = (text: string): boolean => /^[a-z0-9_]{3,16}$/.test(text);
 
 function AccountField(): PropertyDecorator {
   const isName = (text: string): boolean => /^[a-z0-9_]+$/.test(text);
@@ -120,7 +120,7 @@ export class ExceptionsQuery extends AccountPageQuery {
   status?: ExceptionFilter['status'];
 
   @ChoiceField(EXCEPTION_KINDS, optional) kind?: ExceptionFilter['kind'];
-  @TextField(3, { optional: true, format: [isCurrency, 'a lower-case code'] }) currency?: string;
+  @TextField(16, { optional: true, format: [isCurrency, 'a lower-case code'] }) currency?: string;
   @IdField(optional) run_id?: string;
   @IdField(optional) payment_id?: string;
 

@@ -8,6 +8,7 @@ import { Proofs1798934400001 } from './proofs.migration.js';
 import { Safeguards1798848000010 } from './safeguards.migration.js';
 import { Statements1798761600010 } from './statements.migration.js';
 import { TenantPin1798848000002 } from './tenant-pin.migration.js';
+import { UnreadableRows1798934400002 } from './unreadable-rows.migration.js';
 
 /** TypeORM orders migrations by the time that ends each class's name. */
 export const MIGRATIONS = [
@@ -20,5 +21,6 @@ export const MIGRATIONS = [
   TenantPin1798848000002,
   Safeguards1798848000010,
   Proofs1798934400001,
+  UnreadableRows1798934400002,
   PeriodHashes1798934400003,
 ];

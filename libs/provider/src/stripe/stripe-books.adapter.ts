@@ -6,17 +6,10 @@ import type {
   ProviderPayout,
 } from '../books-provider.js';
 import type { Outcome } from '../outcome.js';
-import { type Listing, TAG_PREFIX } from '../payment-provider.js';
+import type { Listing } from '../payment-provider.js';
 import type { CallStripe } from './stripe-connection.js';
-import { fromSeconds, idOf, PAGE_SIZE, toListing, toSeconds } from './stripe-objects.js';
-
-type Source = Stripe.Charge | Stripe.Refund | Stripe.Dispute;
-
-// Never an exponent, which `String` gives a small rate.
-const PLAIN_DECIMAL = new Intl.NumberFormat('en', {
-  useGrouping: false,
-  maximumFractionDigits: 20,
-});
+import { toEntry } from './stripe-entries.js';
+import { fromSeconds, PAGE_SIZE, toListing, toSeconds } from './stripe-objects.js';
 
 export class StripeBooksAdapter implements BooksProvider {
   constructor(private readonly call: CallStripe) {}
@@ -24,11 +17,13 @@ export class StripeBooksAdapter implements BooksProvider {
   /** Each source comes expanded, so a hundred rows cost one call. */
   listEntries(filter: EntryFilter, cursor?: string): Promise<Outcome<Listing<BalanceEntry>>> {
     const page = { limit: PAGE_SIZE, starting_after: cursor, expand: ['data.source'] };
+    const from = 'from' in filter ? filter.from : undefined;
     return this.call({
       name: 'list_balance_transactions',
       object: 'list',
       send: (api) => api.balanceTransactions.list({ ...toParameters(filter), ...page }),
-      convert: (list) => toListing(list, (row) => (isInBalance(row) ? toEntry(row) : undefined)),
+      convert: (list) =>
+        toListing(list, (row) => (isInBalance(row) ? toEntry(row, from) : undefined)),
     });
   }
 
@@ -37,7 +32,7 @@ export class StripeBooksAdapter implements BooksProvider {
       name: 'read_balance_transaction',
       object: 'balance_transaction',
       send: (api) => api.balanceTransactions.retrieve(id, { expand: ['source'] }),
-      convert: toEntry,
+      convert: (row) => toEntry(row),
     });
   }
 
@@ -47,6 +42,15 @@ export class StripeBooksAdapter implements BooksProvider {
       object: 'balance',
       send: (api) => api.balance.retrieve(),
       convert: toBalances,
+    });
+  }
+
+  listRefundIds(chargeId: string): Promise<Outcome<string[]>> {
+    return this.call({
+      name: 'list_refunds',
+      object: 'list',
+      send: (api) => api.refunds.list({ charge: chargeId, limit: PAGE_SIZE }),
+      convert: ({ data }) => data.map(({ id }) => id),
     });
   }
 
@@ -96,41 +100,6 @@ function toBalances(balance: Stripe.Balance): Map<string, number> {
     sums.set(currency, (sums.get(currency) ?? 0) + amount);
   }
   return sums;
-}
-
-function toEntry(transaction: Stripe.BalanceTransaction): BalanceEntry {
-  const { id, amount, fee, net, exchange_rate: rate } = transaction;
-  if (amount - fee !== net) throw new Error(`the amount of ${id} less its fee is not its net`);
-  const source = shopperSource(transaction);
-  const tag = (name: string): string | undefined => source?.metadata?.[TAG_PREFIX + name];
-  return {
-    id,
-    createdAt: fromSeconds(transaction.created),
-    category: transaction.reporting_category,
-    currency: transaction.currency,
-    gross: amount,
-    fee,
-    description: transaction.description,
-    sourceId: idOf(transaction.source),
-    sourceFailed: source?.status === 'failed' || source?.status === 'canceled',
-    intentId: idOf(source?.payment_intent),
-    shopperAmount: source ? shopperAmount(source) : null,
-    shopperCurrency: source?.currency ?? null,
-    exchangeRate: rate ? PLAIN_DECIMAL.format(rate) : null,
-    tags: { deployment: tag('deployment'), payment: tag('payment'), refund: tag('refund') },
-  };
-}
-
-function shopperSource({ source }: Stripe.BalanceTransaction): Source | undefined {
-  if (source === null || typeof source === 'string') return undefined;
-  const { object } = source;
-  return object === 'charge' || object === 'refund' || object === 'dispute' ? source : undefined;
-}
-
-function shopperAmount(source: Source): number | null {
-  // A dispute's amount is not that of each of its rows.
-  if (source.object === 'dispute') return null;
-  return (source.object === 'charge' && source.amount_captured) || source.amount;
 }
 
 function toPayout(payout: Stripe.Payout): ProviderPayout {

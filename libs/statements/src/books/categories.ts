@@ -6,16 +6,20 @@ export type RecordType = 'payment' | 'refund' | 'dispute';
 /** A category that a record of ours can stand behind. */
 export interface ShopperCategory {
   record: RecordType;
-  /** Our posting for the same money. A failed bank debit has none. */
+  /** Our posting for the same money. A failed bank debit and the rest of a hold have none. */
   movement: MovementKind | null;
   /** Which way it moves Stripe's balance. */
   sign: 1 | -1;
   book: Book;
 }
 
+/** Older API versions book a partial capture as the whole hold, and this for the rest. */
+export const CAPTURE_REVERSAL = 'partial_capture_reversal';
+
 export const SHOPPER_CATEGORIES = new Map<string, ShopperCategory>([
   ['charge', { record: 'payment', movement: 'charge', sign: 1, book: 'sales' }],
   ['charge_failure', { record: 'payment', movement: null, sign: -1, book: 'sales' }],
+  [CAPTURE_REVERSAL, { record: 'payment', movement: null, sign: -1, book: 'sales' }],
   ['refund', { record: 'refund', movement: 'refund', sign: -1, book: 'refunds' }],
   ['refund_failure', { record: 'refund', movement: 'refund_reversal', sign: 1, book: 'refunds' }],
   ['dispute', { record: 'dispute', movement: 'dispute', sign: -1, book: 'disputes' }],
@@ -38,8 +42,8 @@ export const ACCOUNT_CATEGORIES = new Map<string, Book>([
      payment_network_reserve_release payout_minimum_balance_hold payout_minimum_balance_release`,
     'reserves',
   ),
-  // Only API versions older than ours make these, so they are another system's.
-  ['partial_capture_reversal', 'external'],
+  // Unless it is of a payment of ours.
+  [CAPTURE_REVERSAL, 'external'],
   ...each<Book>(
     `other_adjustment topup topup_reversal transfer transfer_reversal platform_earning
      platform_earning_refund connect_collection_transfer advance advance_funding
@@ -47,16 +51,18 @@ export const ACCOUNT_CATEGORIES = new Map<string, Book>([
      financing_paydown financing_paydown_reversal financing_payout financing_payout_reversal
      issuing_authorization_hold issuing_authorization_release issuing_disbursement issuing_dispute
      issuing_transaction stripe_balance_payment_debit stripe_balance_payment_debit_reversal
-     unreconciled_customer_funds`,
+     unreconciled_customer_funds fee_credit_funding inbound_transfer inbound_transfer_reversal
+     issuing_dispute_provisional_credit issuing_dispute_provisional_credit_reversal
+     obligation_outbound obligation_reversal_inbound tax_fund`,
     'other_activity',
   ),
 ]);
 
-/** The balance history export gives a `type`. Those not named here are spelled as their category. */
+/** The Dashboard's exports give a `type`. Those not named here are spelled as their category. */
 const CATEGORY_OF_TYPE = new Map([
   ['payment', 'charge'],
   ['payment_refund', 'refund'],
-  ['payment_failure_refund', 'charge_failure'],
+  ...each('payment_failure_refund payment_reversal', 'charge_failure'),
   ...each('payout_cancel payout_failure', 'payout_reversal'),
   ...each('stripe_fee stripe_fx_fee', 'fee'),
   ['tax_fee', 'tax'],
@@ -68,16 +74,38 @@ const CATEGORY_OF_TYPE = new Map([
   ['payment_unreconciled', 'unreconciled_customer_funds'],
 ]);
 
-export function categoryOfType(type: string, sourceId: string | null, gross: number): string {
-  if (type !== 'adjustment') return CATEGORY_OF_TYPE.get(type) ?? type;
+/** A line of one of the Dashboard's exports. */
+interface TypedLine {
+  type: string;
+  sourceId: string | null;
+  gross: number;
+  description: string;
+}
+
+export function categoryOfType({ type, sourceId, gross, description }: TypedLine): string {
+  const category = CATEGORY_OF_TYPE.get(type) ?? type;
+  // A bank refund that fails comes back under the type that it left with.
+  if (category === 'refund' && gross > 0) return 'refund_failure';
+  if (category === 'dispute') return disputeCategory(gross);
+  if (category !== 'adjustment') return category;
   // One type covers disputes, failed refunds and more, which only the source tells apart.
-  return /^(re|pyr)_/.test(sourceId ?? '') ? 'refund_failure' : adjustmentCategory(sourceId, gross);
+  if (/^(re|pyr)_/.test(sourceId ?? '')) return 'refund_failure';
+  if (!isChargeId(sourceId)) return adjustmentCategory(sourceId, gross);
+  // These exports can name the charge in place of its dispute or its refund.
+  return gross > 0 && /^refund/i.test(description) ? 'refund_failure' : disputeCategory(gross);
 }
 
 /** An adjustment to a dispute is one of that dispute's movements. */
 export function adjustmentCategory(sourceId: string | null, gross: number): string {
-  if (!/^(dp|du|pdp)_/.test(sourceId ?? '')) return 'other_adjustment';
+  return /^(dp|du|pdp)_/.test(sourceId ?? '') ? disputeCategory(gross) : 'other_adjustment';
+}
+
+function disputeCategory(gross: number): string {
   return gross < 0 ? 'dispute' : 'dispute_reversal';
+}
+
+export function isChargeId(id: string | null): boolean {
+  return /^(ch|py)_/.test(id ?? '');
 }
 
 export function isPayoutCategory(category: string): boolean {

@@ -1,11 +1,12 @@
 import { HOUR_MS, MINUTE_MS, scaled } from '#core';
 import type { DisputeMovement } from '#payments';
 import type { Cause } from '../exceptions/causes.js';
-import { type Finding, ourSide, type Side, stripeSide } from '../exceptions/finding.js';
-import { ACCOUNT_CATEGORIES, SHOPPER_CATEGORIES, type ShopperCategory } from './categories.js';
-import { misconversion } from './exchange.js';
+import { type Finding, ourSide, stripeSide } from '../exceptions/finding.js';
+import { ACCOUNT_CATEGORIES, SHOPPER_CATEGORIES } from './categories.js';
+import { type Claim, type Fault, moneyFault, namesAnotherSource, whole } from './claims.js';
+import { holdFault, withHoldSplit, withReversalsPlaced } from './holds.js';
 import { asMovement, type OurRecord, type RecordIndex } from './our-records.js';
-import { isExported, type RowResult, type StatementRow } from './row.entity.js';
+import { isExported, isInPaymentsExport, type RowResult, type StatementRow } from './row.entity.js';
 
 /** How long either side may trail the other. Stripe can take an hour to book a charge. */
 export const GRACE_MS = HOUR_MS;
@@ -24,15 +25,6 @@ export interface Verdict {
   finding?: Finding;
 }
 
-type Fault = Pick<Finding, 'cause' | 'atStake' | 'currency'> & { theirs?: Partial<Side> };
-
-/** A row of a payment, with the record that it seems to be. */
-interface Claim {
-  row: StatementRow;
-  category: ShopperCategory;
-  record: OurRecord | undefined;
-}
-
 /**
  * Decides what each row is. Rows of one payment are judged together, because one can be another's
  * duplicate, undo it or give it its rate; so `rows` must hold every row of each payment in it.
@@ -40,20 +32,35 @@ interface Claim {
 export function judge(rows: StatementRow[], context: Context): Verdict[] {
   const verdicts: Verdict[] = [];
   const families = new Map<string, Claim[]>();
-  for (const row of rows) {
+  for (const row of withReversalsPlaced(rows, context.records)) {
     const category = SHOPPER_CATEGORIES.get(row.category);
     if (!category || row.paymentId === null) {
       verdicts.push(judgeAlone(row, context));
       continue;
     }
-    // A payments export repeats the charges of the books, and is no duplicate of them.
-    const key = isExported(row) ? `${row.paymentId} exported` : row.paymentId;
+    // A payments export and a payout's page repeat the books and each other, and are no duplicates.
+    const key = isExported(row)
+      ? `${row.paymentId} ${isInPaymentsExport(row) ? 'export' : 'page'}`
+      : row.paymentId;
     const family = families.get(key) ?? [];
     family.push({ row, category, record: context.records.named(row) });
     families.set(key, family);
   }
   for (const family of families.values()) verdicts.push(...judgeConfirmedFirst(family, context));
-  return verdicts;
+  return verdicts.map((verdict) => unlessUnreadable(verdict, context.records));
+}
+
+/** A row that was not read as it stood is explained by nothing, though it keeps its record. */
+function unlessUnreadable(verdict: Verdict, records: RecordIndex): Verdict {
+  const { row } = verdict;
+  if (row.defect === null && row.currency.length === 3) return verdict;
+  const note = row.defect ?? `Its currency is ${row.currency}, whose decimals are taken to be two.`;
+  const raised = differs(row, records.named(row), {
+    ...whole(row, 'unreadable_row'),
+    theirs: { note },
+  });
+  raised.row.recordId = row.recordId;
+  return raised;
 }
 
 function judgeAlone(row: StatementRow, { ourStart }: Context): Verdict {
@@ -78,20 +85,27 @@ function judgeConfirmedFirst(family: Claim[], context: Context): Verdict[] {
   ];
 }
 
-function judgeFamily(family: Claim[], context: Context): Verdict[] {
-  if (family.length > 1) family.sort(byMerit);
-  for (const claim of family) claim.record ??= guessRecord(claim, family, context.records);
+function judgeFamily(claims: Claim[], context: Context): Verdict[] {
+  if (claims.length > 1) claims.sort(byMerit);
+  for (const claim of claims) {
+    claim.record ??= guessRecord(claim, claims, context.records);
+    claim.movement ??= claim.record && movementOf(claim.record, claim.row, claims);
+  }
+  const family = withHoldSplit(claims);
   const held = new Set<string>();
   return family.map((claim): Verdict => {
     const { row, record } = claim;
     if (!record) return differs(row, record, whole(row, 'not_recorded'));
-    if (record.movements) return judgeDisputeRow(row, record, family);
+    if (record.movements) return judgeDisputeRow(claim, record, family);
     if (isFailedAttempt(claim, record, family)) return plain(row, 'classified');
     const place = row.category + record.id;
     if (namesAnotherSource(row, record)) return differs(row, record, whole(row, 'made_twice'));
     if (held.has(place)) return differs(row, record, whole(row, 'booked_twice'));
     held.add(place);
-    const fault = statusFault(claim, record, family, context.now) ?? moneyFault(claim, record);
+    const fault =
+      statusFault(claim, record, family, context.now) ??
+      holdFault(claim, record) ??
+      moneyFault(claim, record);
     const amount = claim.category.sign * record.amount;
     const verdict = fault ? differs(row, record, fault) : matched(row, record, amount, family);
     verdict.row.recordId = record.id;
@@ -100,8 +114,7 @@ function judgeFamily(family: Claim[], context: Context): Verdict[] {
 }
 
 /** A dispute can have any number of rows. Each answers for the movement that bears its id. */
-function judgeDisputeRow(row: StatementRow, dispute: OurRecord, family: Claim[]): Verdict {
-  const movement = movementOf(dispute, row);
+function judgeDisputeRow({ row, movement }: Claim, dispute: OurRecord, family: Claim[]): Verdict {
   if (!movement) {
     const isRepeat = dispute.movements?.some(({ settledAmount }) => settledAmount === row.gross);
     const unrecorded = row.gross > 0 ? 'reversal_not_recorded' : 'not_recorded';
@@ -129,8 +142,17 @@ function judgeDisputeRow(row: StatementRow, dispute: OurRecord, family: Claim[])
   return verdict;
 }
 
-function movementOf(dispute: OurRecord, row: StatementRow): DisputeMovement | undefined {
-  return dispute.movements?.find(({ id }) => id === row.id);
+/** A line of a payout's page has no id to go by, and takes a free movement of its amount. */
+function movementOf(
+  dispute: OurRecord,
+  row: StatementRow,
+  family: Claim[],
+): DisputeMovement | undefined {
+  if (!isExported(row)) return dispute.movements?.find(({ id }) => id === row.id);
+  return dispute.movements?.find(
+    ({ id, settledAmount }) =>
+      settledAmount === row.gross && !family.some(({ movement }) => movement?.id === id),
+  );
 }
 
 /** Of two rows for one record, the original is the confirmed one, the one that agrees, or the earlier. */
@@ -148,22 +170,22 @@ function byMerit(left: Claim, right: Claim): number {
 /** A file may name a refund's payment and not the refund: take the nearest free one of that amount. */
 function guessRecord(claim: Claim, family: Claim[], records: RecordIndex): OurRecord | undefined {
   const { row, category } = claim;
-  if (row.sourceId !== null || row.paymentId === null) return undefined;
+  const namesOnlyPayment =
+    row.sourceId === null || (!row.fromApi && row.sourceId === row.paymentRef);
+  if (!namesOnlyPayment || row.paymentId === null) return undefined;
+  const dated = category.movement === 'refund_reversal' ? 'reversedAt' : 'postedAt';
   const distanceMs = (record: OurRecord): number =>
-    Math.abs((record.postedAt?.getTime() ?? 0) - row.createdAt.getTime());
+    Math.abs((record[dated]?.getTime() ?? 0) - row.createdAt.getTime());
   const isTaken = ({ id }: OurRecord): boolean =>
     family.some((other) => other.record?.id === id && other.row.category === row.category);
   return records
     .ofPayment(category.record, row.paymentId)
     .filter((record) =>
-      record.movements ? movementOf(record, row) : !isTaken(record) && !moneyFault(claim, record),
+      record.movements
+        ? movementOf(record, row, family)
+        : !isTaken(record) && !moneyFault(claim, record),
     )
     .sort((left, right) => distanceMs(left) - distanceMs(right))[0];
-}
-
-function namesAnotherSource(row: StatementRow, record: OurRecord): boolean {
-  if (row.linkedId === record.id || record.postedAt === null) return false;
-  return row.sourceId !== null && row.sourceId !== record.sourceId;
 }
 
 /** A charge that came to nothing, such as a bank debit that bounced, and that we never counted. */
@@ -174,7 +196,7 @@ function isFailedAttempt({ row, category }: Claim, record: OurRecord, family: Cl
 }
 
 /** A payments export lists failed charges too. */
-export function movedNothing(row: StatementRow): boolean {
+export function movedNothing(row: Pick<StatementRow, 'id' | 'fromApi' | 'sourceFailed'>): boolean {
   return isExported(row) && row.sourceFailed;
 }
 
@@ -193,8 +215,8 @@ function statusFault(
     atStake: record.amount,
     currency: record.currency,
   });
-  if (category.movement === null) return fault('failed_at_stripe');
-  if (category.movement.endsWith('_reversal')) {
+  if (row.category === 'charge_failure') return fault('failed_at_stripe');
+  if (category.movement?.endsWith('_reversal')) {
     return record.reversedAt ? undefined : fault('reversal_not_recorded');
   }
   if (record.postedAt === null) {
@@ -207,32 +229,6 @@ function statusFault(
   return row.sourceFailed && !record.reversedAt && isUnraised
     ? fault('failed_at_stripe')
     : undefined;
-}
-
-function moneyFault({ row, category }: Claim, record: OurRecord): Fault | undefined {
-  const { currency, amount } = record;
-  const isConverted = row.currency !== currency;
-  if ((row.shopperCurrency ?? currency) !== currency) {
-    const theirs = {
-      amount: row.shopperAmount ?? amount,
-      currency: row.shopperCurrency ?? currency,
-    };
-    return { cause: 'other_currency', atStake: amount, currency, theirs };
-  }
-  if (isConverted && row.fromApi && row.exchangeRate === null) {
-    return { cause: 'other_currency', atStake: amount, currency };
-  }
-  const stated = isConverted ? row.shopperAmount : category.sign * row.gross;
-  // A payments export gives what was authorised, which is more than a partial capture.
-  const mayBePartial = isConverted && isExported(row) && (stated ?? 0) > amount;
-  if (stated !== null && stated !== amount && !mayBePartial) {
-    const theirs = { amount: stated, currency };
-    return { cause: 'other_amount', atStake: Math.abs(stated - amount), currency, theirs };
-  }
-  if (!isConverted || row.exchangeRate === null) return undefined;
-  const expected = misconversion(category.sign * amount, row.exchangeRate, row.gross);
-  if (expected === undefined) return undefined;
-  return { cause: 'misconverted', atStake: Math.abs(expected - row.gross), currency: row.currency };
 }
 
 /** `amount` is our side of the row, signed like its gross. */
@@ -262,15 +258,12 @@ function plain(row: StatementRow, result: RowResult): Verdict {
   return { row: { ...row, result, recordId: null, ...unconverted } };
 }
 
-function whole(row: StatementRow, cause: Cause): Fault {
-  return { cause, atStake: Math.abs(row.gross), currency: row.currency };
-}
-
 function differs(row: StatementRow, record: OurRecord | undefined, fault: Fault): Verdict {
   // By source where that is unique, so that a payments export and the API raise one exception.
   const isOneOfMany =
     fault.cause === 'booked_twice' ||
     fault.cause === 'unknown_category' ||
+    fault.cause === 'unreadable_row' ||
     (record
       ? record.movements !== undefined
       : SHOPPER_CATEGORIES.get(row.category)?.record === 'dispute');

@@ -14,6 +14,8 @@ export interface OurRecord {
   status: string;
   amount: number;
   currency: string;
+  /** What a payment's hold had left after its capture. */
+  uncaptured?: number;
   /** When we posted its money, and when we posted that money's return. */
   postedAt: Date | null;
   reversedAt: Date | null;
@@ -27,7 +29,7 @@ type Selected = OurRecord & { intentId?: string; netWithdrawn?: number | null };
 
 const COLUMNS: Record<RecordType, string> = {
   payment: `charge_id sourceId, IF(status = 'succeeded', amount_captured, amount) amount,
-    succeeded_at postedAt`,
+    IF(status = 'succeeded', amount - amount_captured, 0) uncaptured, succeeded_at postedAt`,
   refund: `payment_id paymentId, provider_id sourceId, amount, accepted_at postedAt,
     IF(accepted_at IS NULL, NULL, failed_at) reversedAt`,
   dispute: `payment_id paymentId, id sourceId, amount, withdrawn_at postedAt,
@@ -163,6 +165,7 @@ export class OurRecords {
         postedAt,
         reversedAt,
       };
+      if (found.uncaptured) record.uncaptured = found.uncaptured;
       if (movements.has(id)) record.movements = movements.get(id);
       index.add(record, found.intentId ?? sourceId ?? id);
     }

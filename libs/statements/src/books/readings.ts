@@ -56,6 +56,7 @@ export function newRow(reading: Reading, placement: Placement): StatementRow {
     shopperCurrency: reading.shopperCurrency,
     exchangeRate: reading.exchangeRate,
     payoutId: reading.payoutId,
+    defect: shortened(reading.defect ?? null),
     fromApi: reading.origin === 'api',
     linkedId: null,
     result: 'unidentified',
@@ -88,6 +89,7 @@ export function merged(known: StatementRow, reading: Reading, placement: Placeme
     shopperCurrency: read.shopperCurrency ?? known.shopperCurrency,
     exchangeRate: read.exchangeRate,
     payoutId,
+    defect: read.defect,
     fromApi: read.fromApi,
   };
   if (isFrozen(known, placement)) return placed(row, placement);

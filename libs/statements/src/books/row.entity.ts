@@ -43,6 +43,8 @@ export class StatementRow {
   @ExactColumn({ nullable: true }) shopperCurrency!: string | null;
   @ExactColumn({ nullable: true }) exchangeRate!: string | null;
   @ExactColumn({ nullable: true }) payoutId!: string | null;
+  /** What Stripe's answer had that could not be read. Such a row is a difference. */
+  @TextColumn({ nullable: true }) defect!: string | null;
   @BooleanColumn() fromApi!: boolean;
   /** The record that a person linked it to. */
   @ExactColumn({ nullable: true }) linkedId!: string | null;
@@ -63,6 +65,13 @@ export class StatementRow {
 /** A line of a payments export or a payout's page: it repeats a balance transaction without its id. */
 export function isExported({ id, fromApi }: Pick<StatementRow, 'id' | 'fromApi'>): boolean {
   return !fromApi && !id.startsWith('txn_');
+}
+
+/** Begins the ids that we give to the lines of a payout's page. */
+export const LINE_PREFIX = 'line_';
+
+export function isInPaymentsExport(row: StatementRow): boolean {
+  return isExported(row) && !row.id.startsWith(LINE_PREFIX);
 }
 
 export const MAX_DESCRIPTION_LENGTH = 200;
@@ -89,4 +98,5 @@ export interface Reading extends Pick<
   createdMs: number;
   /** The true time is less than this much after `createdMs`. */
   resolutionMs: number;
+  defect?: string;
 }

@@ -73,6 +73,10 @@ export class StripeBooks {
     return this.find(account, (books) => books.readPayout(id));
   }
 
+  async refundIds(account: string, chargeId: string): Promise<string[]> {
+    return (await this.find(account, (books) => books.listRefundIds(chargeId))) ?? [];
+  }
+
   async isAwaitingRow(account: string, chargeId: string): Promise<boolean> {
     return (await this.find(account, (books) => books.isAwaitingEntry(chargeId))) ?? false;
   }

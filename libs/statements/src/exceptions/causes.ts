@@ -6,6 +6,7 @@ export const EXCEPTION_KINDS = [
   'currency',
   'status',
   'unknown_category',
+  'unreadable',
   'stuck',
   'flagged',
 ] as const;
@@ -55,6 +56,11 @@ export const CAUSES = {
     'amount',
     'Stripe moved a different amount from the one that we recorded.',
     'Check again. If it stands, compare it with the order, and accept it with the correction that you booked.',
+  ],
+  hold_not_reversed: [
+    'amount',
+    'Stripe booked the whole hold of a payment that was captured in part, and no row gives back the rest.',
+    'Run its day against Stripe. If it stands, compare it with the order in the Stripe Dashboard.',
   ],
   misconverted: [
     'amount',
@@ -120,6 +126,11 @@ export const CAUSES = {
     'unknown_category',
     'Stripe booked this under a category that payonce does not know, so it is held in suspense.',
     'Look it up in the Stripe Dashboard, and accept it with where you booked it.',
+  ],
+  unreadable_row: [
+    'unreadable',
+    "This row is not in the form that Stripe's rows have, as its note says. It is held in suspense at its net.",
+    'Check again. If it stands, look it up in the Stripe Dashboard, and accept it with where you booked it.',
   ],
   no_outcome: [
     'stuck',

@@ -1,8 +1,9 @@
-import { createReadStream } from 'node:fs';
+import type { FileHandle } from 'node:fs/promises';
 import { pipeline } from 'node:stream';
 import { CsvError, type Options, parse, type Parser } from 'csv-parse';
 import { type Header, toHeader } from './layouts.js';
 import { refusal } from './refusal.js';
+import { chunksOf } from './scratch-file.js';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const MAX_TITLE_ROWS = 50;
@@ -24,33 +25,33 @@ export interface Line {
 /** A CSV file from its header on, wherever that stands and whatever separates its cells. */
 export class CsvTable {
   private constructor(
-    private readonly path: string,
+    private readonly file: FileHandle,
     readonly header: Header,
     private readonly start: { delimiter: string; row: number; line: number },
   ) {}
 
-  static async open(path: string): Promise<CsvTable> {
+  static async open(file: FileHandle): Promise<CsvTable> {
     for (const delimiter of DELIMITERS) {
       // A wrong delimiter makes a mess of the quotes, which only means that no header is found.
       const options = { delimiter, to: MAX_TITLE_ROWS, info: true, skip_records_with_error: true };
-      const records = parserOf(path, options, MAX_ROW_BYTES) as AsyncIterable<{
+      const records = parserOf(file, options, MAX_ROW_BYTES) as AsyncIterable<{
         record: string[];
         info: { lines: number; records: number };
       }>;
       for await (const { record, info } of records) {
         const header = toHeader(record, info.records);
         if (header)
-          return new CsvTable(path, header, { delimiter, row: info.records, line: info.lines });
+          return new CsvTable(file, header, { delimiter, row: info.records, line: info.lines });
       }
     }
     throw refusal(
-      `No header of a Stripe download is in the first ${MAX_TITLE_ROWS} rows. The file must be the CSV of an itemized balance change or payout reconciliation report, of the balance history, or of payments.`,
+      `No header of a Stripe download is in the first ${MAX_TITLE_ROWS} rows. The file must be the CSV of an itemized balance change or payout reconciliation report, of the balance history, of payments, or of a payout's page.`,
     );
   }
 
   /** The rows below the header, as many at a time as have been parsed. */
   async *lines(): AsyncGenerator<Line[]> {
-    const parser = parserOf(this.path, {
+    const parser = parserOf(this.file, {
       delimiter: this.start.delimiter,
       from_line: this.start.line + 1,
     });
@@ -92,11 +93,7 @@ export class CsvTable {
   }
 }
 
-function parserOf(path: string, options: Options, maxBytes = Infinity): Parser {
+function parserOf(file: FileHandle, options: Options, maxBytes = Infinity): Parser {
   // Errors reach the reader through the parser.
-  return pipeline(
-    createReadStream(path, { end: maxBytes }),
-    parse({ ...CSV, ...options }),
-    () => undefined,
-  );
+  return pipeline(chunksOf(file, maxBytes), parse({ ...CSV, ...options }), () => undefined);
 }

@@ -6,6 +6,7 @@ export const LAYOUTS = [
   'payout_reconciliation',
   'balance_history',
   'payments',
+  'payout_page',
 ] as const;
 export type Layout = (typeof LAYOUTS)[number];
 
@@ -62,6 +63,16 @@ const COLUMNS = {
     settledAmount: ['Converted Amount'],
     settledCurrency: ['Converted Currency'],
   },
+  payout_page: {
+    ...SHARED,
+    id: ['ID'],
+    gross: ['Amount'],
+    fee: ['Fees'],
+    net: ['Net'],
+    category: ['Type'],
+    settledAmount: ['Converted Amount'],
+    settledCurrency: ['Converted Currency'],
+  },
 };
 
 type KeysOf<Union> = Union extends object ? keyof Union : never;
@@ -90,6 +101,7 @@ export function toHeader(cells: string[], row: number): Header | undefined {
   const layout = layoutOf(new Set(names));
   if (!layout) return undefined;
   const required = [...ALWAYS, ...(layout === 'payments' ? ['status'] : ['category', 'fee'])];
+  if (layout === 'payout_page') required.push('settledAmount', 'settledCurrency');
   const positions: Header['positions'] = {};
   for (const [field, aliases] of Object.entries(COLUMNS[layout]) as [Field, string[]][]) {
     const alias = aliases.find((name) => names.includes(bare(name)));
@@ -116,6 +128,8 @@ function layoutOf(names: Set<string>): Header['layout'] | undefined {
     wanted.split(' ').filter((name) => names.has(name)).length;
   if (has('balancetransactionid reportingcategory gross') >= 2) return 'balance_change';
   if (has('id amount currency fee') < 2) return undefined;
+  if (has('type net') > 0 && has('fees convertedamount') > 0 && has('fee status') === 0)
+    return 'payout_page';
   if (has('type net') === 2) return 'balance_history';
   if (has('status amountrefunded') > 0) return 'payments';
   return has('type net') > 0 ? 'balance_history' : undefined;

@@ -1,10 +1,12 @@
 import { CURRENCIES, decimalsOf } from '#core';
-import { categoryOfType } from '../books/categories.js';
+import { NO_CATEGORY } from '#provider';
+import { categoryOfType, isChargeId } from '../books/categories.js';
 import { shortened, taggedId } from '../books/readings.js';
 import type { Reading } from '../books/row.entity.js';
 import { DECIMAL_MARKS, type DecimalMark, parseAmount } from './amounts.js';
 import { AmbiguousCell, Convention, WrongSum } from './convention.js';
 import { bare, type Field, type Header } from './layouts.js';
+import { LineIds } from './line-ids.js';
 import { CellError, quoted } from './refusal.js';
 import {
   DATE_ORDERS,
@@ -25,6 +27,8 @@ export interface FileOptions {
 type Money = Pick<Reading, 'currency' | 'gross' | 'fee' | 'shopperAmount' | 'shopperCurrency'>;
 
 const STRIPE_ID = /^[a-z]+_[\w-]{1,240}$/;
+// Not in ISO 4217. Naming them keeps a cell that has slipped from passing for a currency.
+const STABLECOINS = new Set(['usdc', 'usdt', 'usdb', 'usdg', 'usdp', 'eurc']);
 const PAID = /^(paid|succeeded|refund|partial|dispute|lost|won)/;
 const FAILED = /^(failed|cancell?ed|blocked|expired|reversed)/;
 const UNFINISHED = /^(pending|processing|uncaptured|incomplete|requires)/;
@@ -34,6 +38,7 @@ export class RowReader {
   private readonly marks: Convention<DecimalMark>;
   private readonly orders: Convention<DateOrder>;
   private readonly toInstant: ((clockMs: number) => number) | undefined;
+  private readonly lineIds = new LineIds();
 
   constructor(
     private readonly header: Header,
@@ -58,14 +63,24 @@ export class RowReader {
     return first === undefined || /^(#|(grand |sub)?total|sum\b)/i.test(first);
   }
 
-  /** Gives `undefined` for a charge that has neither moved money nor failed. */
+  /** Told of each row of furniture in its turn. */
+  passOver(cells: string[]): void {
+    if (this.isSameHeader(cells)) this.lineIds.restart();
+  }
+
+  /** Gives `undefined` for an attempt that is unfinished, or that never became a charge. */
   read(cells: string[]): Reading | undefined {
     if (this.cell(cells, 'id') === this.name('id')) {
       const cause = 'a second header has other columns than the first. Import each file by itself.';
       throw new CellError(this.name('id'), cause);
     }
     const id = this.id(cells, 'id');
-    if (id === null) throw this.wrong(cells, 'id', "one of Stripe's ids");
+    const isExport = this.header.layout === 'payments';
+    const isPage = this.header.layout === 'payout_page';
+    const outcome = isExport ? this.outcome(cells) : 'paid';
+    if (id === null && outcome !== 'paid') return undefined;
+    // On a payout's page the ID is the source, which a fee or a reserve may not have.
+    if (id === null && !isPage) throw this.wrong(cells, 'id', "one of Stripe's ids");
     const { clockMs, offsetMs, resolutionMs } = this.time(cells, 'created');
     const createdMs = offsetMs === undefined ? this.toInstant?.(clockMs) : clockMs - offsetMs;
     if (createdMs === undefined) {
@@ -73,14 +88,12 @@ export class RowReader {
         'the file does not say what time zone its times are in. Give the zone that it was downloaded in, as in --timezone Europe/Paris.';
       throw new CellError(this.name('created'), cause);
     }
-    const isExport = this.header.layout === 'payments';
-    const outcome = isExport ? this.outcome(cells) : 'paid';
     if (outcome === 'unfinished') return undefined;
     const { currency, gross, fee, shopperAmount, shopperCurrency } = this.money(cells);
-    const source = this.id(cells, 'sourceId');
+    const source = isPage ? id : this.id(cells, 'sourceId');
     const category = isExport ? 'charge' : this.category(cells, source, gross);
-    // The balance history can give a refund's charge as its source.
-    const isOfCharge = category.startsWith('refund') && /^(ch|py)_/.test(source ?? '');
+    // The Dashboard's exports can give the charge as the source of its refund or dispute.
+    const isOfCharge = /^(refund|dispute)/.test(category) && isChargeId(source);
     const sourceId = isOfCharge ? null : source;
     const chargeId = isExport ? id : isOfCharge ? source : this.id(cells, 'chargeId');
     const payoutId = this.id(cells, 'payoutId');
@@ -88,7 +101,7 @@ export class RowReader {
     const deployment = tag('deploymentTag') ?? tag('refundDeploymentTag');
     return {
       origin: isExport ? 'payments_export' : 'file',
-      id,
+      id: isPage || id === null ? this.lineIds.next(category, source, clockMs) : id,
       createdMs,
       resolutionMs,
       category,
@@ -152,8 +165,12 @@ export class RowReader {
 
   private money(cells: string[]): Money {
     return this.marks.read(
-      (mark) =>
-        this.header.layout === 'payments' ? this.charged(cells, mark) : this.booked(cells, mark),
+      (mark) => {
+        if (this.header.layout === 'payout_page') return this.paidOut(cells, mark);
+        return this.header.layout === 'payments'
+          ? this.charged(cells, mark)
+          : this.booked(cells, mark);
+      },
       () => [
         this.name('gross'),
         `in ${quoted(this.cell(cells, 'gross'))} and the amounts beside it, the separator could mark decimals or thousands, and no row settles it. Give --decimal-mark point or comma.`,
@@ -161,19 +178,39 @@ export class RowReader {
     );
   }
 
-  private booked(cells: string[], mark: DecimalMark): Money {
-    const currency = this.currency(cells, 'currency');
-    const gross = this.amount(cells, 'gross', currency, mark);
+  /** A row's effect on the balance, from the columns that hold its gross and its currency. */
+  private settled(
+    cells: string[],
+    mark: DecimalMark,
+    [grossField, currencyField]: [Field, Field],
+  ): Pick<Money, 'currency' | 'gross' | 'fee'> {
+    const currency = this.currency(cells, currencyField);
+    const gross = this.amount(cells, grossField, currency, mark);
     const fee = this.amount(cells, 'fee', currency, mark);
     if (
       this.header.positions.net !== undefined &&
       this.amount(cells, 'net', currency, mark) !== gross - fee
     ) {
-      const [net, ...terms] = (['net', 'gross', 'fee'] as const).map((field) =>
+      const [net, ...terms] = (['net', grossField, 'fee'] as const).map((field) =>
         this.cell(cells, field),
       );
       throw new WrongSum(this.name('net'), `${net} is not ${terms.join(' less the fee of ')}`);
     }
+    return { currency, gross, fee };
+  }
+
+  private paidOut(cells: string[], mark: DecimalMark): Money {
+    const { currency, gross, fee } = this.settled(cells, mark, [
+      'settledAmount',
+      'settledCurrency',
+    ]);
+    const shopperCurrency = this.currency(cells, 'currency');
+    const shopperAmount = Math.abs(this.amount(cells, 'gross', shopperCurrency, mark));
+    return { currency, gross, fee, shopperAmount, shopperCurrency };
+  }
+
+  private booked(cells: string[], mark: DecimalMark): Money {
+    const { currency, gross, fee } = this.settled(cells, mark, ['gross', 'currency']);
     const hasShopper =
       this.cell(cells, 'shopperAmount') !== '' && this.cell(cells, 'shopperCurrency') !== '';
     if (!hasShopper) return { currency, gross, fee, shopperAmount: null, shopperCurrency: null };
@@ -204,9 +241,12 @@ export class RowReader {
 
   private category(cells: string[], sourceId: string | null, gross: number): string {
     const name = this.cell(cells, 'category').toLowerCase().replaceAll(' ', '_');
+    if (name === '') return NO_CATEGORY;
     if (!/^[a-z]\w{0,99}$/.test(name))
       throw this.wrong(cells, 'category', "one of Stripe's categories");
-    return this.header.layout === 'balance_history' ? categoryOfType(name, sourceId, gross) : name;
+    if (this.header.layout === 'balance_change') return name;
+    const description = this.cell(cells, 'description');
+    return categoryOfType({ type: name, sourceId, gross, description });
   }
 
   private amount(cells: string[], field: Field, currency: string, mark: DecimalMark): number {
@@ -218,7 +258,8 @@ export class RowReader {
 
   private currency(cells: string[], field: Field): string {
     const currency = this.cell(cells, field).toLowerCase();
-    if (!CURRENCIES.has(currency)) throw this.wrong(cells, field, 'a currency code such as usd');
+    if (!CURRENCIES.has(currency) && !STABLECOINS.has(currency))
+      throw this.wrong(cells, field, 'a currency code such as usd');
     return currency;
   }
 

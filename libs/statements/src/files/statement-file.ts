@@ -1,9 +1,5 @@
 import { createHash } from 'node:crypto';
-import { createWriteStream } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
+import { type FileHandle, writeFile } from 'node:fs/promises';
 import { CodedError } from '#core';
 import type { Reading } from '../books/row.entity.js';
 import { AmbiguousCell } from './convention.js';
@@ -11,6 +7,7 @@ import { CsvTable, type Line, MAX_ROW_BYTES } from './csv-table.js';
 import type { Layout } from './layouts.js';
 import { CellError, refusal } from './refusal.js';
 import { type FileOptions, RowReader } from './row-reader.js';
+import { openScratchFile } from './scratch-file.js';
 
 export const MAX_FILE_BYTES = 1024 ** 3;
 const BATCH_ROWS = 1_000;
@@ -44,21 +41,20 @@ export async function readStatement(
   keep: (readings: Reading[]) => Promise<void>,
 ): Promise<FileFacts> {
   // On disk, because an ambiguous cell is settled by reading ahead.
-  const folder = await mkdtemp(join(tmpdir(), 'payonce-import-'));
+  const copy = await openScratchFile();
   try {
-    const path = join(folder, 'statement.csv');
-    const saved = await save(bytes, path);
-    const table = await CsvTable.open(path);
+    const saved = await save(bytes, copy);
+    const table = await CsvTable.open(copy);
     const file = new StatementFile(table, new RowReader(table.header, options, options.deployment));
     return { ...saved, ...(await file.read(keep)) };
   } finally {
-    await rm(folder, { recursive: true });
+    await copy.close();
   }
 }
 
 async function save(
   source: AsyncIterable<Buffer>,
-  path: string,
+  copy: FileHandle,
 ): Promise<Pick<FileFacts, 'sha256' | 'bytes'>> {
   const hash = createHash('sha256');
   let [bytes, lineStart] = [0, 0];
@@ -74,7 +70,7 @@ async function save(
       yield chunk;
     }
   }
-  await pipeline(measured(), createWriteStream(path));
+  await writeFile(copy, measured());
   if (bytes === 0) throw refusal('The file is empty');
   return { sha256: hash.digest('hex'), bytes };
 }
@@ -100,7 +96,10 @@ class StatementFile {
           await this.settle(reading, line);
           reading = this.at(line, (cells) => this.reader.read(cells));
         }
-        if (reading === 'furniture') continue;
+        if (reading === 'furniture') {
+          this.reader.passOver(line.cells);
+          continue;
+        }
         if (!reading || reading.sourceFailed) this.unpaidRows++;
         if (reading) batch.push(this.noted(reading));
         if (batch.length < BATCH_ROWS) continue;
@@ -128,7 +127,10 @@ class StatementFile {
     const isByPayout = layout === 'balance_change' && payoutId < id && this.isAllPaidOut;
     return {
       layout: isByPayout ? 'payout_reconciliation' : layout,
-      namesSources: layout === 'payments' || (sourceId ?? chargeId ?? intentId) !== undefined,
+      namesSources:
+        layout === 'payments' ||
+        layout === 'payout_page' ||
+        (sourceId ?? chargeId ?? intentId) !== undefined,
       hasTags: (deploymentTag ?? paymentTag) !== undefined,
       unpaidRows: this.unpaidRows,
       span,

@@ -29,8 +29,12 @@ export function fileNotes({ layout, namesSources, hasTags, unpaidRows }: FileFac
   return [
     "A file cannot prove that it is whole, unedited or this Stripe account's. A run against Stripe can, and a month needs one before it closes.",
     ...when(
-      layout === 'payout_reconciliation',
+      layout === 'payout_reconciliation' || layout === 'payout_page',
       'It lists only what has been paid out, so it cannot show that a payment of ours is missing at Stripe.',
+    ),
+    ...when(
+      layout === 'payout_page',
+      "A payout's page names neither its payout nor its balance transactions: its lines are matched but not added to the books. Set their net against the deposit.",
     ),
     ...when(
       layout === 'payments',

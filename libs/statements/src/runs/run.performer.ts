@@ -7,6 +7,7 @@ import { StoppingError } from '../books/books-lock.js';
 import { BooksReview } from '../books/books-review.js';
 import { SHOPPER_CATEGORIES } from '../books/categories.js';
 import { MissingRows, type Span } from '../books/missing-rows.js';
+import { PartialCaptures } from '../books/partial-captures.js';
 import { StripeBooks } from '../books/stripe-books.js';
 import { BusinessCalendar } from '../business-calendar.js';
 import { ExceptionQueries } from '../exceptions/exception.queries.js';
@@ -47,6 +48,7 @@ export class RunPerformer {
     private readonly accountStart: AccountStart,
     private readonly matcher: RunMatcher,
     private readonly missing: MissingRows,
+    private readonly captures: PartialCaptures,
     private readonly payouts: PayoutTieOut,
     private readonly review: ExceptionReview,
     private readonly exceptions: ExceptionQueries,
@@ -89,6 +91,7 @@ export class RunPerformer {
     if (!isOver) notes.push('The last day was not over when this run began, so more may follow.');
     const until = isOver ? span.until : after(run.startedAt, 1);
     attempt.straddling = await this.missing.atStripe({ ...span, until }, occasion);
+    await this.captures.catchUp(run.account, occasion, tally);
     await this.missing.afterWaiting(run.account, occasion);
     await this.payouts.refresh(run.account, occasion, tally.payoutIds);
     await this.review.operations(run.account, occasion, span);
@@ -111,6 +114,7 @@ export class RunPerformer {
       occasion,
       await this.stripe.ofSource(account, payoutId),
     );
+    await this.captures.catchUp(account, occasion, tally);
     await this.payouts.save(account, occasion, payout, tally.totals.byCategory());
     if (payout.failure)
       notes.push(`This payout failed, and its money went back to the balance. ${payout.failure}`);
@@ -140,11 +144,12 @@ export class RunPerformer {
     await this.bookkeeper.write(account, occasion, (books) =>
       this.matcher.match(run, books, tally),
     );
+    await this.captures.catchUp(account, occasion, tally);
     await this.review.all(account, occasion);
     // Any record that seems to be missing may be among the rows that have no name.
     if (tally.results.unidentified > 0)
       throw new OutOfSight(unidentified(tally.results.unidentified));
-    if (file.layout === 'payout_reconciliation') return;
+    if (file.layout === 'payout_reconciliation' || file.layout === 'payout_page') return;
 
     const isPaymentsExport = file.layout === 'payments';
     const beyondReach = await this.missing.inFile(span, occasion, {

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { CodedError, existing, type Page, toPage } from '#core';
 import { cursorRow, Database, pageClauses } from '#db';
 import { Bookkeeper } from '../books/bookkeeper.js';
-import type { Reading } from '../books/row.entity.js';
+import { movedNothing } from '../books/matching.js';
 import { type RowView, rowView } from '../books/row.view.js';
 import { BusinessCalendar } from '../business-calendar.js';
 import type { AccountPage } from '../account-page.js';
@@ -70,7 +70,7 @@ export class RunQueries {
     );
   }
 
-  /** In the order in which the run read them. */
+  /** In the order in which the run read them, without the failed attempts of a payments export. */
   async rows(
     id: string,
     { limit, starting_after = '0' }: Omit<AccountPage, 'account'>,
@@ -79,19 +79,22 @@ export class RunQueries {
     if (!/^\d{1,12}$/.test(starting_after)) {
       throw new CodedError('invalid_request', 'starting_after is not the id of an item');
     }
-    const skipped = Number(starting_after);
-    const readings: Reading[] = [];
-    while (readings.length <= limit) {
-      const more = await this.store.readingsAfter(id, skipped + readings.length);
+    const listed: [place: number, id: string][] = [];
+    for (let place = Number(starting_after); listed.length <= limit;) {
+      const more = await this.store.readingsAfter(id, place);
       if (more.length === 0) break;
-      readings.push(...more.slice(0, limit + 1));
+      for (const reading of more) {
+        place++;
+        const isCounted = !movedNothing({ ...reading, fromApi: reading.origin === 'api' });
+        if (isCounted && listed.length <= limit) listed.push([place, reading.id]);
+      }
     }
-    const ids = readings.map((reading) => reading.id);
+    const ids = listed.map(([, transactionId]) => transactionId);
     const rows = new Map(
       (await this.bookkeeper.byId(account, ids)).map((row) => [row.id, rowView(row)]),
     );
-    return toPage([...ids.entries()], limit, ([index, transactionId]) => ({
-      id: String(skipped + index + 1),
+    return toPage(listed, limit, ([place, transactionId]) => ({
+      id: String(place),
       transaction_id: transactionId,
       row: rows.get(transactionId) ?? null,
     }));

@@ -32,6 +32,7 @@ const KINDS: Record<Exception['kind'], string> = {
   currency: 'Currency',
   status: 'Status',
   unknown_category: 'Unknown category',
+  unreadable: 'Unreadable',
   stuck: 'Stuck',
   flagged: 'Flagged',
 };
