@@ -174,7 +174,7 @@ test('months that version 0.1.0 closed keep their hashes, and are chained', asyn
   ]);
   expect(await faultsOf(books)).toBe('');
 
-  await system.sql("DELETE FROM migrations WHERE name LIKE 'PeriodHashes%'");
+  await system.sql("DELETE FROM migrations WHERE name LIKE 'Periods%'");
   await system.sql("UPDATE closed_periods SET closed_by = 'Eve' WHERE account = 'default'");
   await migrate(system.runtime());
   expect(await faultsOf(books)).toContain('chain hash');

@@ -3,6 +3,7 @@ import { NestFactory } from '@nestjs/core';
 import { type DestinationStream, destination } from 'pino';
 import { Clock, createLog, type Runtime, type Settings } from '#core';
 import { Schema } from '#db';
+import { BusinessCalendar } from '#statements';
 import { AppModule } from './app.module.js';
 
 const STANDARD_ERROR = 2;
@@ -35,8 +36,10 @@ export function migrate(runtime: Runtime): Promise<string[]> {
   return withApplication(runtime, (app) => app.get(Schema).migrate());
 }
 
+/** Also takes up the database's business time zone, and refuses a process that asks for another. */
 export async function requireCurrentSchema(app: INestApplicationContext): Promise<void> {
   if (!(await app.get(Schema).isCurrent())) {
     throw new Error('The database is not up to date: run `payonce migrate`');
   }
+  await app.get(BusinessCalendar).load();
 }

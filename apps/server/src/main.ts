@@ -30,6 +30,10 @@ const COMMANDS: Record<string, [summary: string, load: Load]> = {
     'Check that no closed month has been changed',
     () => import('./commands/verify.command.js'),
   ],
+  timezone: [
+    'Show or change the business time zone',
+    () => import('./commands/timezone.command.js'),
+  ],
   operations: [
     'List, show and retry operations that are stuck',
     () => import('./commands/operations.command.js'),

@@ -5,7 +5,7 @@ import type { FastifyAdapter, NestFastifyApplication } from '@nestjs/platform-fa
 import { Log, type Runtime, SECOND_MS, untilDeadline } from '#core';
 import { Foreground, RestoreGuard } from '#payments';
 import { Providers } from '#provider';
-import { RunsService } from '#statements';
+import { BusinessCalendar, RunsService } from '#statements';
 import { ApiModule } from './api.module.js';
 import { AppModule } from './app.module.js';
 import { requireCurrentSchema } from './application.js';
@@ -15,6 +15,7 @@ import { createAdapter } from './http/fastify.adapter.js';
 import { HttpModule } from './http/http.module.js';
 import { MetricsModule } from './metrics/metrics.module.js';
 import { serveOpenApi } from './openapi/openapi.js';
+import { TimezoneGuard } from './reconciliation/timezone.guard.js';
 import { Timers } from './timers/timers.js';
 import { TimersModule } from './timers/timers.module.js';
 
@@ -54,10 +55,12 @@ export async function startService(
     { logger: false, abortOnError: false, bodyParser: false },
   );
   allowOrigins(app, runtime.settings.corsOrigins);
+  app.useGlobalGuards(new TimezoneGuard(app.get(BusinessCalendar)));
   if (role !== 'worker') serveOpenApi(app);
   try {
     await requireCurrentSchema(app);
     await app.get(Providers).refuseUnusableKeys();
+    await app.get(BusinessCalendar).pin();
     await app.get(RestoreGuard).start();
     await app.listen(runtime.settings.port, runtime.settings.host);
   } catch (error) {

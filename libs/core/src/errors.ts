@@ -39,6 +39,11 @@ export const ERRORS = {
   database_unavailable: [503, 'same_key', 'The database is unreachable; the outcome is unknown'],
   provider_unavailable: [503, 'same_key', 'Stripe could not be asked'],
   recovering: [503, 'same_key', 'What a restored database lacks is being taken back from Stripe'],
+  timezone_changed: [
+    503,
+    'same_key',
+    'The business time zone has changed since this replica started',
+  ],
   account_not_configured: [503, 'same_key', "No key is set for the tenant's Stripe account"],
   reference_closing: [503, 'same_key', "The reference's earlier payment is still being closed"],
   webhooks_not_configured: [503, 'same_key', 'No webhook secret is set for this account'],

@@ -30,7 +30,8 @@ export class Settings {
   readonly chargeWindowMs: number;
   readonly shopperWaitMs: number;
   readonly webhookDeadlineMs: number;
-  readonly businessTimezone: string;
+  /** What the environment asks for. The books' zone is `BusinessCalendar`'s. */
+  readonly businessTimezone: string | undefined;
   readonly corsOrigins: string[];
   readonly metricsToken: string | undefined;
   readonly maxRequestsInFlight: number;
@@ -59,12 +60,11 @@ export class Settings {
     this.chargeWindowMs = seconds('CHARGE_WINDOW_SECONDS', 300, 1, 86_400);
     this.shopperWaitMs = seconds('SHOPPER_WAIT_SECONDS', 86_400, 1, 90 * 86_400);
     this.webhookDeadlineMs = seconds('WEBHOOK_DEADLINE_SECONDS', 15, 1, 120);
-    this.businessTimezone =
-      env.text(
-        'BUSINESS_TIMEZONE',
-        (zone) => IANAZone.isValidZone(zone),
-        'a time zone such as Europe/Paris',
-      ) ?? 'UTC';
+    this.businessTimezone = env.text(
+      'BUSINESS_TIMEZONE',
+      (zone) => IANAZone.isValidZone(zone),
+      'a time zone such as Europe/Paris',
+    );
     this.corsOrigins = env.list('CORS_ORIGINS', isOrigin, 'origins such as https://shop.example');
     this.metricsToken = env.text(
       'METRICS_TOKEN',

@@ -65,6 +65,8 @@ export class HourlySales {
     account: string,
     saved: string | null,
   ): Promise<{ dueAt: Date; bookmark: string }> {
+    // Replicas in two zones would each sum every day again after the other.
+    await this.calendar.requireCurrent();
     const [startedAt, startedMs] = [this.clock.now(), performance.now()];
     const [timezone, summedToMs] = JSON.parse(saved ?? '[]') as [string?, number?];
     // After a change of time zone the days begin elsewhere, so all of them are summed again.

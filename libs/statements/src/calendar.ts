@@ -22,11 +22,17 @@ export function byQuarterHour<Value extends string | number>(
 
 /** Days (`2026-03-29`) and months (`2026-03`) in one time zone. */
 export class Calendar {
-  private readonly dayAt = byQuarterHour((timeMs) =>
-    DateTime.fromMillis(timeMs, { zone: this.zone }).toFormat(DAY_FORMAT),
-  );
+  private name: string;
+  private dayAt: (timeMs: number) => string;
 
-  constructor(readonly zone: string) {}
+  constructor(zone: string) {
+    this.name = zone;
+    this.dayAt = daysIn(zone);
+  }
+
+  get zone(): string {
+    return this.name;
+  }
 
   dayOf(time: Date): string {
     return this.dayAt(time.getTime());
@@ -40,6 +46,22 @@ export class Calendar {
   endOf(day: string): Date {
     return this.startOf(addDays(day, 1));
   }
+
+  protected moveTo(zone: string): void {
+    this.name = zone;
+    this.dayAt = daysIn(zone);
+  }
+}
+
+function daysIn(zone: string): (timeMs: number) => string {
+  return byQuarterHour((timeMs) => DateTime.fromMillis(timeMs, { zone }).toFormat(DAY_FORMAT));
+}
+
+/** A zone can have several names, such as Asia/Kolkata and Asia/Calcutta. */
+export function isSameZone(left: string, right: string): boolean {
+  const canonical = (timeZone: string): string =>
+    new Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone;
+  return left === right || canonical(left) === canonical(right);
 }
 
 export function addDays(day: string, days: number): string {

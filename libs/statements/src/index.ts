@@ -11,7 +11,7 @@ export { ROW_RESULTS } from './books/row.entity.js';
 export { type DayView, RowQueries } from './books/row.queries.js';
 export type { RowView } from './books/row.view.js';
 export type { CategoryTotal } from './books/totals.js';
-export { BusinessCalendar } from './business-calendar.js';
+export { BusinessCalendar, OtherZoneError } from './business-calendar.js';
 export { addDays, daysOf, isDay } from './calendar.js';
 export { EXCEPTION_KINDS } from './exceptions/causes.js';
 export { ExceptionActions } from './exceptions/exception.actions.js';
@@ -48,6 +48,7 @@ export type {
   RollForward,
   TransitPayout,
 } from './periods/snapshot.js';
+export { TimezoneChange } from './periods/timezone-change.js';
 export {
   RUN_PHASES,
   RUN_SOURCES,

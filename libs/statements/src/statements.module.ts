@@ -31,6 +31,7 @@ import { PeriodExceptions } from './periods/period-exceptions.js';
 import { ClosedPeriod } from './periods/period.entity.js';
 import { PeriodVerifier } from './periods/period.verifier.js';
 import { PeriodsService } from './periods/periods.service.js';
+import { TimezoneChange } from './periods/timezone-change.js';
 import { Run } from './runs/run.entity.js';
 import { RunMatcher } from './runs/run.matcher.js';
 import { RunPerformer } from './runs/run.performer.js';
@@ -51,6 +52,7 @@ const EXPORTS = [
   PayoutQueries,
   PeriodsService,
   PeriodVerifier,
+  TimezoneChange,
   Clearing,
   Exports,
 ];

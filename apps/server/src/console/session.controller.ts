@@ -3,6 +3,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { STAFF_SESSION_MS, type StaffCaller, StaffSessions } from '#access';
 import { CodedError, CURRENCIES, decimalsOf, Settings } from '#core';
 import { HourlySales } from '#insights';
+import { BusinessCalendar } from '#statements';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { sessionSecretOf, setSessionCookie } from '../http/session-cookie.js';
 import { Answers } from '../openapi/answers.decorator.js';
@@ -32,6 +33,7 @@ export class SessionController {
   constructor(
     private readonly sessions: StaffSessions,
     private readonly settings: Settings,
+    private readonly calendar: BusinessCalendar,
     private readonly sales: HourlySales,
   ) {}
 
@@ -56,7 +58,7 @@ export class SessionController {
   @Answers('Read who is calling, and how the business shows times and amounts', StaffSession)
   async current(@CurrentCaller() { name, role }: StaffCaller): Promise<StaffSession> {
     const accounts = await this.sales.bySeniority(this.settings.accounts.map((one) => one.name));
-    const timezone = this.settings.businessTimezone;
+    const timezone = this.calendar.zone;
     return { name, role, timezone, accounts, decimals: UNUSUAL_DECIMALS };
   }
 

@@ -3,9 +3,11 @@ import { join, resolve } from 'node:path';
 import { destination } from 'pino';
 import { Keys } from '#access';
 import { newSecret, Settings, type Variables } from '#core';
+import { Schema } from '#db';
 import { startLocalDatabase } from '#local-database';
+import { BusinessCalendar, OtherZoneError } from '#statements';
 import { type Simulator, type SimulatorOptions, startSimulator } from '#stripe-simulator';
-import { migrate, runtimeOf } from '../application.js';
+import { requireCurrentSchema, runtimeOf, withApplication } from '../application.js';
 import { type Service, startService } from '../service.js';
 import { type DemoKeys, demoKeys } from './demo-keys.js';
 import { DemoModule } from './demo.module.js';
@@ -40,7 +42,8 @@ export async function startDevSystem(directory: string, variables: Variables): P
       connection = connectionVariables({ DATABASE_URL: database.url });
     }
     const own = { ...withoutStripeAccounts(variables), ...connection };
-    const sample = new Sample(join(dataDir, 'sample.json'), new Settings(own).businessTimezone);
+    const envFile = join(dataDir, 'env');
+    const sample = new Sample(join(dataDir, 'sample.json'), await migratedZone(own, envFile));
     const simulator = await startPreferringItsPort({
       dataDir: join(dataDir, 'simulator'),
       now: (account) => (account === SAMPLE_ACCOUNT ? sample.clock.now().getTime() : Date.now()),
@@ -52,7 +55,6 @@ export async function startDevSystem(directory: string, variables: Variables): P
     const settings = new Settings(simulated);
     const logFile = join(dataDir, 'service.log');
     const runtime = runtimeOf(settings, destination({ dest: logFile, append: false }));
-    await migrate(runtime);
     const service = await startService(runtime, 'all', [DemoModule.on(simulator), sample.module]);
     stops.push(() => service.stop());
     sample.start(service, simulator, simulated, runtime.log);
@@ -60,7 +62,6 @@ export async function startDevSystem(directory: string, variables: Variables): P
     simulator.webhooks.configure({ url: `${service.url}/webhooks/stripe`, secret });
 
     const keys = await demoKeys(service.app.get(Keys), join(dataDir, 'demo-keys.json'));
-    const envFile = join(dataDir, 'env');
     await writeEnvFile(envFile, {
       ...connection,
       ...stripeVariables(simulator, secret),
@@ -70,6 +71,20 @@ export async function startDevSystem(directory: string, variables: Variables): P
     await stop();
     throw error;
   }
+}
+
+/** Migrates the database, and gives the business time zone that the service will have on it. */
+function migratedZone(variables: Variables, envFile: string): Promise<string> {
+  return withApplication(runtimeOf(new Settings(variables)), async (app) => {
+    await app.get(Schema).migrate();
+    await requireCurrentSchema(app).catch((error: unknown) => {
+      if (error instanceof OtherZoneError) {
+        error.message += `\nFor that command, start without BUSINESS_TIMEZONE and, in another shell, source '${envFile}'.`;
+      }
+      throw error;
+    });
+    return app.get(BusinessCalendar).zone;
+  });
 }
 
 async function makeDataDir(dataDir: string): Promise<void> {

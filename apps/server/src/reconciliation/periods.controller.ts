@@ -48,7 +48,7 @@ export class PeriodsController {
   @HttpCode(200)
   @Allow('finance')
   @Answers('Close a month for good', Period, {
-    errors: ['period_not_closable', 'changed_since_seen', 'books_busy'],
+    errors: ['period_not_closable', 'changed_since_seen', 'books_busy', 'timezone_changed'],
   })
   close(
     @CurrentCaller() { name }: StaffCaller,

@@ -3,7 +3,7 @@ import { Console1798761600020 } from './console.migration.js';
 import { DisputeMovements1798848000001 } from './dispute-movements.migration.js';
 import { Events1798761600003 } from './events.migration.js';
 import { Payments1798761600002 } from './payments.migration.js';
-import { PeriodHashes1798934400003 } from './period-hashes.migration.js';
+import { Periods1798934400003 } from './periods.migration.js';
 import { Proofs1798934400001 } from './proofs.migration.js';
 import { Safeguards1798848000010 } from './safeguards.migration.js';
 import { Statements1798761600010 } from './statements.migration.js';
@@ -22,5 +22,5 @@ export const MIGRATIONS = [
   Safeguards1798848000010,
   Proofs1798934400001,
   UnreadableRows1798934400002,
-  PeriodHashes1798934400003,
+  Periods1798934400003,
 ];

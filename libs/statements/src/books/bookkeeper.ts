@@ -159,6 +159,7 @@ export class Bookkeeper {
   }
 
   private async open(account: string, pen: Pen, occasion: Occasion): Promise<OpenBooks> {
+    await this.calendar.pin();
     const { firstOpenDay, openDay } = await this.periods.openDays(account);
     return {
       pen,

@@ -13,10 +13,16 @@ interface Month {
   chain_sha256: string | null;
 }
 
-export class PeriodHashes1798934400003 extends CreateTables {
-  protected readonly tables = {};
+export class Periods1798934400003 extends CreateTables {
+  protected readonly tables = {
+    business_timezone: `
+      singleton TINYINT NOT NULL PRIMARY KEY CHECK (singleton = 1),
+      timezone VARBINARY(64) NOT NULL`,
+  };
 
   override async up(runner: QueryRunner): Promise<void> {
+    await super.up(runner);
+    await pinTimezone(runner);
     await alterTable(
       runner,
       'closed_periods',
@@ -35,6 +41,18 @@ export class PeriodHashes1798934400003 extends CreateTables {
        MODIFY sha256 VARBINARY(64) NOT NULL, MODIFY chain_sha256 VARBINARY(64) NOT NULL`,
     );
   }
+}
+
+/** To the zone that the service last used. A run by command may have had any shell's. */
+async function pinTimezone(runner: QueryRunner): Promise<void> {
+  await runner.query(
+    `INSERT IGNORE INTO business_timezone (singleton, timezone)
+     SELECT 1, timezone FROM (
+       SELECT timezone, started_at used_at FROM statement_runs WHERE scheduled_day IS NOT NULL
+       UNION ALL SELECT CAST(JSON_UNQUOTE(JSON_EXTRACT(snapshot, '$.timezone')) AS BINARY), closed_at
+       FROM closed_periods) uses
+     ORDER BY used_at DESC LIMIT 1`,
+  );
 }
 
 /** Stores the hash that version 0.1.0 computed on reading, and gives the chain hash. */

@@ -1,0 +1,14 @@
+import type { CanActivate, ExecutionContext } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
+import type { BusinessCalendar } from '#statements';
+
+/** Keeps a replica that started before a change of time zone from showing finance the old days. */
+export class TimezoneGuard implements CanActivate {
+  constructor(private readonly calendar: BusinessCalendar) {}
+
+  canActivate(context: ExecutionContext): boolean | Promise<boolean> {
+    const { url } = context.getArgByIndex<FastifyRequest>(0).routeOptions;
+    if (!url?.startsWith('/reconciliation/')) return true;
+    return this.calendar.requireCurrent().then(() => true);
+  }
+}

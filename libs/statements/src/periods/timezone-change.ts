@@ -1,0 +1,89 @@
+import { Injectable } from '@nestjs/common';
+import { format } from 'mysql2';
+import { Clock, CodedError, DEFAULT_ACCOUNT } from '#core';
+import { Database } from '#db';
+import { BooksLock, PATIENCE_MS } from '../books/books-lock.js';
+import { BooksReview } from '../books/books-review.js';
+import { BusinessCalendar } from '../business-calendar.js';
+import { addDays, isSameZone } from '../calendar.js';
+import { ClosedPeriods } from './closed-periods.js';
+
+// Zones are up to 26 hours apart, and the hours between a closed month's two ends must be run too.
+const CLOSED_DAYS_RUN_AGAIN = 2;
+
+/** Moves the open months of every account to another business time zone. */
+@Injectable()
+export class TimezoneChange {
+  constructor(
+    private readonly database: Database,
+    private readonly calendar: BusinessCalendar,
+    private readonly closed: ClosedPeriods,
+    private readonly review: BooksReview,
+    private readonly lock: BooksLock,
+    private readonly clock: Clock,
+  ) {}
+
+  /** For a process that does nothing else. Setting the same zone finishes a change that broke off. */
+  async to(zone: string): Promise<void> {
+    const accounts = await this.accounts();
+    await this.lock.hold(DEFAULT_ACCOUNT, PATIENCE_MS, async (pen) => {
+      const pinned = await this.calendar.pinned();
+      if (pinned && isSameZone(pinned, zone)) return;
+      await this.requireSettled();
+      const statements = [format('REPLACE INTO business_timezone VALUES (1, ?)', [zone])];
+      for (const account of accounts) {
+        statements.push(
+          this.review.request(account),
+          format('DELETE FROM opening_balances WHERE account = ?', [account]),
+          ...(await this.rescheduling(account)),
+        );
+      }
+      await pen.commit(statements);
+    });
+    await this.calendar.load();
+    for (const account of accounts) {
+      // Again under the account's own lock: a review in the old zone may have ended the request.
+      await this.lock.hold(account, Infinity, (pen) => pen.commit([this.review.request(account)]));
+      await this.review.finish(account, {});
+    }
+  }
+
+  /** Nothing enters an account's books before its first run. */
+  private async accounts(): Promise<string[]> {
+    const sql = 'SELECT DISTINCT account FROM statement_runs ORDER BY account';
+    return (await this.database.query<{ account: string }>(sql)).map(({ account }) => account);
+  }
+
+  private async requireSettled(): Promise<void> {
+    const [run] = await this.database.query<{ id: string }>(
+      "SELECT id FROM statement_runs WHERE status = 'running' AND leased_until > ? LIMIT 1",
+      [this.clock.now()],
+    );
+    if (run)
+      throw new CodedError('books_busy', `The run ${run.id} is under way. Wait for its end.`);
+    const [gap] = await this.database.query<{ id: string; account: string }>(
+      "SELECT id, account FROM exceptions WHERE status = 'open' AND kind = 'balance' LIMIT 1",
+    );
+    if (!gap) return;
+    const detail = `The books of the account ${gap.account} differ from Stripe's balance. Settle the exception ${gap.id} first.`;
+    throw new CodedError('action_not_allowed', detail);
+  }
+
+  /** A run of an old day does not cover a new one, so the schedule takes the open days again. */
+  private async rescheduling(account: string): Promise<string[]> {
+    const { firstOpenDay } = await this.closed.openDays(account);
+    const lastKept = firstOpenDay && addDays(firstOpenDay, -CLOSED_DAYS_RUN_AGAIN - 1);
+    return [
+      format(
+        'UPDATE statement_runs SET scheduled_day = NULL WHERE account = ? AND scheduled_day > ?',
+        [account, lastKept],
+      ),
+      // Without its lease, a worker that holds the job cannot put the old bookmark back.
+      format(
+        `UPDATE jobs SET bookmark = LEAST(bookmark, ?), lease_owner = NULL, leased_until = NULL
+         WHERE id = ?`,
+        [lastKept, `report:${account}`],
+      ),
+    ];
+  }
+}
