@@ -187,6 +187,9 @@ describe('real answers match the document', () => {
       reportingCategory: 'charge',
       source,
     });
+    const lost = (await api.pay()).body;
+    system.stripe.books.erase({ id: system.chargesOf(lost.id)[0]!.balance_transaction as string });
+    const stray = system.stripe.charges.create({ amount: 500 }).balance_transaction as string;
     const to = today();
     system.advance(4 * DAY_MS);
     const payout = system.stripe.payouts.automatic({});
@@ -194,7 +197,8 @@ describe('real answers match the document', () => {
 
     await run({ from, to });
     await run({ payout_id: payout.id });
-    const [exception] = (await get('exceptions')).data;
+    const [exception] = (await get('exceptions?kind=duplicate')).data;
+    const [missing] = (await get(`exceptions?payment_id=${lost.id}`)).data;
     const accepted = await finance.post(`/reconciliation/exceptions/${exception.id}/accept`, {
       reason: 'Known',
     });
@@ -203,6 +207,7 @@ describe('real answers match the document', () => {
       ...['payouts', `payouts/${payout.id}`, `payouts/${payout.id}/rows`],
       ...['periods', `periods/${from.slice(0, 7)}`, `days?from=${from}&to=${today()}`],
       ...['session', 'overview', `search?q=${payment.id}`, `payments/${payment.id}`],
+      `exceptions/${missing.id}/link?to=${stray}`,
     ];
     for (const path of reads) await get(path);
 

@@ -84,7 +84,10 @@ test('a close lists the open exceptions up to its end, and freezes the list', as
     has_more: false,
   });
   await books.system.sql("UPDATE exceptions SET status = 'accepted'");
-  expect(await books.get('periods/2026-03')).toEqual(march);
+  expect(await books.get('periods/2026-03')).toEqual({
+    ...march,
+    verdict: expect.objectContaining({ status: 'clean' }),
+  });
 });
 
 test('the list holds the largest 500, and the totals and the hash cover them all', async () => {

@@ -82,7 +82,10 @@ test('stored disputes are corrected by new postings, and a closed month stays as
   expect(postings.filter(({ posted_at }) => posted_at < april)).toEqual(
     stored.filter(({ posted_at }) => posted_at < april),
   );
-  expect(await books.get('periods/2026-03')).toEqual(march);
+  expect(await books.get('periods/2026-03')).toEqual({
+    ...march,
+    verdict: expect.objectContaining({ status: 'clean' }),
+  });
   const corrected = [
     'dispute 10000',
     'dispute 10000',

@@ -78,7 +78,7 @@ test('daily runs follow payouts: not listed yet, short, failed and manual', asyn
   await books.run('2026-03-11');
   expect(await books.get(`payouts/${automatic.id}`)).toMatchObject({
     status: 'failed',
-    tie_out: 'tied',
+    tie_out: 'returned',
     failure: expect.any(String),
   });
 });
@@ -97,6 +97,7 @@ test("a month rolls forward to Stripe's balance, closes once whole, and passes l
   expect((await close()).body.detail).toContain('has not ended');
   books.goTo('2026-03-31T15:00:00Z');
   await books.pay({ amount: 4000 });
+  books.goTo('2026-03-31T16:01:00Z');
   await books.run('2026-03-05', '2026-04-01');
   expect((await close()).body.blockers).toEqual([
     'No complete run against Stripe covers 2026-03-01 to 2026-03-04.',
@@ -139,17 +140,20 @@ test("a month rolls forward to Stripe's balance, closes once whole, and passes l
   stripe.refunds.setStatus({ id: refund.provider_id, status: 'failed' });
   await books.hearFromStripe();
   const trueBalance = books.balanceAtStripe();
+  const trueFee = stripe.books.transactions({ source: elsewhere.id })[0]!.fee;
   stripe.books.tamper({ id: elsewhere.balance_transaction as string, changes: { fee: 1 } });
   books.goTo('2026-05-02T00:00:00Z');
   const rerun = await books.run('2026-03-01', '2026-04-30');
 
   expect(rerun).toMatchObject({
-    differences: { amount: 1 },
+    differences: { amount: 1, balance: 1, changed: 1 },
     notes: [expect.stringContaining('booked in the next: 1')],
   });
   expect(await files()).toEqual(frozen);
-  expect((await close()).body).toEqual(march);
+  expect((await close()).body).toEqual({ ...march, verdict: expect.anything() });
   expect((await books.post('periods/2026-02/close')).body.detail).toContain('later month');
+  stripe.books.tamper({ id: elsewhere.balance_transaction as string, changes: { fee: trueFee } });
+  await books.run('2026-04-30');
   const { body: april } = await books.post('periods/2026-04/close');
   expect(april.balances).toMatchObject([
     {

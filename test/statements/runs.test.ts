@@ -9,6 +9,8 @@ import { type Books, DAY, startBooks } from './books.js';
 
 const METRICS_TOKEN = 'a-token-for-metrics';
 const LISTS = { call: 'list_balance_transactions' } as const;
+// The rows since, and those on either side of two readings of the balance.
+const FIRST_PROOF_LISTS = 5;
 
 function sellElsewhere({ stripe }: Books, count: number) {
   for (let n = 0; n < count; n++) stripe.charges.create({ amount: 1000 });
@@ -36,7 +38,7 @@ test('a fetch that breaks off is incomplete, and resumes by itself from where it
     error: null,
     external: 250,
   });
-  expect(stripe.calls.count(LISTS) - callsBefore).toBe(2);
+  expect(stripe.calls.count(LISTS) - callsBefore).toBe(2 + FIRST_PROOF_LISTS);
   expect((await books.post(`runs/${broken.id}/resume`)).body.code).toBe('action_not_allowed');
 
   const page = await books.get(`runs/${broken.id}/rows?starting_after=98&limit=4`);
@@ -97,7 +99,7 @@ test('three replicas run each day once, and catch up the days that they missed',
     '2026-03-12 2026-03-12 clean 0',
     '2026-03-01 2026-03-11 clean 1',
   ]);
-  expect(stripe.calls.count(LISTS)).toBe(3);
+  expect(stripe.calls.count(LISTS)).toBe(3 + FIRST_PROOF_LISTS);
   expect((await system.api.as(METRICS_TOKEN).get('/metrics')).text).toContain(
     `payonce_last_complete_report_timestamp_seconds{account="default"} ${Date.parse('2026-03-14') / 1000}`,
   );

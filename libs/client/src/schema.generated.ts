@@ -453,10 +453,28 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** Show both sides of a link before making it */
+        get: operations["Exceptions_preview"];
         put?: never;
         /** Link a row of Stripe's to a record of ours */
         post: operations["Exceptions_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/exceptions/{id}/unlink": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Undo a link */
+        post: operations["Exceptions_unlink"];
         delete?: never;
         options?: never;
         head?: never;
@@ -474,6 +492,23 @@ export interface paths {
         put?: never;
         /** Accept a difference */
         post: operations["Exceptions_accept"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/exceptions/{id}/book": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Put the row of an accepted difference in a book */
+        post: operations["Exceptions_book"];
         delete?: never;
         options?: never;
         head?: never;
@@ -508,6 +543,41 @@ export interface paths {
         put?: never;
         /** Release a stuck refund as confirmed not sent */
         post: operations["Exceptions_release"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List rules, revoked ones too, newest first */
+        get: operations["Rules_list"];
+        put?: never;
+        /** Accept a category from now on, up to an amount */
+        post: operations["Rules_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reconciliation/rules/{id}/revoke": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End a rule. The rows that it accepted stay accepted */
+        post: operations["Rules_revoke"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1060,6 +1130,29 @@ export interface components {
             rows_read: number;
             rows_checked: number;
         };
+        CurrencyProof: {
+            currency: string;
+            opening: number;
+            /** @description The net of the rows in the books. */
+            rows: number;
+            /** @description Stripe's balance, less the rows since. */
+            provider: number;
+            /** @description `provider - opening - rows` */
+            gap: number;
+        };
+        BalanceProof: {
+            /**
+             * Format: date
+             * @description It can be before the run's own days.
+             */
+            from: string;
+            /**
+             * Format: date
+             * @description Included.
+             */
+            to: string;
+            currencies: components["schemas"]["CurrencyProof"][];
+        };
         Money: {
             /** @example usd */
             currency: string;
@@ -1105,17 +1198,27 @@ export interface components {
             amount: number | null;
         };
         Run: {
+            /**
+             * @description As of now. `clean` means that everything was seen and nothing is open.
+             * @enum {string}
+             */
+            status: "running" | "clean" | "differences" | "incomplete";
+            /** @description More rows may follow, so it does not count toward a close. */
+            so_far: boolean;
+            /** @description Open exceptions by kind, whichever run found them. */
+            differences: {
+                [key: string]: number;
+            };
+            /** @description Differences that finance has accepted. */
+            accepted: number;
+            /** @example Clean: 1 accepted difference. */
+            summary: string;
             id: string;
             /** @enum {string} */
             object: "run";
             account: string;
             /** @enum {string} */
             source: "api" | "file" | "payout";
-            /**
-             * @description As it was when the run ended, like its counts.
-             * @enum {string}
-             */
-            status: "running" | "clean" | "differences" | "incomplete";
             /** @description Why it is incomplete. */
             error: string | null;
             window: components["schemas"]["RunWindow"] | null;
@@ -1135,12 +1238,12 @@ export interface components {
             unmatched: number;
             /** @description Items that straddle the cut-off or are still settling. */
             timing: number;
-            /** @description Differences that finance had accepted. */
-            accepted: number;
-            /** @description A count for each kind that was found. */
-            differences: {
+            /** @description Its `differences` when it ended. */
+            found: {
                 [key: string]: number;
             };
+            /** @description Null if it made no day final. */
+            balance: components["schemas"]["BalanceProof"] | null;
             totals: components["schemas"]["Money"][];
             totals_by_category: components["schemas"]["CategoryTotal"][];
             external_totals: components["schemas"]["Total"][];
@@ -1160,6 +1263,79 @@ export interface components {
              */
             retry_at: string | null;
         };
+        OpenDay: {
+            /** Format: date */
+            day: string;
+            count: number;
+        };
+        RunInContext: {
+            /**
+             * @description As of now. `clean` means that everything was seen and nothing is open.
+             * @enum {string}
+             */
+            status: "running" | "clean" | "differences" | "incomplete";
+            /** @description More rows may follow, so it does not count toward a close. */
+            so_far: boolean;
+            /** @description Open exceptions by kind, whichever run found them. */
+            differences: {
+                [key: string]: number;
+            };
+            /** @description Differences that finance has accepted. */
+            accepted: number;
+            /** @example Clean: 1 accepted difference. */
+            summary: string;
+            id: string;
+            /** @enum {string} */
+            object: "run";
+            account: string;
+            /** @enum {string} */
+            source: "api" | "file" | "payout";
+            /** @description Why it is incomplete. */
+            error: string | null;
+            window: components["schemas"]["RunWindow"] | null;
+            payout_id: string | null;
+            file: components["schemas"]["RunFile"] | null;
+            progress: components["schemas"]["RunProgress"];
+            /** @description The sum of `matched`, `external`, `classified`, `unidentified` and `unmatched`. */
+            provider_rows: number;
+            matched: number;
+            /** @description Other systems' rows, and history before our start. */
+            external: number;
+            /** @description Fees, reserves, payouts and the like. */
+            classified: number;
+            /** @description Rows of a file that does not say what they are. */
+            unidentified: number;
+            /** @description Rows that have an exception. */
+            unmatched: number;
+            /** @description Items that straddle the cut-off or are still settling. */
+            timing: number;
+            /** @description Its `differences` when it ended. */
+            found: {
+                [key: string]: number;
+            };
+            /** @description Null if it made no day final. */
+            balance: components["schemas"]["BalanceProof"] | null;
+            totals: components["schemas"]["Money"][];
+            totals_by_category: components["schemas"]["CategoryTotal"][];
+            external_totals: components["schemas"]["Total"][];
+            exchange_differences: components["schemas"]["ExchangeDifference"][];
+            payouts: components["schemas"]["PayoutShare"][];
+            /** @description What the run could not prove, and anything else to know. */
+            notes: string[];
+            /** @description A person, `schedule` or `command`. */
+            started_by: string;
+            /** Format: date-time */
+            started_at: string;
+            /** Format: date-time */
+            finished_at: string | null;
+            /**
+             * Format: date-time
+             * @description When an incomplete run resumes by itself.
+             */
+            retry_at: string | null;
+            /** @description Open exceptions that do not concern it. */
+            open_elsewhere: components["schemas"]["OpenDay"][];
+        };
         RunRequest: {
             /** @description The Stripe account. `default` if absent. */
             account?: string;
@@ -1177,6 +1353,15 @@ export interface components {
             timezone?: string;
             /** @description In place of days, a payout to tie out. */
             payout_id?: string;
+        };
+        ReadFigures: {
+            /** Format: date-time */
+            created_at: string;
+            category: string;
+            currency: string;
+            gross: number;
+            fee: number | null;
+            net: number | null;
         };
         BalanceRow: {
             /** @description The balance transaction's id. */
@@ -1204,6 +1389,13 @@ export interface components {
             payout_id: string | null;
             /** @enum {string} */
             result: "matched" | "external" | "classified" | "waiting" | "unidentified" | "difference";
+            /**
+             * @description Its book in the journal.
+             * @example sales
+             */
+            book: string;
+            /** @description The rule that accepted it. */
+            rule_id: string | null;
             payment_id: string | null;
             /** @description Our payment, refund or dispute. */
             record_id: string | null;
@@ -1212,8 +1404,12 @@ export interface components {
             /** @description Its place in the run, from 1. */
             id: string;
             transaction_id: string;
+            /** @description What the run's totals hold. */
+            read: components["schemas"]["ReadFigures"];
             /** @description As the books now hold it, if they do. */
             row: components["schemas"]["BalanceRow"] | null;
+            /** @description How `row` differs from `read`. */
+            changed_since: string | null;
         };
         ExceptionSide: {
             id: string;
@@ -1234,7 +1430,7 @@ export interface components {
             object: "exception";
             account: string;
             /** @enum {string} */
-            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "unreadable" | "stuck" | "flagged";
+            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "unreadable" | "stuck" | "flagged" | "balance" | "changed" | "payout_failed" | "other_activity";
             /**
              * @description `waiting` is a matter of timing. `resolved` means that the sides came to agree.
              * @enum {string}
@@ -1243,12 +1439,20 @@ export interface components {
             at_stake: number;
             currency: string;
             payment_id: string | null;
+            payout_id: string | null;
+            /**
+             * Format: date
+             * @description The business day that it concerns.
+             */
+            day: string;
             ours: components["schemas"]["ExceptionSide"] | null;
             theirs: components["schemas"]["ExceptionSide"] | null;
             likely_cause: string;
             next_step: string;
-            /** @description What finance may do now. */
-            actions: ("check" | "link" | "accept" | "release")[];
+            /** @description What finance may do now. A list leaves out `book` and `unlink`. */
+            actions: ("check" | "link" | "unlink" | "accept" | "book" | "release")[];
+            /** @description Send it with an action, which is then refused if this has changed. */
+            sha256: string;
             /** Format: date-time */
             opened_at: string;
             /** Format: date-time */
@@ -1257,14 +1461,20 @@ export interface components {
         };
         ExceptionStake: {
             /** @enum {string} */
-            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "unreadable" | "stuck" | "flagged";
+            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "unreadable" | "stuck" | "flagged" | "balance" | "changed" | "payout_failed" | "other_activity";
             currency: string;
             count: number;
             at_stake: number;
         };
+        Link: {
+            row_id: string;
+            record_id: string;
+            /** @description What is still open between the two. */
+            open_exception_id: string | null;
+        };
         TrailLine: {
             /** @enum {string} */
-            action: "opened" | "reopened" | "resolved" | "checked" | "linked" | "accepted" | "released";
+            action: "opened" | "reopened" | "resolved" | "checked" | "linked" | "unlinked" | "accepted" | "booked" | "released";
             /** @description A person, or `payonce`. */
             actor: string;
             detail: string | null;
@@ -1277,7 +1487,7 @@ export interface components {
             object: "exception";
             account: string;
             /** @enum {string} */
-            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "unreadable" | "stuck" | "flagged";
+            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "unreadable" | "stuck" | "flagged" | "balance" | "changed" | "payout_failed" | "other_activity";
             /**
              * @description `waiting` is a matter of timing. `resolved` means that the sides came to agree.
              * @enum {string}
@@ -1286,34 +1496,139 @@ export interface components {
             at_stake: number;
             currency: string;
             payment_id: string | null;
+            payout_id: string | null;
+            /**
+             * Format: date
+             * @description The business day that it concerns.
+             */
+            day: string;
             ours: components["schemas"]["ExceptionSide"] | null;
             theirs: components["schemas"]["ExceptionSide"] | null;
             likely_cause: string;
             next_step: string;
-            /** @description What finance may do now. */
-            actions: ("check" | "link" | "accept" | "release")[];
+            /** @description What finance may do now. A list leaves out `book` and `unlink`. */
+            actions: ("check" | "link" | "unlink" | "accept" | "book" | "release")[];
+            /** @description Send it with an action, which is then refused if this has changed. */
+            sha256: string;
             /** Format: date-time */
             opened_at: string;
             /** Format: date-time */
             closed_at: string | null;
             age_seconds: number;
+            /** @description Where its row stands, if finance can name a book. */
+            book: string | null;
+            link: components["schemas"]["Link"] | null;
             /** @description Oldest first. */
             trail: components["schemas"]["TrailLine"][];
         };
+        LinkPreview: {
+            ours: components["schemas"]["ExceptionSide"];
+            theirs: components["schemas"]["ExceptionSide"];
+            /** @description In amount and currency. */
+            agrees: boolean;
+            /** @description Send it with the link. */
+            sha256: string;
+        };
         LinkRequest: {
-            /** @description Kept in the trail. */
+            /** @description Kept on record. */
             reason: string;
             /** @description Our payment, refund or dispute for `missing_here`; the balance transaction for `missing_at_stripe`. */
             to: string;
+            /** @description The preview's. Needed if the two sides differ. */
+            sha256?: string;
         };
-        ReasonRequest: {
-            /** @description Kept in the trail. */
+        DecisionRequest: {
+            /** @description Kept on record. */
             reason: string;
+            /** @description The exception's, as you read it. The action is refused if it has changed. */
+            sha256?: string;
+        };
+        AcceptRequest: {
+            /** @description Kept on record. */
+            reason: string;
+            /** @description The exception's, as you read it. The action is refused if it has changed. */
+            sha256?: string;
+            /**
+             * @description Where the row belongs. It stays in `suspense` if absent.
+             * @enum {string}
+             */
+            book?: "sales" | "refunds" | "disputes" | "fees" | "exchange_differences" | "reserves" | "payouts" | "external" | "other_activity";
+        };
+        BookRequest: {
+            /** @description Kept on record. */
+            reason: string;
+            /** @description The exception's, as you read it. The action is refused if it has changed. */
+            sha256?: string;
+            /** @enum {string} */
+            book: "sales" | "refunds" | "disputes" | "fees" | "exchange_differences" | "reserves" | "payouts" | "external" | "other_activity";
         };
         AcceptManyRequest: {
-            /** @description Kept in the trail. */
+            /** @description Kept on record. */
             reason: string;
             ids: string[];
+            /**
+             * @description Where the row belongs. It stays in `suspense` if absent.
+             * @enum {string}
+             */
+            book?: "sales" | "refunds" | "disputes" | "fees" | "exchange_differences" | "reserves" | "payouts" | "external" | "other_activity";
+            /** @description By id. Nothing is accepted if one has changed. */
+            sha256s?: {
+                [key: string]: string;
+            };
+        };
+        Rule: {
+            id: string;
+            /** @enum {string} */
+            object: "rule";
+            account: string;
+            name: string;
+            /** @example transfer */
+            category: string;
+            currency: string;
+            /** @description For each row, in either direction. */
+            max_amount: number;
+            /** @example other_activity */
+            book: string;
+            reason: string;
+            created_by: string;
+            /** Format: date-time */
+            created_at: string;
+            revoked_by: string | null;
+            /** Format: date-time */
+            revoked_at: string | null;
+        };
+        RuleRequest: {
+            /** @description Kept on record. */
+            reason: string;
+            /** @description The Stripe account. `default` if absent. */
+            account?: string;
+            name: string;
+            category: string;
+            currency: string;
+            /** @description For each row, in either direction. */
+            max_amount: number;
+            /**
+             * @description `other_activity` if absent.
+             * @enum {string}
+             */
+            book?: "sales" | "refunds" | "disputes" | "fees" | "exchange_differences" | "reserves" | "payouts" | "external" | "other_activity";
+        };
+        Verdict: {
+            /**
+             * @description As of now. `clean` means that everything was seen and nothing is open.
+             * @enum {string}
+             */
+            status: "running" | "clean" | "differences" | "incomplete";
+            /** @description More rows may follow, so it does not count toward a close. */
+            so_far: boolean;
+            /** @description Open exceptions by kind, whichever run found them. */
+            differences: {
+                [key: string]: number;
+            };
+            /** @description Differences that finance has accepted. */
+            accepted: number;
+            /** @example Clean: 1 accepted difference. */
+            summary: string;
         };
         Payout: {
             id: string;
@@ -1325,9 +1640,10 @@ export interface components {
             /** @description As at Stripe: `pending`, `in_transit`, `paid`, `failed` or `canceled`. */
             status: string;
             /** @enum {string} */
-            tie_out: "tied" | "differs" | "pending" | "manual";
+            tie_out: "tied" | "differs" | "pending" | "manual" | "returned";
             /** @description `tie_out` in a sentence. */
             explanation: string;
+            verdict: components["schemas"]["Verdict"];
             rows: number;
             /** @description Null unless Stripe lists its rows. */
             rows_net: number | null;
@@ -1355,6 +1671,8 @@ export interface components {
             day: string;
             /** @enum {string} */
             result: "matched" | "external" | "classified" | "waiting" | "unidentified" | "difference";
+            /** @example sales */
+            book: string;
             exchange_difference: number;
         };
         RollForward: {
@@ -1391,7 +1709,7 @@ export interface components {
         ListedException: {
             id: string;
             /** @enum {string} */
-            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "unreadable" | "stuck" | "flagged";
+            kind: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "unreadable" | "stuck" | "flagged" | "balance" | "changed" | "payout_failed" | "other_activity";
             at_stake: number;
             currency: string;
             /** Format: date */
@@ -1417,12 +1735,13 @@ export interface components {
             status: "open" | "closed";
             timezone: string;
             /** @enum {string} */
-            opening_source: "previous_month" | "entered" | "known_rows";
+            opening_source: "previous_month" | "provider" | "entered" | "known_rows";
             balances: components["schemas"]["RollForward"][];
             in_transit: components["schemas"]["TransitPayout"][];
             journal: components["schemas"]["JournalEntry"][];
             /** @description Of this month or earlier. Null if version 0.1.0 closed the month. */
             open_exceptions: components["schemas"]["OpenExceptions"] | null;
+            verdict: components["schemas"]["Verdict"];
             /** @description Why it cannot be closed now. */
             blockers: string[];
             closed_by: string | null;
@@ -1447,7 +1766,7 @@ export interface components {
             opening_balances?: {
                 [key: string]: number;
             };
-            /** @description From the month as you read it. The close is refused if its figures have changed. */
+            /** @description The month's, as you read it. The close is refused if its figures have changed. */
             sha256?: string;
         };
         ClearingAge: {
@@ -1503,10 +1822,11 @@ export interface components {
             /** Format: date */
             day: string;
             /**
-             * @description The latest run's, or with none: `due`, `late`, or `before_start` of our payments.
+             * @description The verdict's once the day is final. Until then also `so_far`, `due`, `late`, or `before_start` of our payments.
              * @enum {string}
              */
-            status: "running" | "clean" | "differences" | "incomplete" | "due" | "late" | "before_start";
+            status: "running" | "clean" | "differences" | "incomplete" | "so_far" | "due" | "late" | "before_start";
+            verdict: components["schemas"]["Verdict"];
             run_id: string | null;
             /** Format: date-time */
             checked_at: string | null;
@@ -2317,7 +2637,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Run"];
+                    "application/json": components["schemas"]["RunInContext"];
                 };
             };
         };
@@ -2352,7 +2672,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Run"];
+                    "application/json": components["schemas"]["RunInContext"];
                 };
             };
         };
@@ -2374,7 +2694,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Run"];
+                    "application/json": components["schemas"]["RunInContext"];
                 };
             };
         };
@@ -2425,7 +2745,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Run"];
+                    "application/json": components["schemas"]["RunInContext"];
                 };
             };
         };
@@ -2440,10 +2760,17 @@ export interface operations {
                 account?: string;
                 /** @description `open`, unless a run or a payment is given. */
                 status?: "open" | "waiting" | "accepted" | "resolved";
-                kind?: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "unreadable" | "stuck" | "flagged";
+                kind?: "missing_at_stripe" | "missing_here" | "duplicate" | "amount" | "currency" | "status" | "unknown_category" | "unreadable" | "stuck" | "flagged" | "balance" | "changed" | "payout_failed" | "other_activity";
                 currency?: string;
-                run_id?: string;
                 payment_id?: string;
+                /** @description Those behind this run's verdict. */
+                run_id?: string;
+                /** @description Those behind this payout's. */
+                payout_id?: string;
+                /** @description Those behind this day's. */
+                day?: string;
+                /** @description Those behind this month's. */
+                month?: string;
                 /** @description `oldest` if absent. `largest` compares minor units. */
                 sort?: "oldest" | "newest" | "largest";
             };
@@ -2537,6 +2864,31 @@ export interface operations {
             };
         };
     };
+    Exceptions_preview: {
+        parameters: {
+            query: {
+                /** @description Our payment, refund or dispute for `missing_here`; the balance transaction for `missing_at_stripe`. */
+                to: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LinkPreview"];
+                };
+            };
+        };
+    };
     Exceptions_link: {
         parameters: {
             query?: never;
@@ -2563,6 +2915,32 @@ export interface operations {
             };
         };
     };
+    Exceptions_unlink: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DecisionRequest"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExceptionWithTrail"];
+                };
+            };
+        };
+    };
     Exceptions_accept: {
         parameters: {
             query?: never;
@@ -2574,7 +2952,33 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["ReasonRequest"];
+                "application/json": components["schemas"]["AcceptRequest"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExceptionWithTrail"];
+                };
+            };
+        };
+    };
+    Exceptions_book: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BookRequest"];
             };
         };
         responses: {
@@ -2627,7 +3031,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["ReasonRequest"];
+                "application/json": components["schemas"]["DecisionRequest"];
             };
         };
         responses: {
@@ -2638,6 +3042,81 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ExceptionWithTrail"];
+                };
+            };
+        };
+    };
+    Rules_list: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The id of the last item of the page before. */
+                starting_after?: string;
+                /** @description The Stripe account. `default` if absent. */
+                account?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["Rule"][];
+                        has_more: boolean;
+                    };
+                };
+            };
+        };
+    };
+    Rules_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RuleRequest"];
+            };
+        };
+        responses: {
+            /** @description The rule. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rule"];
+                };
+            };
+        };
+    };
+    Rules_revoke: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rule"];
                 };
             };
         };

@@ -25,3 +25,8 @@ export function toMajorUnits(amount: number, currency: string): string {
   const whole = digits.slice(0, digits.length - decimals);
   return `${amount < 0 ? '-' : ''}${whole}${decimals > 0 ? `.${digits.slice(-decimals)}` : ''}`;
 }
+
+/** Such as `19.99 USD`, for people to read. */
+export function formatMoney(amount: number, currency: string): string {
+  return `${toMajorUnits(amount, currency)} ${currency.toUpperCase()}`;
+}

@@ -1,4 +1,3 @@
-export { CHECK_STATUSES, type DailyCheck } from './daily-checks.js';
 export { type DailySales, HourlySales } from './hourly-sales.js';
 export { InsightsModule } from './insights.module.js';
 export { AGE_BANDS, type OpenCount, type UnclearOperation } from './open-operations.js';

@@ -4,7 +4,6 @@ import { EventsModule } from '#events';
 import { LedgerModule } from '#ledger';
 import { PaymentsModule } from '#payments';
 import { StatementsModule } from '#statements';
-import { DailyChecks } from './daily-checks.js';
 import { HourlySales } from './hourly-sales.js';
 import { OpenOperations } from './open-operations.js';
 import { Overviews } from './overviews.js';
@@ -16,7 +15,7 @@ const EXPORTS = [Overviews, Search, Traces, HourlySales];
 /** What staff read across every tenant. The only table that it writes is its own sums. */
 @Module({
   imports: [AccessModule, EventsModule, LedgerModule, PaymentsModule, StatementsModule],
-  providers: [...EXPORTS, OpenOperations, DailyChecks],
+  providers: [...EXPORTS, OpenOperations],
   exports: EXPORTS,
 })
 export class InsightsModule {}

@@ -2,12 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { Clock, CodedError, Settings } from '#core';
 import { Database } from '#db';
 import { FEE_CATEGORIES } from '#provider';
-import { addDays, BusinessCalendar } from '#statements';
-import { type DailyCheck, DailyChecks } from './daily-checks.js';
+import { addDays, BusinessCalendar, type DailyCheck, DailyChecks } from '#statements';
 import { type DailySales, HourlySales } from './hourly-sales.js';
 import { type OpenCount, OpenOperations, type UnclearOperation } from './open-operations.js';
 import { withTextTimes } from './text-times.js';
 
+const CHECK_DAYS = 14;
 const CHART_DAYS = 90;
 
 /** The open exceptions in one currency. */
@@ -55,7 +55,7 @@ export class Overviews {
     const firstDay = addDays(today, 1 - CHART_DAYS);
     const [checks, open_operations, oldest_unclear, open_exceptions, sales, fees] =
       await Promise.all([
-        this.checks.before(account, today),
+        this.checks.of(account, { from: addDays(today, -CHECK_DAYS), to: addDays(today, -1) }),
         this.operations.countByAge(account),
         this.operations.oldestUnclear(account),
         this.stakes(account),

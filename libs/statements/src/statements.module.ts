@@ -3,6 +3,10 @@ import { TypeOrmModule } from '@nestjs/typeorm';
 import { LedgerModule } from '#ledger';
 import { PaymentsModule } from '#payments';
 import { ProviderModule } from '#provider';
+import { BalanceProver } from './balance/balance-prover.js';
+import { BookBalances } from './balance/book-balances.js';
+import { OpeningBalance } from './balance/opening-balance.entity.js';
+import { StripeBalance } from './balance/stripe-balance.js';
 import { Bookkeeper } from './books/bookkeeper.js';
 import { BooksLock } from './books/books-lock.js';
 import { BooksReview } from './books/books-review.js';
@@ -16,15 +20,20 @@ import { PartialCaptures } from './books/partial-captures.js';
 import { StatementRow } from './books/row.entity.js';
 import { RowQueries } from './books/row.queries.js';
 import { StripeBooks } from './books/stripe-books.js';
+import { UnlistedRows } from './books/unlisted-rows.js';
 import { BusinessCalendar } from './business-calendar.js';
+import { Decisions } from './exceptions/decisions.js';
 import { ExceptionActions } from './exceptions/exception.actions.js';
 import { Exception, RunException, TrailEntry } from './exceptions/exception.entity.js';
+import { ExceptionLinks } from './exceptions/exception.links.js';
 import { ExceptionQueries } from './exceptions/exception.queries.js';
 import { ExceptionRegister } from './exceptions/exception.register.js';
 import { ExceptionReview } from './exceptions/exception.review.js';
+import { ExceptionRows } from './exceptions/exception.rows.js';
 import { Payout } from './payouts/payout.entity.js';
 import { PayoutQueries } from './payouts/payout.queries.js';
 import { PayoutTieOut } from './payouts/payout.tie-out.js';
+import { CloseBlockers } from './periods/close-blockers.js';
 import { ClosedPeriods } from './periods/closed-periods.js';
 import { Exports } from './periods/exports.js';
 import { PeriodExceptions } from './periods/period-exceptions.js';
@@ -32,6 +41,9 @@ import { ClosedPeriod } from './periods/period.entity.js';
 import { PeriodVerifier } from './periods/period.verifier.js';
 import { PeriodsService } from './periods/periods.service.js';
 import { TimezoneChange } from './periods/timezone-change.js';
+import { CategoryRules } from './rules/category-rules.js';
+import { CategoryRule } from './rules/rule.entity.js';
+import { Coverages } from './runs/coverage.js';
 import { Run } from './runs/run.entity.js';
 import { RunMatcher } from './runs/run.matcher.js';
 import { RunPerformer } from './runs/run.performer.js';
@@ -39,8 +51,20 @@ import { RunQueries } from './runs/run.queries.js';
 import { RunStore } from './runs/run.store.js';
 import { RunsService } from './runs/runs.service.js';
 import { Schedule } from './runs/schedule.js';
+import { DailyChecks } from './verdicts/daily-checks.js';
+import { Verdicts } from './verdicts/verdicts.js';
 
-const ENTITIES = [StatementRow, Run, Exception, TrailEntry, RunException, Payout, ClosedPeriod];
+const ENTITIES = [
+  OpeningBalance,
+  CategoryRule,
+  StatementRow,
+  Run,
+  Exception,
+  TrailEntry,
+  RunException,
+  Payout,
+  ClosedPeriod,
+];
 
 const EXPORTS = [
   BusinessCalendar,
@@ -49,6 +73,9 @@ const EXPORTS = [
   RowQueries,
   ExceptionQueries,
   ExceptionActions,
+  ExceptionLinks,
+  CategoryRules,
+  DailyChecks,
   PayoutQueries,
   PeriodsService,
   PeriodVerifier,
@@ -61,15 +88,21 @@ const EXPORTS = [
   imports: [TypeOrmModule.forFeature(ENTITIES), LedgerModule, PaymentsModule, ProviderModule],
   providers: [
     ...EXPORTS,
+    BalanceProver,
+    BookBalances,
     Bookkeeper,
     BooksLock,
     BooksReview,
+    CloseBlockers,
     ClosedPeriods,
+    Coverages,
     DayTotals,
+    Decisions,
     DisputeBackfill,
     DisputeReview,
     ExceptionRegister,
     ExceptionReview,
+    ExceptionRows,
     MissingRows,
     OurRecords,
     PartialCaptures,
@@ -79,7 +112,10 @@ const EXPORTS = [
     RunPerformer,
     RunStore,
     Schedule,
+    StripeBalance,
     StripeBooks,
+    UnlistedRows,
+    Verdicts,
   ],
   exports: EXPORTS,
 })

@@ -3,8 +3,11 @@ import { basename } from 'node:path';
 import type { INestApplicationContext } from '@nestjs/common';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { IANAZone } from 'luxon';
-import { CodedError, DEFAULT_ACCOUNT, messageOf, SECOND_MS, untilDeadline } from '#core';
+import { Clock, CodedError, DEFAULT_ACCOUNT, messageOf, SECOND_MS, untilDeadline } from '#core';
 import {
+  addDays,
+  BusinessCalendar,
+  Calendar,
   DATE_ORDERS,
   type DateOrder,
   DECIMAL_MARKS,
@@ -37,7 +40,11 @@ const EXCEPTIONS_SHOWN = 20;
 
 export function define(command: Command): void {
   command
-    .option('--from <day>', 'the first day, such as 2027-01-01', parseDay)
+    .option(
+      '--from <day>',
+      'the first day, such as 2027-01-01; yesterday if nothing is given',
+      parseDay,
+    )
     .option('--to <day>', 'the last day, included', parseDay)
     .addOption(
       new Option('--file <csv>', "one of Stripe's downloads").conflicts(['from', 'to', 'payout']),
@@ -81,7 +88,7 @@ async function report(flags: ReportFlags): Promise<void> {
 
 async function run(app: INestApplicationContext, flags: ReportFlags): Promise<Report> {
   const queries = app.get(RunQueries);
-  const { id, ended } = await start(app.get(RunsService), flags);
+  const { id, ended } = await start(app, flags);
   const isOver = ended.then(() => true);
   while (!(await untilDeadline(isOver, Date.now() + 2 * SECOND_MS))) {
     const { phase, rows_read, rows_checked } = (await queries.get(id)).progress;
@@ -103,7 +110,8 @@ async function run(app: INestApplicationContext, flags: ReportFlags): Promise<Re
   };
 }
 
-async function start(runs: RunsService, flags: ReportFlags): Promise<Started> {
+async function start(app: INestApplicationContext, flags: ReportFlags): Promise<Started> {
+  const runs = app.get(RunsService);
   const {
     account = DEFAULT_ACCOUNT,
     from,
@@ -117,9 +125,14 @@ async function start(runs: RunsService, flags: ReportFlags): Promise<Started> {
   const order = { account, startedBy: 'command', timezone };
   if (payout) return runs.ofPayout({ ...order, payoutId: payout });
   if (from && to) return runs.ofDays({ ...order, from, to });
-  if (!file) throw new Error('Give --from and --to, or --file, or --payout');
-  const bytes = (await open(file)).createReadStream();
-  return runs.ofFile({ ...order, name: basename(file), bytes, dateOrder, decimalMark });
+  if (from || to) throw new Error('Give both --from and --to, or neither for yesterday');
+  if (file) {
+    const bytes = (await open(file)).createReadStream();
+    return runs.ofFile({ ...order, name: basename(file), bytes, dateOrder, decimalMark });
+  }
+  const calendar = timezone ? new Calendar(timezone) : app.get(BusinessCalendar);
+  const yesterday = addDays(calendar.dayOf(app.get(Clock).now()), -1);
+  return runs.ofDays({ ...order, from: yesterday, to: yesterday });
 }
 
 /** In the shape of a report that saw nothing, so that a script need read only one shape. */

@@ -1,8 +1,8 @@
-import { type Page, toMajorUnits } from '#core';
-import type { ExceptionView, PayoutView, RunView } from '#statements';
+import { formatMoney, type Page, toMajorUnits } from '#core';
+import type { ExceptionView, PayoutView, RunDetail } from '#statements';
 import { table } from './output.js';
 
-export interface Report extends RunView {
+export interface Report extends RunDetail {
   payout: PayoutView | null;
   /** The run's oldest open exceptions. */
   exceptions: Page<ExceptionView>;
@@ -11,32 +11,30 @@ export interface Report extends RunView {
 /** A report for a person at a terminal, in major units. */
 export function reportText(report: Report): string {
   const { status, error, payout, notes, exchange_differences: exchange } = report;
+  const verdict = status.toUpperCase() + (report.so_far ? ' SO FAR' : '');
+  const accepted = report.accepted > 0 ? `, with ${report.accepted} accepted` : '';
   const sections = [
-    [
-      `${status.toUpperCase()}: ${scopeOf(report)}, account ${report.account} (${report.id})`,
-      error,
-    ],
+    [`${verdict}${accepted}: ${scopeOf(report)}, account ${report.account} (${report.id})`, error],
     [
       payout &&
-        `${money(payout.amount, payout.currency)}, ${payout.status}, due on ${payout.arrival_on}. ${payout.explanation}`,
+        `${formatMoney(payout.amount, payout.currency)}, ${payout.status}, due on ${payout.arrival_on}. ${payout.explanation}`,
     ],
     [countsOf(report)],
     [totalsOf(report)],
     [report.file && payoutsOf(report)],
     exchange.map(
-      ({ amount, currency }) => amount !== 0 && `Exchange difference: ${money(amount, currency)}`,
+      ({ amount, currency }) =>
+        amount !== 0 && `Exchange difference: ${formatMoney(amount, currency)}`,
     ),
+    balanceOf(report),
     differencesOf(report),
+    [elsewhereOf(report)],
     notes.map((note) => `Note: ${note}`),
   ];
   return sections
     .map((lines) => lines.filter(Boolean).join('\n'))
     .filter(Boolean)
     .join('\n\n');
-}
-
-function money(amount: number, currency: string): string {
-  return `${toMajorUnits(amount, currency)} ${currency.toUpperCase()}`;
 }
 
 function scopeOf({ window, file, payout_id }: Report): string {
@@ -51,7 +49,6 @@ function countsOf(report: Report): string {
   return [
     `Rows at Stripe: ${report.provider_rows}${parts.length > 0 ? ` (${parts.join(', ')})` : ''}.`,
     report.timing > 0 && `Timing items, which clear themselves: ${report.timing}.`,
-    report.accepted > 0 && `Differences already accepted: ${report.accepted}.`,
   ]
     .filter(Boolean)
     .join(' ');
@@ -87,8 +84,8 @@ function payoutsOf({ payouts }: Report): string {
   const rows = payouts.map(({ id, currency, rows, net, amount }) => ({
     payout: id,
     rows_in_file: rows,
-    their_net: money(net, currency),
-    paid: amount === null ? null : money(amount, currency),
+    their_net: formatMoney(net, currency),
+    paid: amount === null ? null : formatMoney(amount, currency),
   }));
   return table(rows, '');
 }
@@ -99,10 +96,28 @@ function differencesOf({ id, differences, exceptions }: Report): string[] {
   const rows = exceptions.data.map(({ id, kind, at_stake, currency, ours, theirs }) => ({
     exception: id,
     kind,
-    at_stake: money(at_stake, currency),
-    ours: ours && `${ours.id} ${money(ours.amount, ours.currency)}`,
-    stripe: theirs && `${theirs.id} ${money(theirs.amount, theirs.currency)}`,
+    at_stake: formatMoney(at_stake, currency),
+    ours: ours && `${ours.id} ${formatMoney(ours.amount, ours.currency)}`,
+    stripe: theirs && `${theirs.id} ${formatMoney(theirs.amount, theirs.currency)}`,
   }));
   const rest = exceptions.has_more ? `The rest are at /reconciliation/exceptions?run_id=${id}` : '';
   return [`Differences: ${kinds.join(', ')}`, table(rows, ''), rest];
+}
+
+function balanceOf({ balance }: Report): string[] {
+  if (!balance) return [];
+  const lines = balance.currencies.map(({ currency, opening, rows, provider, gap }) => {
+    const [start, net, end] = [opening, rows, opening + rows].map((sum) =>
+      toMajorUnits(sum, currency),
+    );
+    const atStripe =
+      gap === 0 ? 'as at Stripe' : `but Stripe has ${formatMoney(provider, currency)}`;
+    return `${currency.toUpperCase()}: opening ${start} + rows ${net} = ${end}, ${atStripe}`;
+  });
+  return [`Balance, ${balance.from} to ${balance.to}`, ...lines];
+}
+
+function elsewhereOf({ open_elsewhere: days }: Report): string {
+  const counts = days.map(({ day, count }) => `${day} (${count})`);
+  return counts.length > 0 ? `Exceptions are open on other days: ${counts.join(', ')}` : '';
 }

@@ -1,7 +1,5 @@
 import {
   AGE_BANDS,
-  CHECK_STATUSES,
-  type DailyCheck,
   type DailyFees,
   type DailySales,
   type OpenCount,
@@ -10,6 +8,7 @@ import {
   type UnclearOperation,
 } from '#insights';
 import { WAITS } from '#payments';
+import { CHECK_STATUSES, type DailyCheck } from '#statements';
 import {
   ChoiceMember,
   DayMember,
@@ -20,16 +19,18 @@ import {
   TextMember,
   TimeMember,
 } from '../openapi/members.js';
+import { Verdict } from '../reconciliation/verdict.answer.js';
 
 class OverviewCheck implements DailyCheck {
   @DayMember() day!: string;
 
   @ChoiceMember(CHECK_STATUSES, {
     description:
-      "The latest run's, or with none: `due`, `late`, or `before_start` of our payments.",
+      "The verdict's once the day is final. Until then also `so_far`, `due`, `late`, or `before_start` of our payments.",
   })
   status!: DailyCheck['status'];
 
+  @NestedMember(Verdict) verdict!: Verdict;
   @TextMember(nullable) run_id!: string | null;
   @TimeMember(nullable) checked_at!: string | null;
   @IntegerMember() rows_read!: number;

@@ -15,6 +15,7 @@ import {
   TextMember,
   TimeMember,
 } from '../openapi/members.js';
+import { Verdict } from './verdict.answer.js';
 
 export class Money {
   @TextMember({ example: 'usd' }) currency!: string;
@@ -34,6 +35,7 @@ export class CategoryTotal extends Total implements CategoryTotalView {
 export class DayTotal extends CategoryTotal implements DayView {
   @DayMember() day!: string;
   @ChoiceMember(ROW_RESULTS) result!: DayView['result'];
+  @TextMember({ example: 'sales' }) book!: DayView['book'];
   @IntegerMember() exchange_difference!: number;
 }
 
@@ -67,6 +69,9 @@ export class BalanceRow implements RowView {
   @TextMember(nullable) source_id!: string | null;
   @TextMember(nullable) payout_id!: string | null;
   @ChoiceMember(ROW_RESULTS) result!: RowView['result'];
+  @TextMember({ description: 'Its book in the journal.', example: 'sales' }) book!: RowView['book'];
+  @TextMember({ nullable: true, description: 'The rule that accepted it.' }) rule_id!:
+    string | null;
   @TextMember(nullable) payment_id!: string | null;
   @TextMember({ nullable: true, description: 'Our payment, refund or dispute.' }) record_id!:
     string | null;
@@ -84,6 +89,7 @@ export class Payout implements PayoutView {
   status!: string;
   @ChoiceMember(TIE_OUTS) tie_out!: PayoutView['tie_out'];
   @TextMember({ description: '`tie_out` in a sentence.' }) explanation!: string;
+  @NestedMember(Verdict) verdict!: Verdict;
   @IntegerMember() rows!: number;
   @IntegerMember({ nullable: true, description: 'Null unless Stripe lists its rows.' }) rows_net!:
     number | null;

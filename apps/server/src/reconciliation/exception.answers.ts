@@ -4,13 +4,17 @@ import {
   EXCEPTION_STATUSES,
   type ExceptionDetail,
   type ExceptionView,
+  type LinkPreview as LinkPreviewView,
+  type LinkView,
   type Side,
   type Stake,
   TRAIL_ACTIONS,
   type TrailView,
 } from '#statements';
 import {
+  BooleanMember,
   ChoiceMember,
+  DayMember,
   IntegerMember,
   NestedMember,
   nullable,
@@ -45,12 +49,19 @@ export class Exception implements ExceptionView {
   @IntegerMember() at_stake!: number;
   @TextMember() currency!: string;
   @TextMember(nullable) payment_id!: string | null;
+  @TextMember(nullable) payout_id!: string | null;
+  @DayMember({ description: 'The business day that it concerns.' }) day!: string;
   @NestedMember(ExceptionSide, nullable) ours!: ExceptionSide | null;
   @NestedMember(ExceptionSide, nullable) theirs!: ExceptionSide | null;
   @TextMember() likely_cause!: string;
   @TextMember() next_step!: string;
-  @ChoiceMember(EXCEPTION_ACTIONS, { isArray: true, description: 'What finance may do now.' })
+  @ChoiceMember(EXCEPTION_ACTIONS, {
+    isArray: true,
+    description: 'What finance may do now. A list leaves out `book` and `unlink`.',
+  })
   actions!: ExceptionView['actions'];
+  @TextMember({ description: 'Send it with an action, which is then refused if this has changed.' })
+  sha256!: string;
   @TimeMember() opened_at!: string;
   @TimeMember(nullable) closed_at!: string | null;
   @IntegerMember() age_seconds!: number;
@@ -63,7 +74,24 @@ class TrailLine implements TrailView {
   @TimeMember() created_at!: string;
 }
 
+class Link implements LinkView {
+  @TextMember() row_id!: string;
+  @TextMember() record_id!: string;
+  @TextMember({ nullable: true, description: 'What is still open between the two.' })
+  open_exception_id!: string | null;
+}
+
+export class LinkPreview implements LinkPreviewView {
+  @NestedMember(ExceptionSide) ours!: ExceptionSide;
+  @NestedMember(ExceptionSide) theirs!: ExceptionSide;
+  @BooleanMember({ description: 'In amount and currency.' }) agrees!: boolean;
+  @TextMember({ description: 'Send it with the link.' }) sha256!: string;
+}
+
 export class ExceptionWithTrail extends Exception implements ExceptionDetail {
+  @TextMember({ nullable: true, description: 'Where its row stands, if finance can name a book.' })
+  book!: ExceptionDetail['book'];
+  @NestedMember(Link, nullable) link!: Link | null;
   @NestedMember(TrailLine, { isArray: true, description: 'Oldest first.' }) trail!: TrailLine[];
 }
 

@@ -2,32 +2,43 @@ import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/com
 import type { StaffCaller } from '#access';
 import type { ErrorCode, Page } from '#core';
 import {
+  type Decision,
   ExceptionActions,
   type ExceptionDetail,
+  ExceptionLinks,
   ExceptionQueries,
   type ExceptionView,
+  type LinkPreview as LinkPreviewView,
   type Stake,
 } from '#statements';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { withLimit } from '../http/page.query.js';
 import { Answers } from '../openapi/answers.decorator.js';
-import { Exception, ExceptionStake, ExceptionWithTrail } from './exception.answers.js';
+import { Exception, ExceptionStake, ExceptionWithTrail, LinkPreview } from './exception.answers.js';
 import {
   AcceptManyRequest,
+  AcceptRequest,
   accountOf,
   AccountQuery,
+  BookRequest,
+  DecisionRequest,
   ExceptionsQuery,
+  LinkQuery,
   LinkRequest,
-  ReasonRequest,
 } from './reconciliation.requests.js';
 
-const errors: ErrorCode[] = ['action_not_allowed', 'books_busy', 'not_found'];
+const errors: ErrorCode[] = ['action_not_allowed', 'books_busy', 'changed_since_seen', 'not_found'];
+
+function decisionOf({ name }: StaffCaller, { reason, sha256 }: DecisionRequest): Decision {
+  return { person: name, reason, sha256: sha256 ?? undefined };
+}
 
 @Controller('reconciliation/exceptions')
 @Allow('finance', 'auditor')
 export class ExceptionsController {
   constructor(
     private readonly actions: ExceptionActions,
+    private readonly links: ExceptionLinks,
     private readonly queries: ExceptionQueries,
   ) {}
 
@@ -65,16 +76,37 @@ export class ExceptionsController {
     return this.queries.get(id);
   }
 
+  @Get(':id/link')
+  @Answers('Show both sides of a link before making it', LinkPreview, {
+    errors: ['action_not_allowed', 'not_found'],
+  })
+  preview(@Param('id') id: string, @Query() { to }: LinkQuery): Promise<LinkPreviewView> {
+    return this.links.preview(id, to);
+  }
+
   @Post(':id/link')
   @HttpCode(200)
   @Allow('finance')
   @Answers("Link a row of Stripe's to a record of ours", ExceptionWithTrail, { errors })
   async link(
-    @CurrentCaller() { name }: StaffCaller,
+    @CurrentCaller() caller: StaffCaller,
     @Param('id') id: string,
-    @Body() { to, reason }: LinkRequest,
+    @Body() body: LinkRequest,
   ): Promise<ExceptionDetail> {
-    await this.actions.link(id, to, name, reason);
+    await this.links.link(id, body.to, decisionOf(caller, body));
+    return this.queries.get(id);
+  }
+
+  @Post(':id/unlink')
+  @HttpCode(200)
+  @Allow('finance')
+  @Answers('Undo a link', ExceptionWithTrail, { errors })
+  async unlink(
+    @CurrentCaller() caller: StaffCaller,
+    @Param('id') id: string,
+    @Body() body: DecisionRequest,
+  ): Promise<ExceptionDetail> {
+    await this.links.unlink(id, decisionOf(caller, body));
     return this.queries.get(id);
   }
 
@@ -83,11 +115,29 @@ export class ExceptionsController {
   @Allow('finance')
   @Answers('Accept a difference', ExceptionWithTrail, { errors })
   async accept(
-    @CurrentCaller() { name }: StaffCaller,
+    @CurrentCaller() caller: StaffCaller,
     @Param('id') id: string,
-    @Body() { reason }: ReasonRequest,
+    @Body() body: AcceptRequest,
   ): Promise<ExceptionDetail> {
-    await this.actions.accept([id], name, reason);
+    const { sha256, ...decision } = decisionOf(caller, body);
+    await this.actions.accept([id], {
+      ...decision,
+      book: body.book ?? undefined,
+      sha256s: { [id]: sha256 },
+    });
+    return this.queries.get(id);
+  }
+
+  @Post(':id/book')
+  @HttpCode(200)
+  @Allow('finance')
+  @Answers('Put the row of an accepted difference in a book', ExceptionWithTrail, { errors })
+  async book(
+    @CurrentCaller() caller: StaffCaller,
+    @Param('id') id: string,
+    @Body() body: BookRequest,
+  ): Promise<ExceptionDetail> {
+    await this.actions.book(id, body.book, decisionOf(caller, body));
     return this.queries.get(id);
   }
 
@@ -101,9 +151,14 @@ export class ExceptionsController {
   )
   async acceptMany(
     @CurrentCaller() { name }: StaffCaller,
-    @Body() { ids, reason }: AcceptManyRequest,
+    @Body() { ids, reason, book, sha256s }: AcceptManyRequest,
   ): Promise<Page<ExceptionDetail>> {
-    await this.actions.accept(ids, name, reason);
+    await this.actions.accept(ids, {
+      person: name,
+      reason,
+      book: book ?? undefined,
+      sha256s: sha256s ?? undefined,
+    });
     const data: ExceptionDetail[] = [];
     for (const id of new Set(ids)) data.push(await this.queries.get(id));
     return { data, has_more: false };
@@ -116,11 +171,11 @@ export class ExceptionsController {
     errors: [...errors, 'refund_not_stuck', 'provider_unavailable'],
   })
   async release(
-    @CurrentCaller() { name }: StaffCaller,
+    @CurrentCaller() caller: StaffCaller,
     @Param('id') id: string,
-    @Body() { reason }: ReasonRequest,
+    @Body() body: DecisionRequest,
   ): Promise<ExceptionDetail> {
-    await this.actions.release(id, name, reason);
+    await this.actions.release(id, decisionOf(caller, body));
     return this.queries.get(id);
   }
 }

@@ -21,6 +21,7 @@ import {
   TimeMember,
 } from '../openapi/members.js';
 import { CategoryTotal } from './books.answers.js';
+import { Verdict } from './verdict.answer.js';
 import { ExceptionStake } from './exception.answers.js';
 
 class RollForward implements RollForwardView {
@@ -86,6 +87,7 @@ export class Period implements PeriodView {
     description: 'Of this month or earlier. Null if version 0.1.0 closed the month.',
   })
   open_exceptions!: OpenExceptions | null;
+  @NestedMember(Verdict) verdict!: Verdict;
   @TextMember({ isArray: true, description: 'Why it cannot be closed now.' }) blockers!: string[];
   @TextMember(nullable) closed_by!: string | null;
   @TimeMember(nullable) closed_at!: string | null;

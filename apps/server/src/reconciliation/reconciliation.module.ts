@@ -4,6 +4,7 @@ import { ExceptionsController } from './exceptions.controller.js';
 import { ExportsController } from './exports.controller.js';
 import { PayoutsController } from './payouts.controller.js';
 import { PeriodsController } from './periods.controller.js';
+import { RulesController } from './rules.controller.js';
 import { RunsController } from './runs.controller.js';
 
 /** The routes of finance and auditors. */
@@ -11,6 +12,7 @@ import { RunsController } from './runs.controller.js';
   controllers: [
     RunsController,
     ExceptionsController,
+    RulesController,
     PayoutsController,
     PeriodsController,
     ClearingController,

@@ -1,5 +1,6 @@
 import { IANAZone } from 'luxon';
 import { CodedError, DEFAULT_ACCOUNT } from '#core';
+import type { Book } from '#ledger';
 import {
   DATE_ORDERS,
   type DateOrder,
@@ -10,21 +11,33 @@ import {
   EXCEPTION_STATUSES,
   type ExceptionFilter,
   isDay,
+  NAMEABLE_BOOKS,
   RUN_SOURCES,
-  RUN_STATUSES,
   type RunSource,
-  type RunStatus,
+  VERDICT_STATUSES,
+  type VerdictStatus,
 } from '#statements';
-import { ChoiceField, Field, type FieldOptions, isText, TextField } from '../http/fields.js';
+import {
+  AmountField,
+  ChoiceField,
+  Field,
+  type FieldOptions,
+  isText,
+  TextField,
+} from '../http/fields.js';
 import { LimitQuery, PageQuery } from '../http/page.query.js';
 import { isRecord } from '../http/validation.js';
 
 const MAX_ACCEPTED_AT_ONCE = 100;
 const SHA256 = /^[0-9a-f]{64}$/;
+const BOOK = 'Where the row belongs. It stays in `suspense` if absent.';
+const LINKED =
+  'Our payment, refund or dispute for `missing_here`; the balance transaction for `missing_at_stripe`.';
 const optional = { optional: true };
 
 const isMonth = (text: string): boolean => isDay(`${text}-01`);
 const isCurrency = (text: string): boolean => /^[a-z0-9_]{3,16}$/.test(text);
+const isSha256 = (text: unknown): boolean => typeof text === 'string' && SHA256.test(text);
 
 function AccountField(): PropertyDecorator {
   const isName = (text: string): boolean => /^[a-z0-9_]+$/.test(text);
@@ -60,6 +73,15 @@ function ZoneField(description: string): PropertyDecorator {
 
 function IdField(options: FieldOptions = {}): PropertyDecorator {
   return TextField(255, { ...options, format: [(text) => /^[\w-]+$/.test(text), 'an id'] });
+}
+
+function Sha256Field(description: string): PropertyDecorator {
+  const rule = {
+    schema: { type: String, pattern: SHA256.source },
+    isValid: isSha256,
+    complaint: 'must be a sha256 that you read, which is 64 lower-case hexadecimal digits',
+  };
+  return Field(rule, { optional: true, description });
 }
 
 export function accountOf({ account }: { account?: string | null }): string {
@@ -104,7 +126,7 @@ export class UploadQuery extends AccountQuery {
 
 export class RunsQuery extends AccountPageQuery {
   @ChoiceField(RUN_SOURCES, optional) source?: RunSource;
-  @ChoiceField(RUN_STATUSES, optional) status?: RunStatus;
+  @ChoiceField(VERDICT_STATUSES, optional) status?: VerdictStatus;
   @DayField({
     optional: true,
     description: 'Only runs against Stripe that cover this business day.',
@@ -121,8 +143,11 @@ export class ExceptionsQuery extends AccountPageQuery {
 
   @ChoiceField(EXCEPTION_KINDS, optional) kind?: ExceptionFilter['kind'];
   @TextField(16, { optional: true, format: [isCurrency, 'a lower-case code'] }) currency?: string;
-  @IdField(optional) run_id?: string;
   @IdField(optional) payment_id?: string;
+  @IdField({ optional: true, description: "Those behind this run's verdict." }) run_id?: string;
+  @IdField({ optional: true, description: "Those behind this payout's." }) payout_id?: string;
+  @DayField({ optional: true, description: "Those behind this day's." }) day?: string;
+  @MonthField("Those behind this month's.") month?: string;
 
   @ChoiceField(EXCEPTION_SORTS, {
     optional: true,
@@ -131,20 +156,45 @@ export class ExceptionsQuery extends AccountPageQuery {
   sort?: ExceptionFilter['sort'];
 }
 
-export class ReasonRequest {
+class ReasonRequest {
   @TextField(500, {
-    description: 'Kept in the trail.',
+    description: 'Kept on record.',
     format: [(text) => text.trim() !== '', 'a reason'],
   })
   reason!: string;
 }
 
+export class DecisionRequest extends ReasonRequest {
+  @Sha256Field("The exception's, as you read it. The action is refused if it has changed.")
+  sha256?: string | null;
+}
+
+export class AcceptRequest extends DecisionRequest {
+  @ChoiceField(NAMEABLE_BOOKS, { optional: true, description: BOOK }) book?: Book | null;
+}
+
+export class BookRequest extends DecisionRequest {
+  @ChoiceField(NAMEABLE_BOOKS) book!: Book;
+}
+
+export class LinkQuery {
+  @IdField({ description: LINKED }) to!: string;
+}
+
 export class LinkRequest extends ReasonRequest {
-  @IdField({
-    description:
-      'Our payment, refund or dispute for `missing_here`; the balance transaction for `missing_at_stripe`.',
-  })
-  to!: string;
+  @IdField({ description: LINKED }) to!: string;
+  @Sha256Field("The preview's. Needed if the two sides differ.") sha256?: string | null;
+}
+
+export class RuleRequest extends ReasonRequest {
+  @AccountField() account?: string | null;
+  @TextField(100, { format: [(text) => text.trim() !== '', 'a name'] }) name!: string;
+  @TextField(100, { format: [(text) => /^[a-z]\w*$/.test(text), "one of Stripe's categories"] })
+  category!: string;
+  @TextField(16, { format: [isCurrency, 'a lower-case code'] }) currency!: string;
+  @AmountField({ description: 'For each row, in either direction.' }) max_amount!: number;
+  @ChoiceField(NAMEABLE_BOOKS, { optional: true, description: '`other_activity` if absent.' })
+  book?: Book | null;
 }
 
 export class AcceptManyRequest extends ReasonRequest {
@@ -161,6 +211,19 @@ export class AcceptManyRequest extends ReasonRequest {
     {},
   )
   ids!: string[];
+
+  @ChoiceField(NAMEABLE_BOOKS, { optional: true, description: BOOK }) book?: Book | null;
+
+  @Field(
+    {
+      schema: { type: Object, additionalProperties: { type: 'string' } },
+      isValid: (hashes, { ids }) =>
+        isRecord(hashes) && Array.isArray(ids) && ids.every((id) => isSha256(hashes[String(id)])),
+      complaint: 'must give the sha256 that you read for each of the ids',
+    },
+    { optional: true, description: 'By id. Nothing is accepted if one has changed.' },
+  )
+  sha256s?: Record<string, string> | null;
 }
 
 export class PeriodsQuery extends LimitQuery {
@@ -187,18 +250,7 @@ export class CloseRequest extends AccountQuery {
   )
   opening_balances?: Record<string, number> | null;
 
-  @Field(
-    {
-      schema: { type: String, pattern: SHA256.source },
-      isValid: (text) => typeof text === 'string' && SHA256.test(text),
-      complaint: "must be the month's sha256, which is 64 lower-case hexadecimal digits",
-    },
-    {
-      optional: true,
-      description:
-        'From the month as you read it. The close is refused if its figures have changed.',
-    },
-  )
+  @Sha256Field("The month's, as you read it. The close is refused if its figures have changed.")
   sha256?: string | null;
 }
 

@@ -1,13 +1,16 @@
 import {
+  type BalanceProof as BalanceProofView,
+  type CurrencyProof as CurrencyProofView,
   type Layout,
   LAYOUTS,
+  type OpenDay as OpenDayView,
+  type ReadFigures as ReadFiguresView,
   RUN_PHASES,
   RUN_SOURCES,
-  RUN_STATUSES,
+  type RunDetail,
   type RunPhase,
   type RunRowView,
   type RunSource,
-  type RunStatus,
   type RunView,
 } from '#statements';
 import {
@@ -22,6 +25,7 @@ import {
   TimeMember,
 } from '../openapi/members.js';
 import { BalanceRow, CategoryTotal, Money, Total } from './books.answers.js';
+import { Verdict } from './verdict.answer.js';
 
 class RunWindow {
   @DayMember() from!: string;
@@ -58,13 +62,39 @@ class PayoutShare {
   amount!: number | null;
 }
 
-export class Run implements RunView {
+class CurrencyProof implements CurrencyProofView {
+  @TextMember() currency!: string;
+  @IntegerMember() opening!: number;
+  @IntegerMember({ description: 'The net of the rows in the books.' }) rows!: number;
+  @IntegerMember({ description: "Stripe's balance, less the rows since." }) provider!: number;
+  @IntegerMember({ description: '`provider - opening - rows`' }) gap!: number;
+}
+
+class BalanceProof implements BalanceProofView {
+  @DayMember({ description: "It can be before the run's own days." }) from!: string;
+  @DayMember({ description: 'Included.' }) to!: string;
+  @NestedMember(CurrencyProof, list) currencies!: CurrencyProof[];
+}
+
+class OpenDay implements OpenDayView {
+  @DayMember() day!: string;
+  @IntegerMember() count!: number;
+}
+
+class ReadFigures implements ReadFiguresView {
+  @TimeMember() created_at!: string;
+  @TextMember() category!: string;
+  @TextMember() currency!: string;
+  @IntegerMember() gross!: number;
+  @IntegerMember(nullable) fee!: number | null;
+  @IntegerMember(nullable) net!: number | null;
+}
+
+export class Run extends Verdict implements RunView {
   @TextMember() id!: string;
   @ChoiceMember(['run']) object!: 'run';
   @TextMember() account!: string;
   @ChoiceMember(RUN_SOURCES) source!: RunSource;
-  @ChoiceMember(RUN_STATUSES, { description: 'As it was when the run ended, like its counts.' })
-  status!: RunStatus;
   @TextMember({ nullable: true, description: 'Why it is incomplete.' }) error!: string | null;
   @NestedMember(RunWindow, nullable) window!: RunWindow | null;
   @TextMember(nullable) payout_id!: string | null;
@@ -85,9 +115,10 @@ export class Run implements RunView {
   @IntegerMember({ description: 'Rows that have an exception.' }) unmatched!: number;
   @IntegerMember({ description: 'Items that straddle the cut-off or are still settling.' })
   timing!: number;
-  @IntegerMember({ description: 'Differences that finance had accepted.' }) accepted!: number;
-  @RecordMember('integer', { description: 'A count for each kind that was found.' })
-  differences!: RunView['differences'];
+  @RecordMember('integer', { description: 'Its `differences` when it ended.' })
+  found!: RunView['found'];
+  @NestedMember(BalanceProof, { nullable: true, description: 'Null if it made no day final.' })
+  balance!: BalanceProof | null;
   @NestedMember(Money, list) totals!: Money[];
   @NestedMember(CategoryTotal, list) totals_by_category!: CategoryTotal[];
   @NestedMember(Total, list) external_totals!: Total[];
@@ -105,12 +136,20 @@ export class Run implements RunView {
   retry_at!: string | null;
 }
 
+export class RunInContext extends Run implements RunDetail {
+  @NestedMember(OpenDay, { isArray: true, description: 'Open exceptions that do not concern it.' })
+  open_elsewhere!: OpenDay[];
+}
+
 export class RunRow implements RunRowView {
   @TextMember({ description: 'Its place in the run, from 1.' }) id!: string;
   @TextMember() transaction_id!: string;
+  @NestedMember(ReadFigures, { description: "What the run's totals hold." }) read!: ReadFigures;
   @NestedMember(BalanceRow, {
     nullable: true,
     description: 'As the books now hold it, if they do.',
   })
   row!: BalanceRow | null;
+  @TextMember({ nullable: true, description: 'How `row` differs from `read`.' }) changed_since!:
+    string | null;
 }

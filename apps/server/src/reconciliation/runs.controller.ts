@@ -7,6 +7,7 @@ import type { StaffCaller } from '#access';
 import { CodedError, type Page } from '#core';
 import {
   MAX_FILE_BYTES,
+  type RunDetail,
   RunQueries,
   type RunRowView,
   RunsService,
@@ -19,7 +20,7 @@ import { PageQuery, withLimit } from '../http/page.query.js';
 import { watchUpload } from '../http/upload.js';
 import { Answers } from '../openapi/answers.decorator.js';
 import { accountOf, RunRequest, RunsQuery, UploadQuery } from './reconciliation.requests.js';
-import { Run, RunRow } from './run.answers.js';
+import { Run, RunInContext, RunRow } from './run.answers.js';
 
 const statuses = { 202: 'Under way. Read the run until its `status` is no longer `running`.' };
 
@@ -40,8 +41,11 @@ export class RunsController {
   @Post()
   @HttpCode(202)
   @Allow('finance')
-  @Answers("Match days against Stripe's books, or tie out a payout", Run, { statuses })
-  async start(@CurrentCaller() { name }: StaffCaller, @Body() body: RunRequest): Promise<RunView> {
+  @Answers("Match days against Stripe's books, or tie out a payout", RunInContext, { statuses })
+  async start(
+    @CurrentCaller() { name }: StaffCaller,
+    @Body() body: RunRequest,
+  ): Promise<RunDetail> {
     const { from, to, timezone, payout_id: payoutId } = body;
     const order = { account: accountOf(body), startedBy: name };
     if (payoutId && !from && !to) return this.view(this.runs.ofPayout({ ...order, payoutId }));
@@ -57,7 +61,7 @@ export class RunsController {
   @RouteConfig({ csvBody: true })
   @ApiConsumes('text/csv')
   @ApiBody({ schema: { type: 'string' } })
-  @Answers("Import and match one of Stripe's downloads", Run, {
+  @Answers("Import and match one of Stripe's downloads", RunInContext, {
     description:
       'The body is the file, of up to 1 GiB. The answer comes once all of it has been read. Hanging up before then, or sending nothing for a minute, cancels it.',
     statuses,
@@ -68,7 +72,7 @@ export class RunsController {
     @Query() query: UploadQuery,
     @Req() request: FastifyRequest,
     @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<RunView> {
+  ): Promise<RunDetail> {
     const { body, headers } = request;
     if (!(body instanceof Readable)) {
       throw new CodedError(
@@ -86,8 +90,8 @@ export class RunsController {
   }
 
   @Get(':id')
-  @Answers('Read a run', Run)
-  get(@Param('id') id: string): Promise<RunView> {
+  @Answers('Read a run', RunInContext)
+  get(@Param('id') id: string): Promise<RunDetail> {
     return this.queries.get(id);
   }
 
@@ -100,15 +104,15 @@ export class RunsController {
   @Post(':id/resume')
   @HttpCode(202)
   @Allow('finance')
-  @Answers('Resume a run that broke off, from where it stopped', Run, {
+  @Answers('Resume a run that broke off, from where it stopped', RunInContext, {
     statuses,
     errors: ['action_not_allowed'],
   })
-  resume(@Param('id') id: string): Promise<RunView> {
+  resume(@Param('id') id: string): Promise<RunDetail> {
     return this.view(this.runs.resume(id));
   }
 
-  private async view(starting: Promise<Started>): Promise<RunView> {
+  private async view(starting: Promise<Started>): Promise<RunDetail> {
     return this.queries.get((await starting).id);
   }
 }

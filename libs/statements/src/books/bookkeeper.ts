@@ -6,19 +6,33 @@ import { Database, type Table, toStatements } from '#db';
 import { Ledger } from '#ledger';
 import { AccountStart } from '#payments';
 import { BusinessCalendar } from '../business-calendar.js';
-import { isContradiction } from '../exceptions/causes.js';
 import {
   ExceptionRegister,
   type Inspection,
   type Occasion,
 } from '../exceptions/exception.register.js';
 import { contradiction, type Finding } from '../exceptions/finding.js';
+import { untying } from '../payouts/payout.entity.js';
 import { ClosedPeriods, type OpenDays } from '../periods/closed-periods.js';
+import { CategoryRules } from '../rules/category-rules.js';
+import type { CategoryRule } from '../rules/rule.entity.js';
+import { type Coverage, Coverages } from '../runs/coverage.js';
+import { judgeAccountRow } from './account-rows.js';
 import { BooksLock, overwriting, PATIENCE_MS, type Pen } from './books-lock.js';
 import { BookChanges } from './day-totals.js';
+import { type Draft, draftOf, inspectionOf } from './draft.js';
 import { judge, type Verdict } from './matching.js';
+import { withNamedBook } from './named-books.js';
 import { OurRecords, type RecordIndex } from './our-records.js';
-import { merged, newRow, placed, type Placement, sameMoney } from './readings.js';
+import {
+  isFrozen,
+  isRevised,
+  merged,
+  newRow,
+  placed,
+  type Placement,
+  sameMoney,
+} from './readings.js';
 import { isExported, type Reading, StatementRow } from './row.entity.js';
 
 /** One run's way through its rows. */
@@ -35,16 +49,9 @@ export interface OpenBooks extends Placement, OpenDays {
   pen: Pen;
   occasion: Occasion;
   ourStart: Date | null;
-}
-
-/** Rows on their way into the books. */
-interface Draft {
-  /** As stored, by id. */
-  known: Map<string, StatementRow>;
-  rows: Map<string, StatementRow>;
-  /** The rows that were just read, with what they contradicted, if anything. */
-  read: Map<string, Finding | undefined>;
-  removed: StatementRow[];
+  rules: CategoryRule[];
+  /** Read on first use. */
+  coverage: () => Promise<Coverage>;
 }
 
 /** The only writer of Stripe's rows. A row, its day's totals, its postings and its exception commit together. */
@@ -60,6 +67,8 @@ export class Bookkeeper {
     private readonly accountStart: AccountStart,
     private readonly register: ExceptionRegister,
     private readonly periods: ClosedPeriods,
+    private readonly rules: CategoryRules,
+    private readonly coverages: Coverages,
     private readonly ledger: Ledger,
     private readonly clock: Clock,
   ) {
@@ -118,6 +127,13 @@ export class Bookkeeper {
       if (!agrees || !isRepeat) {
         draft.read.set(row.id, agrees ? undefined : contradiction(before, reading, row));
       }
+      if (reading.origin === 'api' && agrees && !isRepeat) {
+        const read = before ? newRow(reading, books) : row;
+        const isNews = before?.fromApi
+          ? isRevised(placed(before, books), read)
+          : (await books.coverage()).isFinal(this.calendar.dayOf(read.createdAt));
+        if (isNews) draft.revised.set(row.id, read);
+      }
       if (pass) row.seenIn = pass.id;
       pass?.read(reading, row, isRepeat);
       draft.rows.set(row.id, row);
@@ -132,19 +148,23 @@ export class Bookkeeper {
     await this.settle(books, draft);
   }
 
-  async link(books: OpenBooks, row: StatementRow, recordId: string): Promise<void> {
-    const draft = draftOf([row]);
-    draft.rows.set(row.id, { ...row, linkedId: recordId });
-    await this.settle(books, draft);
+  /** Stores a person's decision on rows, such as a link or a book, and judges them again. */
+  async amend(books: OpenBooks, rows: StatementRow[], findings: Finding[] = []): Promise<void> {
+    const ids = rows.map(({ id }) => id);
+    const draft = draftOf(await this.byId(books.account, ids));
+    for (const row of rows) draft.rows.set(row.id, row);
+    await this.settle(books, { ...draft, findings });
   }
 
-  /** For rows that Stripe turns out not to have, such as those of another account's file. */
-  async remove(books: OpenBooks, ids: string[], pass: Pass): Promise<void> {
-    await this.settle(
-      books,
-      { ...draftOf([]), removed: await this.byId(books.account, ids) },
-      pass,
-    );
+  /** For rows that Stripe turns out not to have. Those of a closed month stay. */
+  async remove(
+    books: OpenBooks,
+    rows: StatementRow[],
+    findings: Finding[],
+    pass?: Pass,
+  ): Promise<void> {
+    const removed = rows.filter((row) => !isFrozen(row, books));
+    await this.settle(books, { ...draftOf([]), removed, findings }, pass);
   }
 
   ofPayments(paymentIds: (string | null)[]): Promise<StatementRow[]> {
@@ -161,12 +181,15 @@ export class Bookkeeper {
   private async open(account: string, pen: Pen, occasion: Occasion): Promise<OpenBooks> {
     await this.calendar.pin();
     const { firstOpenDay, openDay } = await this.periods.openDays(account);
+    let coverage: Promise<Coverage> | undefined;
     return {
       pen,
       account,
       occasion,
       now: this.clock.now(),
       ourStart: await this.accountStart.of(account),
+      rules: await this.rules.of(account),
+      coverage: () => (coverage ??= this.coverages.of(account)),
       firstOpenDay,
       openDay,
       dayFor: (createdAt) => openDay(this.calendar.dayOf(createdAt)),
@@ -181,11 +204,17 @@ export class Bookkeeper {
     found?: RecordIndex,
   ): Promise<void> {
     const records = await this.addFamilies(books.account, draft, found);
-    const verdicts = judge([...draft.rows.values()], { ...books, records });
+    const verdicts = judge([...draft.rows.values()], { ...books, records }).map((verdict) => {
+      const before = draft.known.get(verdict.row.id);
+      // What a closed month classified stays classified.
+      const isSettled =
+        before?.result === 'classified' && isFrozen(before, books) && !before.ruleId;
+      return withNamedBook(isSettled ? verdict : judgeAccountRow(verdict, books.rules));
+    });
     const exceptions = await this.register.statementsFor(
       books.account,
       books.occasion,
-      findingsOf(verdicts, draft, pass),
+      inspectionOf(draft, verdicts, pass?.id),
     );
     await books.pen.commit([...this.statementsFor(books, draft, verdicts, pass), ...exceptions]);
   }
@@ -222,6 +251,7 @@ export class Bookkeeper {
     const changes = new BookChanges(books.openDay);
     const changed: StatementRow[] = [];
     const onlySeen: string[] = [];
+    const refigured = [...draft.removed];
     for (const { row } of verdicts) {
       const before = draft.known.get(row.id);
       if (pass && before?.seenIn === pass.id) pass.count(before, -1);
@@ -231,6 +261,7 @@ export class Bookkeeper {
         continue;
       }
       if (before) changes.add(before, -1);
+      if (before && hasOtherFigures(before, row)) refigured.push(before);
       changes.add(row, 1);
       changed.push(row);
     }
@@ -251,40 +282,12 @@ export class Bookkeeper {
         draft.removed.map(({ id }) => id),
       ),
       ...changes.statements(account),
+      ...untying(refigured.flatMap(({ fromApi, payoutId }) => (fromApi && payoutId) || [])),
       ...toStatements(postings),
     ];
   }
 }
 
-function draftOf(stored: StatementRow[]): Draft {
-  return {
-    known: new Map(stored.map((row) => [row.id, row])),
-    rows: new Map(stored.map((row) => [row.id, { ...row }])),
-    read: new Map(),
-    removed: [],
-  };
-}
-
-function findingsOf(verdicts: Verdict[], draft: Draft, pass?: Pass): Inspection {
-  const findings: Finding[] = [];
-  const ofRun = new Set<Finding>();
-  for (const { row, finding } of verdicts) {
-    const contradicted = draft.read.get(row.id);
-    // Where a file corrects another and our record bears it out, nothing is left to explain.
-    const isBorneOut = row.result === 'matched' && contradicted?.cause === 'files_disagree';
-    for (const found of [finding, isBorneOut ? undefined : contradicted]) {
-      if (!found) continue;
-      findings.push(found);
-      if (pass && row.seenIn === pass.id) ofRun.add(found);
-    }
-  }
-  const removed = new Set(draft.removed.map(({ id }) => id));
-  return {
-    findings,
-    isOfRun: (finding) => ofRun.has(finding),
-    scope: { column: 'row_id', ids: [...draft.known.keys(), ...removed] },
-    // Only another reading can end a contradiction between readings.
-    covers: ({ cause, rowId }) =>
-      !isContradiction(cause) || draft.read.has(rowId ?? '') || removed.has(rowId ?? ''),
-  };
+function hasOtherFigures(before: StatementRow, after: StatementRow): boolean {
+  return !sameMoney(before, after) || before.category !== after.category;
 }

@@ -33,9 +33,13 @@ function each<Value>(names: string, value: Value): [string, Value][] {
   return names.split(/\s+/).map((name) => [name, value]);
 }
 
+/** Our own row, for a gap in the balance that finance accepted. */
+export const BALANCE_CORRECTION = 'balance_correction';
+
 /** The rest of Stripe's reporting categories. The set is open, so any other is a difference. */
 export const ACCOUNT_CATEGORIES = new Map<string, Book>([
   ...FEE_CATEGORIES.map((name): [string, Book] => [name, 'fees']),
+  [BALANCE_CORRECTION, 'suspense'],
   ...each<Book>('payout payout_reversal', 'payouts'),
   ...each<Book>(
     `risk_reserved_funds connect_reserved_funds payment_network_reserve_hold

@@ -12,6 +12,8 @@ export interface DayTotal {
   currency: string;
   category: string;
   result: RowResult;
+  /** The book that a person or a rule named. */
+  book: Book | null;
   rows: number;
   gross: number;
   fee: number;
@@ -21,7 +23,9 @@ export interface DayTotal {
 type DayTransfer = Omit<Transfer, 'account' | 'postedAt'> & { day: string };
 
 /** The book on the other side of Stripe's balance, for rows of this kind. */
-export function bookOf({ category, result }: Pick<DayTotal, 'category' | 'result'>): Book {
+export function bookOf(rows: Pick<DayTotal, 'category' | 'result' | 'book'>): Book {
+  const { category, result, book } = rows;
+  if (book) return book;
   if (result === 'matched') return SHOPPER_CATEGORIES.get(category)?.book ?? 'suspense';
   if (result === 'classified') return ACCOUNT_CATEGORIES.get(category) ?? 'other_activity';
   return result === 'external' ? 'external' : 'suspense';
@@ -36,13 +40,13 @@ export class BookChanges {
 
   add(row: StatementRow, sign: 1 | -1): void {
     if (row.bookedOn === null) return;
-    const { currency, category, result, convertedCurrency } = row;
+    const { currency, category, result, book, convertedCurrency } = row;
     const day = this.openDay(row.bookedOn);
-    const key = `${day} ${currency} ${category} ${result} ${convertedCurrency !== null}`;
+    const key = `${day} ${currency} ${category} ${result} ${book} ${convertedCurrency !== null}`;
     let total = this.totals.get(key);
     if (!total) {
       const zero = { rows: 0, gross: 0, fee: 0, exchangeDifference: 0 };
-      total = { day, currency, category, result, ...zero, converted: new Map() };
+      total = { day, currency, category, result, book, ...zero, converted: new Map() };
       this.totals.set(key, total);
     }
     total.rows += sign;
@@ -57,10 +61,11 @@ export class BookChanges {
   statements(account: string): string[] {
     const values = [...this.totals.values()].map((total) => {
       const { day, currency, category, result, rows, gross, fee, exchangeDifference } = total;
-      return [account, day, currency, category, result, rows, gross, fee, exchangeDifference];
+      const key = [account, day, currency, category, result, total.book ?? ''];
+      return [...key, rows, gross, fee, exchangeDifference];
     });
     const sums = ['row_count', 'gross', 'fee', 'exchange_difference'];
-    const sql = `INSERT INTO statement_days (account, day, currency, category, result, ${sums.join()})
+    const sql = `INSERT INTO statement_days (account, day, currency, category, result, book, ${sums.join()})
       VALUES ? ON DUPLICATE KEY UPDATE ${sums.map((sum) => `${sum} = ${sum} + VALUES(${sum})`).join()}`;
     return values.length > 0 ? [format(sql, [values])] : [];
   }
@@ -85,8 +90,12 @@ export class BookChanges {
       move('settlement', [origin, 'provider_balance'], gross - exchangeDifference);
       move('exchange_difference', ['exchange_differences', 'provider_balance'], exchangeDifference);
       move('fee', ['provider_balance', 'fees'], fee);
+      // Where a person named the row's book, our own posting of its record is reversed.
+      const postedTo = total.book
+        ? bookOf({ ...total, result: 'matched', book: null })
+        : 'conversion';
       for (const [currency, amount] of converted) {
-        move('settlement', ['provider_clearing', 'conversion'], amount, currency);
+        move('settlement', ['provider_clearing', postedTo], amount, currency);
       }
     }
     return [...net.values()].filter(({ amount }) => amount !== 0);
@@ -100,11 +109,11 @@ export class DayTotals {
 
   of(account: string, { from, to }: Days): Promise<DayTotal[]> {
     return this.database.query(
-      `SELECT day, currency, category, result, row_count \`rows\`, gross, fee,
+      `SELECT day, currency, category, result, NULLIF(book, '') book, row_count \`rows\`, gross, fee,
               exchange_difference exchangeDifference
        FROM statement_days WHERE account = ? AND day BETWEEN ? AND ?
          AND (row_count <> 0 OR gross <> 0 OR fee <> 0 OR exchange_difference <> 0)
-       ORDER BY day, currency, category, result`,
+       ORDER BY day, currency, category, result, book`,
       [account, from, to],
     );
   }

@@ -5,7 +5,7 @@ import type { DisputeMovement } from '#payments';
 import type { Cause } from '../exceptions/causes.js';
 import type { Exception } from '../exceptions/exception.entity.js';
 import { ExceptionRegister, type Occasion, subjectOf } from '../exceptions/exception.register.js';
-import { ofRecord } from '../exceptions/finding.js';
+import { type Finding, ofRecord } from '../exceptions/finding.js';
 import { Bookkeeper, type OpenBooks } from './bookkeeper.js';
 import { SHOPPER_CATEGORIES, type ShopperCategory } from './categories.js';
 import { DisputeReview } from './dispute-review.js';
@@ -112,6 +112,27 @@ export class MissingRows {
       await this.raise(span.account, occasion, causes, reach.isPaymentsExport);
     }
     return beyondReach;
+  }
+
+  async hasCharges({ account, from, until }: Span): Promise<boolean> {
+    const sql = `SELECT 1 FROM postings FORCE INDEX (by_time)
+      WHERE account = ? AND kind = 'charge' AND posted_at >= ? AND posted_at < ? LIMIT 1`;
+    return (await this.database.query(sql, [account, from, until])).length > 0;
+  }
+
+  /** What is missing once this row no longer answers for its record. */
+  async without({ id, account, category, recordId }: StatementRow): Promise<Finding[]> {
+    const kind = SHOPPER_CATEGORIES.get(category);
+    if (!kind?.movement || recordId === null) return [];
+    const record = (await this.records.byId(account, kind.record, [recordId])).get(
+      kind.record,
+      recordId,
+    );
+    const movement = record?.movements?.find((one) => one.id === id);
+    if (record && movement)
+      return [ofRecord(asMovement(record, movement), 'not_at_stripe', `dispute ${id}`)];
+    const postedAt = kind.movement.endsWith('_reversal') ? record?.reversedAt : record?.postedAt;
+    return record && postedAt ? [ofRecord(record, 'not_at_stripe', `${category} ${recordId}`)] : [];
   }
 
   /** Resolves those of these exceptions whose row has come since, or never will. */

@@ -65,6 +65,8 @@ export function newRow(reading: Reading, placement: Placement): StatementRow {
     convertedAmount: null,
     convertedCurrency: null,
     exchangeDifference: null,
+    book: null,
+    ruleId: null,
     seenIn: null,
     addedAt: placement.now,
   };
@@ -94,10 +96,13 @@ export function merged(known: StatementRow, reading: Reading, placement: Placeme
   };
   if (isFrozen(known, placement)) return placed(row, placement);
   const aheadMs = known.createdAt.getTime() - reading.createdMs;
-  const { createdAt } = aheadMs >= 0 && aheadMs < reading.resolutionMs ? known : read;
+  const { createdAt } =
+    !read.fromApi && aheadMs >= 0 && aheadMs < reading.resolutionMs ? known : read;
   const { category } = !read.fromApi && isVague(read.category) ? known : read;
   const { currency, gross, fee } = read;
-  return placed({ ...row, createdAt, category, currency, gross, fee }, placement);
+  // A book was named for the row as it then stood.
+  const book = sameMoney(known, reading) ? known.book : null;
+  return placed({ ...row, createdAt, category, currency, gross, fee, book }, placement);
 }
 
 /** A stored row under the day and the category that a new one would get. A closed month keeps its rows. */
@@ -116,7 +121,15 @@ function categoryOf(row: Pick<Reading, 'category' | 'sourceId' | 'gross'>): stri
   return category === 'other_adjustment' ? adjustmentCategory(sourceId, gross) : category;
 }
 
-export function sameMoney(row: StatementRow, reading: Reading): boolean {
+export function isRevised(before: StatementRow, now: StatementRow): boolean {
+  const isSameTime = before.createdAt.getTime() === now.createdAt.getTime();
+  return !sameMoney(before, now) || !isSameTime || before.category !== now.category;
+}
+
+export function sameMoney(
+  row: StatementRow,
+  reading: Pick<Reading, 'currency' | 'gross' | 'fee'>,
+): boolean {
   return (
     row.currency === reading.currency && row.gross === reading.gross && row.fee === reading.fee
   );

@@ -1,5 +1,6 @@
 import { Entity } from 'typeorm';
 import { BooleanColumn, ExactColumn, IntegerColumn, TextColumn, TimeColumn } from '#db';
+import type { Book } from '#ledger';
 
 export const ROW_RESULTS = [
   'matched',
@@ -52,11 +53,14 @@ export class StatementRow {
   @ExactColumn({ nullable: true }) paymentId!: string | null;
   /** The payment, refund or dispute that it answers for. A duplicate answers for none. */
   @ExactColumn({ nullable: true }) recordId!: string | null;
-  /** Our record's money, signed like `gross`, if it is matched and settled in another currency. */
+  /** Our record's money, signed like `gross`, if the row clears it without being equal to it. */
   @IntegerColumn({ nullable: true }) convertedAmount!: number | null;
   @ExactColumn({ nullable: true }) convertedCurrency!: string | null;
   /** The part of `gross` that is due to the rate moving since the charge. Null if not known. */
   @IntegerColumn({ nullable: true }) exchangeDifference!: number | null;
+  /** The book that a person or a rule put it in. */
+  @ExactColumn({ nullable: true }) book!: Book | null;
+  @ExactColumn({ nullable: true }) ruleId!: string | null;
   /** The last pass that counted it. */
   @ExactColumn({ nullable: true }) seenIn!: string | null;
   @TimeColumn() addedAt!: Date;

@@ -1,17 +1,23 @@
 import { Injectable } from '@nestjs/common';
 import { type Page, toPage } from '#core';
-import { cursorRow, pageClauses } from '#db';
+import { cursorRow, Database, pageClauses } from '#db';
+import type { Book } from '#ledger';
 import type { Days } from '../calendar.js';
 import type { AccountPage } from '../account-page.js';
 import { Bookkeeper } from './bookkeeper.js';
-import { DayTotals } from './day-totals.js';
+import { bookOf, DayTotals } from './day-totals.js';
 import type { RowResult } from './row.entity.js';
 import { type RowView, rowView } from './row.view.js';
+import { SCAN_DEADLINE_MS } from './scan-deadline.js';
 import type { CategoryTotal } from './totals.js';
+
+const IN_PAYOUT =
+  "payout_id = ? AND from_api AND NOT (category = 'payout' AND source_id <=> payout_id)";
 
 export interface DayView extends CategoryTotal {
   day: string;
   result: RowResult;
+  book: Book;
   exchange_difference: number;
 }
 
@@ -19,6 +25,7 @@ export interface DayView extends CategoryTotal {
 @Injectable()
 export class RowQueries {
   constructor(
+    private readonly database: Database,
     private readonly bookkeeper: Bookkeeper,
     private readonly dayTotals: DayTotals,
   ) {}
@@ -36,7 +43,7 @@ export class RowQueries {
     const [clauses, parameters] = pageClauses(
       [
         ['account = ?', account],
-        ["payout_id = ? AND NOT (category = 'payout' AND source_id <=> payout_id)", payoutId],
+        [IN_PAYOUT, payoutId],
       ],
       {
         column: 'created_at',
@@ -52,9 +59,21 @@ export class RowQueries {
     return toPage(rows, limit, rowView);
   }
 
+  /** The sums of the rows that `ofPayout` lists. */
+  totalsOfPayout(account: string, payoutId: string): Promise<CategoryTotal[]> {
+    return this.database.query(
+      `SELECT currency, category, COUNT(*) \`rows\`, SUM(gross) gross, SUM(fee) fee, SUM(gross - fee) net
+       FROM statement_rows FORCE INDEX (by_payout) WHERE account = ? AND ${IN_PAYOUT}
+       GROUP BY currency, category ORDER BY currency, category`,
+      [account, payoutId],
+      SCAN_DEADLINE_MS,
+    );
+  }
+
   async days(account: string, days: Days): Promise<DayView[]> {
     return (await this.dayTotals.of(account, days)).map(({ exchangeDifference, ...total }) => ({
       ...total,
+      book: bookOf(total),
       net: total.gross - total.fee,
       exchange_difference: exchangeDifference,
     }));

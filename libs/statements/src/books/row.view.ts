@@ -1,3 +1,5 @@
+import type { Book } from '#ledger';
+import { bookOf } from './day-totals.js';
 import type { RowResult, StatementRow } from './row.entity.js';
 
 /** A row of Stripe's books as the API shows it. */
@@ -17,12 +19,14 @@ export interface RowView {
   source_id: string | null;
   payout_id: string | null;
   result: RowResult;
+  book: Book;
+  rule_id: string | null;
   payment_id: string | null;
   record_id: string | null;
 }
 
 export function rowView(row: StatementRow): RowView {
-  const converted = row.convertedAmount === null ? null : Math.abs(row.convertedAmount);
+  const isConverted = row.convertedAmount !== null && row.result === 'matched';
   return {
     id: row.id,
     created_at: row.createdAt.toISOString(),
@@ -33,12 +37,14 @@ export function rowView(row: StatementRow): RowView {
     fee: row.fee,
     net: row.fee === null ? null : row.gross - row.fee,
     exchange_difference: row.exchangeDifference,
-    customer_amount: converted ?? row.shopperAmount,
-    customer_currency: row.convertedCurrency ?? row.shopperCurrency,
+    customer_amount: isConverted ? Math.abs(row.convertedAmount ?? 0) : row.shopperAmount,
+    customer_currency: isConverted ? row.convertedCurrency : row.shopperCurrency,
     description: row.description,
     source_id: row.sourceId,
     payout_id: row.payoutId,
     result: row.result,
+    book: bookOf(row),
+    rule_id: row.ruleId,
     payment_id: row.paymentId,
     record_id: row.recordId,
   };

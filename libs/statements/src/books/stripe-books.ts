@@ -69,6 +69,19 @@ export class StripeBooks {
     return entry && toReading(entry, await this.deployment.id());
   }
 
+  /** Whether a row of a file is this account's. A line of an export is known by its charge. */
+  async has(account: string, { id, sourceId, paymentRef }: Reading): Promise<boolean> {
+    if (id.startsWith('txn_')) return (await this.row(account, id)) !== undefined;
+    const chargeId = sourceId ?? paymentRef ?? id;
+    return (await this.find(account, (books) => books.isAwaitingEntry(chargeId))) !== undefined;
+  }
+
+  async balance(account: string): Promise<Map<string, number>> {
+    const outcome = await this.ask(account, (books) => books.readBalance());
+    if (outcome.kind !== 'ok') throw unavailable(outcome.reason);
+    return outcome.value;
+  }
+
   payout(account: string, id: string): Promise<ProviderPayout | undefined> {
     return this.find(account, (books) => books.readPayout(id));
   }

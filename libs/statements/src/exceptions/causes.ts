@@ -9,6 +9,10 @@ export const EXCEPTION_KINDS = [
   'unreadable',
   'stuck',
   'flagged',
+  'balance',
+  'changed',
+  'payout_failed',
+  'other_activity',
 ] as const;
 
 export type ExceptionKind = (typeof EXCEPTION_KINDS)[number];
@@ -131,6 +135,36 @@ export const CAUSES = {
     'unreadable',
     "This row is not in the form that Stripe's rows have, as its note says. It is held in suspense at its net.",
     'Check again. If it stands, look it up in the Stripe Dashboard, and accept it with where you booked it.',
+  ],
+  other_activity: [
+    'other_activity',
+    'Money moved that is no sale, refund, dispute, fee, reserve or payout, and no rule accepts it. It is held in suspense.',
+    'Look it up in the Stripe Dashboard, and accept it into a book. If it will recur, make a rule for it.',
+  ],
+  payout_returned: [
+    'payout_failed',
+    "This payout did not reach the bank, and its money went back to Stripe's balance.",
+    'Check the bank details in the Stripe Dashboard, as payouts can be paused until they are right. Accept this with what you did.',
+  ],
+  balance_gap: [
+    'balance',
+    "The opening balance and the rows do not add up to Stripe's own balance. A row came, went or changed after its day was run, or a month was closed on a wrong opening.",
+    'Run the days since the last clean one again, or the whole month, which names any such row. If the gap stands, accept it, which books a correction.',
+  ],
+  row_changed: [
+    'changed',
+    'Stripe gives other figures, or another time, for this row than it gave before.',
+    'Correct anything that you booked from the earlier report, and accept this.',
+  ],
+  row_late: [
+    'changed',
+    'This row turned up at Stripe after its day had been run for good. It is now in the books.',
+    'Correct anything that you booked from the earlier report, and accept this.',
+  ],
+  row_gone: [
+    'changed',
+    'Stripe no longer has this row. It was taken out of the books, unless its month is closed.',
+    'Ask Stripe support, correct anything that you booked from the earlier report, and accept this.',
   ],
   no_outcome: [
     'stuck',

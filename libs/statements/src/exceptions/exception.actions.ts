@@ -1,100 +1,136 @@
 import { Injectable } from '@nestjs/common';
-import { CodedError, existing, messageOf } from '#core';
-import { Database, isDatabaseFailure, toStatements } from '#db';
+import { CodedError, messageOf } from '#core';
+import { Database, isDatabaseFailure, type Write } from '#db';
+import type { Book } from '#ledger';
 import { type Hint, RefundsService, Settlement } from '#payments';
-import { Bookkeeper, type OpenBooks } from '../books/bookkeeper.js';
+import { BalanceProver } from '../balance/balance-prover.js';
+import { correctionFor } from '../balance/correction.js';
+import { Bookkeeper } from '../books/bookkeeper.js';
 import { SHOPPER_CATEGORIES } from '../books/categories.js';
-import { missingSubject } from '../books/missing-rows.js';
 import { OurRecords } from '../books/our-records.js';
-import { isExported, type Reading, type StatementRow } from '../books/row.entity.js';
+import type { StatementRow } from '../books/row.entity.js';
 import { StripeBooks } from '../books/stripe-books.js';
+import { UnlistedRows } from '../books/unlisted-rows.js';
+import { BusinessCalendar } from '../business-calendar.js';
 import { PayoutTieOut } from '../payouts/payout.tie-out.js';
+import { type Allowed, type Decision, Decisions, including } from './decisions.js';
 import type { Exception, TrailAction } from './exception.entity.js';
 import { ExceptionRegister } from './exception.register.js';
 import { ExceptionReview } from './exception.review.js';
-import { actionsOf, type ExceptionAction } from './exception.view.js';
+
+export interface Acceptance extends Omit<Decision, 'sha256'> {
+  /** Where the rows belong. Without it they stay in suspense. */
+  book?: Book;
+  /** Of what was seen, by id. */
+  sha256s?: Record<string, string | undefined>;
+}
 
 /** What finance can do about an exception. Each action leaves its name and time in the trail. */
 @Injectable()
 export class ExceptionActions {
   constructor(
     private readonly database: Database,
+    private readonly decisions: Decisions,
     private readonly register: ExceptionRegister,
     private readonly review: ExceptionReview,
     private readonly bookkeeper: Bookkeeper,
     private readonly records: OurRecords,
     private readonly stripe: StripeBooks,
+    private readonly unlisted: UnlistedRows,
     private readonly payouts: PayoutTieOut,
+    private readonly prover: BalanceProver,
     private readonly settlement: Settlement,
     private readonly refunds: RefundsService,
+    private readonly calendar: BusinessCalendar,
   ) {}
 
   /** Reads both sides afresh from Stripe: our record's object, then the balance. */
   async check(id: string, person: string): Promise<void> {
-    const exception = await this.allowing('check', id);
-    const { account, kind, cause, recordId } = exception;
+    const { exception } = await this.decisions.allowing('check', id);
+    const { account, kind, cause, rowId, recordId, provisional, ours, theirs } = exception;
+    const occasion = { person };
     this.stripe.requireKey(account);
     const hint = await this.hintFor(exception);
     if (hint) await askingStripe(this.settlement.follow(hint, 'finance'));
-    const readings = await this.reread(exception);
-    await this.note(exception, 'checked', person, null);
-    if (cause === 'payout_differs' && recordId)
-      return this.payouts.tieOut(account, { person }, recordId);
-    if (kind === 'stuck' || kind === 'flagged') return this.review.operations(account, { person });
-    await this.bookkeeper.write(account, { person }, async (books) => {
+    const hasRow = rowId !== null && !provisional;
+    const reading = hasRow ? await this.stripe.row(account, rowId) : undefined;
+    const sourceId =
+      provisional || kind === 'missing_at_stripe' ? (theirs ?? ours)?.source_id : null;
+    const readings = sourceId ? await this.stripe.ofSource(account, sourceId) : [];
+    const outcome = hasRow && !reading ? `Stripe no longer has ${rowId}.` : null;
+    await this.note(exception, 'checked', person, outcome);
+
+    if (cause.startsWith('payout_') && recordId)
+      return this.payouts.tieOut(account, occasion, recordId);
+    if (kind === 'stuck' || kind === 'flagged') return this.review.operations(account, occasion);
+    if (kind === 'balance') {
+      await this.prover.prove(account, occasion, this.calendar.dayOf(exception.occurredAt), true);
+      return;
+    }
+    await this.bookkeeper.write(account, occasion, async (books) => {
+      if (hasRow) await this.unlisted.update(books, rowId, reading);
       await this.bookkeeper.book(books, readings);
       await this.review.some(books, [exception]);
     });
-  }
-
-  /** `other` is our record's id for a row that has none, or a row's id for a record that has none. */
-  async link(id: string, other: string, person: string, reason: string): Promise<void> {
-    const { account } = await this.allowing('link', id);
-    await this.bookkeeper.write(account, { person }, async (books) => {
-      const exception = await this.allowing('link', id);
-      const isOfRow = exception.kind === 'missing_here';
-      const [rowId, recordId] = isOfRow ? [exception.rowId, other] : [other, exception.recordId];
-      const link = await this.linkable(books, rowId ?? '', recordId ?? '');
-      const note = this.register.note(exception, 'linked', person, `To ${other}. ${reason}`);
-      // The trail and the link commit together.
-      const commit = (statements: string[]): Promise<void> =>
-        books.pen.commit([...toStatements([note]), ...statements]);
-      await this.bookkeeper.link({ ...books, pen: { commit } }, ...link);
-      await this.review.some(books, [exception, ...(await this.missingOf(link[1], account))]);
-    });
+    const [row] = await this.bookkeeper.byId(account, hasRow ? [rowId] : []);
+    if (row?.payoutId) await this.payouts.tieOut(account, occasion, row.payoutId);
   }
 
   /** All of them, or none. */
-  async accept(ids: string[], person: string, reason: string): Promise<void> {
-    const load = (): Promise<Exception[]> =>
-      Promise.all([...new Set(ids)].map((id) => this.allowing('accept', id)));
-    const [account, another] = new Set((await load()).map((exception) => exception.account));
+  async accept(ids: string[], { person, reason, book, sha256s = {} }: Acceptance): Promise<void> {
+    const load = (): Promise<Allowed[]> =>
+      Promise.all(
+        [...new Set(ids)].map((id) => this.decisions.allowing('accept', id, sha256s[id])),
+      );
+    const [account, another] = new Set((await load()).map(({ exception }) => exception.account));
     if (account === undefined || another !== undefined) {
       throw new CodedError('invalid_request', 'ids must be exceptions of one account');
     }
-    await this.bookkeeper.write(account, { person }, async ({ pen, now }) => {
-      const writes = (await load()).flatMap((exception) => [
-        this.register.exceptions.update(exception.id, { status: 'accepted', closedAt: now }),
-        this.register.note(exception, 'accepted', person, reason),
-      ]);
-      await pen.commit(toStatements(writes));
+    await this.bookkeeper.write(account, { person }, async (books) => {
+      const writes: Write[] = [];
+      const rows: StatementRow[] = [];
+      for (const { exception, bookable } of await load()) {
+        const correction =
+          exception.kind === 'balance' ? correctionFor(exception, books) : undefined;
+        const row = correction ?? bookable;
+        if (book && !row) {
+          const detail = `${exception.id} has no row in suspense, so it is accepted without a book`;
+          throw new CodedError('action_not_allowed', detail);
+        }
+        if (row && (book || correction)) rows.push({ ...row, book: book ?? null });
+        const rowId = correction?.id ?? exception.rowId;
+        writes.push(
+          this.register.exceptions.update(exception.id, {
+            status: 'accepted',
+            closedAt: books.now,
+            rowId,
+          }),
+          this.register.note(exception, 'accepted', person, inBook(book, reason)),
+        );
+      }
+      await this.bookkeeper.amend(including(books, writes), rows);
+    });
+  }
+
+  /** Moves the row of an accepted exception to another book. */
+  async book(id: string, book: Book, { person, reason, sha256 }: Decision): Promise<void> {
+    const { account } = (await this.decisions.allowing('book', id)).exception;
+    await this.bookkeeper.write(account, { person }, async (books) => {
+      const { exception, bookable } = await this.decisions.allowing('book', id, sha256);
+      const note = this.register.note(exception, 'booked', person, inBook(book, reason));
+      await this.bookkeeper.amend(
+        including(books, [note]),
+        bookable ? [{ ...bookable, book }] : [],
+      );
     });
   }
 
   /** Frees a stuck refund's amount, on a person's word that Stripe never made it. */
-  async release(id: string, person: string, reason: string): Promise<void> {
-    const exception = await this.allowing('release', id);
+  async release(id: string, { person, reason, sha256 }: Decision): Promise<void> {
+    const { exception } = await this.decisions.allowing('release', id, sha256);
     await askingStripe(this.refunds.release(exception.recordId ?? '', person));
     await this.note(exception, 'released', person, reason);
     await this.review.operations(exception.account, { person });
-  }
-
-  private async allowing(action: ExceptionAction, id: string): Promise<Exception> {
-    const exception = existing(await this.register.exceptions.get(id), 'exception');
-    const allowed = actionsOf(exception);
-    if (allowed.includes(action)) return exception;
-    const detail = `${id} is ${exception.status}, and its actions are: ${allowed.join(', ') || 'none'}`;
-    throw new CodedError('action_not_allowed', detail);
   }
 
   private async note(
@@ -122,58 +158,10 @@ export class ExceptionActions {
     // Hinting at success makes even a closed payment be read.
     return { ...base, subject: 'intent', objectId: intentId, hintedStatus: 'succeeded' };
   }
+}
 
-  private async reread({
-    account,
-    kind,
-    rowId,
-    provisional,
-    ours,
-    theirs,
-  }: Exception): Promise<Reading[]> {
-    if (rowId !== null && !provisional) {
-      const reading = await this.stripe.row(account, rowId);
-      return reading ? [reading] : [];
-    }
-    const sourceId =
-      provisional || kind === 'missing_at_stripe' ? (theirs ?? ours)?.source_id : null;
-    return sourceId ? this.stripe.ofSource(account, sourceId) : [];
-  }
-
-  private async linkable(
-    { account }: OpenBooks,
-    rowId: string,
-    recordId: string,
-  ): Promise<[StatementRow, string]> {
-    const refuse = (detail: string): CodedError => new CodedError('action_not_allowed', detail);
-    const [row] = await this.bookkeeper.byId(account, [rowId]);
-    if (!row) throw refuse(`The books have no row ${rowId}. Run its day first.`);
-    if (row.recordId !== null) throw refuse(`${rowId} already answers for ${row.recordId}`);
-    const type = SHOPPER_CATEGORIES.get(row.category)?.record;
-    const record = type && (await this.records.byId(account, type, [recordId])).get(type, recordId);
-    if (!record)
-      throw refuse(
-        `${rowId} is a ${row.category}, and ${recordId} is not a record of ours of that kind`,
-      );
-    const holder = (await this.bookkeeper.ofPayments([record.paymentId])).find(
-      (other) =>
-        other.recordId === recordId &&
-        other.category === row.category &&
-        isExported(other) === isExported(row),
-    );
-    if (holder) throw refuse(`${recordId} is already matched with ${holder.id}`);
-    return [row, record.id];
-  }
-
-  private missingOf(recordId: string, account: string): Promise<Exception[]> {
-    const subjects = [...SHOPPER_CATEGORIES.keys()].map((category) =>
-      missingSubject(category, recordId),
-    );
-    return this.register.exceptions.select('WHERE account = ? AND subject IN (?)', [
-      account,
-      subjects,
-    ]);
-  }
+function inBook(book: Book | undefined, reason: string): string {
+  return book ? `In ${book}. ${reason}` : reason;
 }
 
 /** The payments lib throws a plain error when Stripe does not answer. */

@@ -14,7 +14,9 @@ export const TRAIL_ACTIONS = [
   'resolved',
   'checked',
   'linked',
+  'unlinked',
   'accepted',
+  'booked',
   'released',
 ] as const;
 
@@ -31,13 +33,15 @@ export class Exception {
   @ExactColumn() status!: ExceptionStatus;
   @BooleanColumn() provisional!: boolean;
   @ExactColumn({ nullable: true }) rowId!: string | null;
-  /** Our payment, refund or dispute; or the payout that does not add up. */
+  /** Our payment, refund or dispute; or a payout. */
   @ExactColumn({ nullable: true }) recordId!: string | null;
   @ExactColumn({ nullable: true }) paymentId!: string | null;
   @IntegerColumn() atStake!: number;
   @ExactColumn() currency!: string;
   @JsonColumn({ nullable: true }) ours!: Side | null;
   @JsonColumn({ nullable: true }) theirs!: Side | null;
+  /** When the money moved, which decides the day that it concerns. */
+  @TimeColumn() occurredAt!: Date;
   @TimeColumn() openedAt!: Date;
   @TimeColumn({ nullable: true }) closedAt!: Date | null;
 }

@@ -1,14 +1,24 @@
 import { Injectable } from '@nestjs/common';
-import { Clock, existing, MINUTE_MS, type Page, toPage } from '#core';
+import { Clock, CodedError, existing, type Page, toPage } from '#core';
 import { cursorRow, Database, pageClauses } from '#db';
 import type { AccountPage } from '../account-page.js';
+import { bookOf } from '../books/day-totals.js';
+import type { StatementRow } from '../books/row.entity.js';
+import { BusinessCalendar } from '../business-calendar.js';
+import { daysOf } from '../calendar.js';
+import { RunStore } from '../runs/run.store.js';
+import { subjectOfRun, Verdicts } from '../verdicts/verdicts.js';
 import type { ExceptionKind } from './causes.js';
+import { concerning, type Subject } from './concerns.js';
 import type { ExceptionStatus } from './exception.entity.js';
 import { ExceptionRegister } from './exception.register.js';
+import { ExceptionRows } from './exception.rows.js';
 import {
   type ExceptionDetail,
   type ExceptionView,
   exceptionView,
+  type LinkView,
+  type Stake,
   trailView,
 } from './exception.view.js';
 
@@ -21,21 +31,10 @@ export interface ExceptionFilter extends AccountPage {
   currency?: string;
   run_id?: string;
   payment_id?: string;
+  payout_id?: string;
+  day?: string;
+  month?: string;
   sort?: (typeof EXCEPTION_SORTS)[number];
-}
-
-/** The open exceptions of one kind and currency. */
-export interface Stake {
-  kind: ExceptionKind;
-  currency: string;
-  count: number;
-  at_stake: number;
-}
-
-export interface RunCounts {
-  differences: Partial<Record<ExceptionKind, number>>;
-  accepted: number;
-  waiting: number;
 }
 
 @Injectable()
@@ -43,18 +42,31 @@ export class ExceptionQueries {
   constructor(
     private readonly database: Database,
     private readonly register: ExceptionRegister,
+    private readonly rows: ExceptionRows,
+    private readonly runs: RunStore,
+    private readonly verdicts: Verdicts,
+    private readonly calendar: BusinessCalendar,
     private readonly clock: Clock,
   ) {}
 
   async get(id: string): Promise<ExceptionDetail> {
     const exception = existing(await this.register.exceptions.get(id), 'exception');
     const trail = await this.register.trail.select('WHERE exception_id = ? ORDER BY id', [id]);
-    return { ...exceptionView(exception, this.clock.now()), trail: trail.map(trailView) };
+    const { bookable, linked, actions } = await this.rows.of(exception);
+    return {
+      ...exceptionView(exception, this.clock.now(), this.calendar),
+      actions,
+      book: bookable ? bookOf(bookable) : null,
+      link: linked ? await this.linkView(linked) : null,
+      trail: trail.map(trailView),
+    };
   }
 
   async list(filter: ExceptionFilter): Promise<Page<ExceptionView>> {
     const { sort = 'oldest', limit, run_id, payment_id } = filter;
     const last = await cursorRow(filter.starting_after, (id) => this.register.exceptions.get(id));
+    const subject = await this.subjectOf(filter);
+    const [ids, ...parameters] = subject ? concerning(subject) : [];
     const clauses = pageClauses(
       [
         ['account = ?', filter.account],
@@ -62,7 +74,7 @@ export class ExceptionQueries {
         ['kind = ?', filter.kind],
         ['currency = ?', filter.currency],
         ['payment_id = ?', payment_id],
-        ['id IN (SELECT id FROM run_exceptions WHERE run_id = ?)', run_id],
+        [`id IN (${ids})`, ...parameters],
       ],
       {
         column: sort === 'largest' ? 'at_stake' : 'opened_at',
@@ -73,7 +85,7 @@ export class ExceptionQueries {
     );
     const now = this.clock.now();
     return toPage(await this.register.exceptions.select(...clauses), limit, (row) =>
-      exceptionView(row, now),
+      exceptionView(row, now, this.calendar),
     );
   }
 
@@ -85,22 +97,22 @@ export class ExceptionQueries {
     );
   }
 
-  async countsOfRun(runId: string): Promise<RunCounts> {
-    const groups = await this.database.query<{
-      kind: ExceptionKind;
-      status: ExceptionStatus;
-      count: number;
-    }>(
-      `SELECT kind, status, COUNT(*) count FROM run_exceptions JOIN exceptions USING (id)
-       WHERE run_id = ? GROUP BY kind, status ORDER BY kind`,
-      [runId],
-      5 * MINUTE_MS,
-    );
-    const counts: RunCounts = { differences: {}, accepted: 0, waiting: 0 };
-    for (const { kind, status, count } of groups) {
-      if (status === 'open') counts.differences[kind] = count;
-      else if (status !== 'resolved') counts[status] += count;
-    }
-    return counts;
+  private async subjectOf(filter: ExceptionFilter): Promise<Subject | undefined> {
+    const { account, run_id: runId, payout_id: payoutId, day, month } = filter;
+    if ([runId, payoutId, day, month].filter(Boolean).length > 1)
+      throw new CodedError('invalid_request', 'Give one of run_id, payout_id, day and month');
+    if (payoutId) return { account, payoutId };
+    if (day) return this.verdicts.subjectOfDays(account, { from: day, to: day });
+    if (month) return this.verdicts.subjectOfDays(account, daysOf(month));
+    if (!runId) return undefined;
+    const run = await this.runs.table.get(runId);
+    return run ? subjectOfRun(run) : { account, runId };
+  }
+
+  private async linkView({ id, linkedId }: StatementRow): Promise<LinkView> {
+    const [open] = await this.register.exceptions.select("WHERE row_id = ? AND status = 'open'", [
+      id,
+    ]);
+    return { row_id: id, record_id: linkedId ?? '', open_exception_id: open?.id ?? null };
   }
 }

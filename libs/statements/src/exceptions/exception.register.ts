@@ -20,7 +20,7 @@ export interface Inspection {
   findings: Finding[];
   scope?: { column: 'id' | 'row_id' | 'subject'; ids: string[] };
   covers?: (exception: Exception) => boolean;
-  /** All are, unless this says otherwise. */
+  /** All are, unless this says otherwise. What a run opens is its own in any case. */
   isOfRun?: (finding: Finding) => boolean;
 }
 
@@ -63,11 +63,12 @@ export class ExceptionRegister {
       const before = bySubject.get(subject);
       const next = raised(before, finding, { account, subject, now });
       if (!isDeepStrictEqual(before, next)) changed.push(next);
-      if (next.status !== before?.status) {
+      const isNews = next.status !== before?.status;
+      if (isNews) {
         const action = before?.closedAt ? 'reopened' : 'opened';
         additions.push(this.note(next, action, actor, inRun));
       }
-      if (runId && (look.isOfRun?.(finding) ?? true)) {
+      if (runId && (isNews || (look.isOfRun?.(finding) ?? true))) {
         additions.push(this.ofRuns.insertIfAbsent({ runId, id: next.id }));
       }
     }
@@ -127,9 +128,11 @@ function raised(
     before.atStake === atStake &&
     before.currency === currency &&
     (cause !== 'payment_flagged' || before.ours?.note === ours?.note) &&
+    (cause !== 'row_changed' || isDeepStrictEqual(before.theirs, theirs)) &&
     (addsNothing || before.cause === cause);
   const keepsCause = staysAccepted || (isTiming(cause) && before?.status === 'open');
   const isWaiting = isTiming(cause) && before?.status !== 'open';
+  const openedAt = before?.openedAt ?? now;
   return {
     id: before?.id ?? newId('exc'),
     account,
@@ -138,7 +141,8 @@ function raised(
     cause: before && keepsCause ? before.cause : cause,
     status: staysAccepted ? 'accepted' : isWaiting ? 'waiting' : 'open',
     ...{ provisional, rowId, recordId, paymentId, atStake, currency, ours, theirs },
-    openedAt: before?.openedAt ?? now,
+    occurredAt: finding.occurredAt ?? new Date(theirs?.at ?? ours?.at ?? openedAt),
+    openedAt,
     closedAt: staysAccepted ? before.closedAt : null,
   };
 }

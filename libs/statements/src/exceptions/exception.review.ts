@@ -4,7 +4,7 @@ import { Database } from '#db';
 import { OPEN_OPERATIONS } from '#payments';
 import { Bookkeeper, type OpenBooks } from '../books/bookkeeper.js';
 import { GRACE_MS } from '../books/matching.js';
-import { MissingRows, type Span } from '../books/missing-rows.js';
+import { MissingRows } from '../books/missing-rows.js';
 import { OurRecords } from '../books/our-records.js';
 import type { Cause } from './causes.js';
 import type { Exception } from './exception.entity.js';
@@ -55,8 +55,8 @@ export class ExceptionReview {
     );
   }
 
-  /** Raises what is stuck or flagged, and resolves what no longer is. A run counts those of its `span`. */
-  async operations(account: string, occasion: Occasion, span?: Span): Promise<void> {
+  /** Raises what is stuck or flagged, and resolves what no longer is. */
+  async operations(account: string, occasion: Occasion): Promise<void> {
     // First, so that an exception raised meanwhile is not taken for one that has ended.
     const raised: Exception[] = [];
     for await (const page of this.register.live(account, "kind IN ('stuck', 'flagged')"))
@@ -64,15 +64,12 @@ export class ExceptionReview {
     const troubles = await this.troubles(account);
     const current = new Set(troubles.map(({ cause, id }) => subjectOf({ cause, about: id })));
     const ended = raised.filter(({ subject }) => !current.has(subject)).map(({ id }) => id);
-    const inSpan = new Set(
-      troubles.filter(({ at }) => span && at >= span.from && at < span.until).map(({ id }) => id),
-    );
 
     for (let start = 0; start < Math.max(troubles.length, ended.length); start += CHUNK_ROWS) {
       const look = {
         findings: await this.findings(account, troubles.slice(start, start + CHUNK_ROWS)),
         scope: { column: 'id', ids: ended.slice(start, start + CHUNK_ROWS) } as const,
-        isOfRun: ({ about }: Finding) => inSpan.has(about),
+        isOfRun: () => false,
       };
       await this.bookkeeper.write(account, occasion, (books) =>
         this.bookkeeper.record(books, look),
@@ -119,9 +116,10 @@ export class ExceptionReview {
         type,
         typed.map(({ id }) => id),
       );
-      for (const { id, cause, note } of typed) {
+      for (const { id, cause, note, at } of typed) {
         const record = records.get(type, id);
-        if (record) findings.push(ofRecord(record, cause, id, note ?? undefined));
+        if (record)
+          findings.push({ ...ofRecord(record, cause, id, note ?? undefined), occurredAt: at });
       }
     }
     for (const { type, id, note, at } of troubles) {

@@ -1,8 +1,11 @@
+import { hash } from 'node:crypto';
+import type { Book } from '#ledger';
+import type { Calendar } from '../calendar.js';
 import { CAUSES, type ExceptionKind } from './causes.js';
 import type { Exception, ExceptionStatus, TrailAction, TrailEntry } from './exception.entity.js';
 import type { Side } from './finding.js';
 
-export const EXCEPTION_ACTIONS = ['check', 'link', 'accept', 'release'] as const;
+export const EXCEPTION_ACTIONS = ['check', 'link', 'unlink', 'accept', 'book', 'release'] as const;
 export type ExceptionAction = (typeof EXCEPTION_ACTIONS)[number];
 
 export interface ExceptionView {
@@ -14,14 +17,25 @@ export interface ExceptionView {
   at_stake: number;
   currency: string;
   payment_id: string | null;
+  payout_id: string | null;
+  day: string;
   ours: Side | null;
   theirs: Side | null;
   likely_cause: string;
   next_step: string;
   actions: ExceptionAction[];
+  sha256: string;
   opened_at: string;
   closed_at: string | null;
   age_seconds: number;
+}
+
+/** The open exceptions of one kind and currency. */
+export interface Stake {
+  kind: ExceptionKind;
+  currency: string;
+  count: number;
+  at_stake: number;
 }
 
 export interface TrailView {
@@ -31,7 +45,18 @@ export interface TrailView {
   created_at: string;
 }
 
+/** A link that a person made, between the row and the record of this exception. */
+export interface LinkView {
+  row_id: string;
+  record_id: string;
+  /** What is still open between the two, such as a difference in amount. */
+  open_exception_id: string | null;
+}
+
 export interface ExceptionDetail extends ExceptionView {
+  /** Where its row stands, if finance can name its book. */
+  book: Book | null;
+  link: LinkView | null;
   trail: TrailView[];
 }
 
@@ -40,11 +65,19 @@ export function actionsOf({ status, kind, cause }: Exception): ExceptionAction[]
   // Accepting it would leave the amount reserved for good, with nobody looking.
   if (cause === 'refund_unexplained' && status === 'open') return ['check', 'release'];
   if (status !== 'open') return [];
+  if (kind === 'changed') return ['accept'];
   const isLinkable = kind === 'missing_here' || kind === 'missing_at_stripe';
   return isLinkable ? ['check', 'link', 'accept'] : ['check', 'accept'];
 }
 
-export function exceptionView(exception: Exception, now: Date): ExceptionView {
+/** Of what a decision rests on. A note is left out where it changes with each retry. */
+export function sha256Of({ kind, cause, atStake, currency, ours, theirs }: Exception): string {
+  const sides = [ours, theirs].map((side) => [side?.id, side?.amount, side?.currency]);
+  const note = kind === 'flagged' ? ours?.note : null;
+  return hash('sha256', JSON.stringify([cause, atStake, currency, sides, note]));
+}
+
+export function exceptionView(exception: Exception, now: Date, calendar: Calendar): ExceptionView {
   const { openedAt, closedAt } = exception;
   const [, likelyCause, nextStep] = CAUSES[exception.cause];
   return {
@@ -56,11 +89,14 @@ export function exceptionView(exception: Exception, now: Date): ExceptionView {
     at_stake: exception.atStake,
     currency: exception.currency,
     payment_id: exception.paymentId,
+    payout_id: exception.cause.startsWith('payout_') ? exception.recordId : null,
+    day: calendar.dayOf(exception.occurredAt),
     ours: exception.ours,
     theirs: exception.theirs,
     likely_cause: likelyCause,
     next_step: nextStep,
     actions: actionsOf(exception),
+    sha256: sha256Of(exception),
     opened_at: openedAt.toISOString(),
     closed_at: closedAt?.toISOString() ?? null,
     age_seconds: Math.max(0, Math.floor(((closedAt ?? now).getTime() - openedAt.getTime()) / 1000)),

@@ -34,6 +34,8 @@ export interface Finding {
   currency: string;
   ours: Side | null;
   theirs: Side | null;
+  /** Decides which day it concerns. The time of Stripe's side, or else of ours, unless given. */
+  occurredAt?: Date;
 }
 
 export function ourSide(record: OurRecord, note: string | null = null): Side {
@@ -94,21 +96,60 @@ export function contradiction(before: StatementRow, reading: Reading, row: State
   const { currency, gross, fee } = reading;
   const fileCause = currency === before.currency ? 'file_disagrees' : 'currencies_disagree';
   const keptCause = reading.origin === 'api' ? 'closed_row_changed' : fileCause;
-  const gap = Math.abs(gross - before.gross) || Math.abs((fee ?? 0) - (before.fee ?? 0));
+  return {
+    ...twoVersions(before, { ...row, currency, gross, fee }),
+    cause: sameMoney(row, reading) ? 'files_disagree' : keptCause,
+    about: `readings of ${row.id}`,
+  };
+}
+
+/** Stripe's rows are not meant to change, so finance is told of one that did, came late or went. */
+export function revision(before: StatementRow | undefined, after: StatementRow): Finding {
+  const about = `row ${after.id}`;
+  if (!before) return ofRow(after, 'row_late', about);
+  const finding = { ...twoVersions(before, after), cause: 'row_changed', about } as const;
+  return {
+    ...finding,
+    atStake: finding.atStake || Math.abs(before.gross),
+    occurredAt: before.createdAt,
+  };
+}
+
+export function disappearance(row: StatementRow): Finding {
+  return { ...ofRow(row, 'row_gone', `row ${row.id}`), ours: stripeSide(row), theirs: null };
+}
+
+/** A finding about a row that has no record of ours to set beside it. */
+export function ofRow(row: StatementRow, cause: Cause, about: string): Finding {
+  return {
+    cause,
+    about,
+    provisional: false,
+    rowId: row.id,
+    recordId: null,
+    paymentId: row.paymentId,
+    atStake: Math.abs(row.gross) || Math.abs(row.fee ?? 0),
+    currency: row.currency,
+    ours: null,
+    theirs: stripeSide(row),
+  };
+}
+
+function twoVersions(before: StatementRow, after: StatementRow): Omit<Finding, 'cause' | 'about'> {
+  const gap =
+    Math.abs(after.gross - before.gross) || Math.abs((after.fee ?? 0) - (before.fee ?? 0));
   const side = (version: StatementRow): Side => ({
     ...stripeSide(version),
     note: `Fee ${toMajorUnits(version.fee ?? 0, version.currency)}`,
   });
   return {
-    cause: sameMoney(row, reading) ? 'files_disagree' : keptCause,
-    about: `readings of ${row.id}`,
     provisional: false,
-    rowId: row.id,
+    rowId: before.id,
     recordId: null,
     paymentId: before.paymentId,
-    atStake: currency === before.currency ? gap : Math.abs(before.gross),
+    atStake: after.currency === before.currency ? gap : Math.abs(before.gross),
     currency: before.currency,
     ours: side(before),
-    theirs: side({ ...row, currency, gross, fee }),
+    theirs: side(after),
   };
 }

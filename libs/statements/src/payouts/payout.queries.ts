@@ -5,7 +5,9 @@ import { RowQueries } from '../books/row.queries.js';
 import type { RowView } from '../books/row.view.js';
 import type { CategoryTotal } from '../books/totals.js';
 import type { AccountPage } from '../account-page.js';
-import { netOf, type Payout, type TieOut } from './payout.entity.js';
+import type { Verdict } from '../verdicts/verdict.js';
+import { Verdicts } from '../verdicts/verdicts.js';
+import { netOf, type Payout, type TieOut, tieOutOf } from './payout.entity.js';
 import { PayoutTieOut } from './payout.tie-out.js';
 
 export interface PayoutView {
@@ -17,6 +19,7 @@ export interface PayoutView {
   status: string;
   tie_out: TieOut;
   explanation: string;
+  verdict: Verdict;
   rows: number;
   rows_net: number | null;
   totals_by_category: CategoryTotal[];
@@ -28,7 +31,8 @@ export interface PayoutView {
 const EXPLANATIONS: Record<TieOut, string> = {
   tied: 'Its rows add up to the amount paid.',
   differs: 'Its rows do not add up to the amount paid.',
-  pending: 'Stripe has not listed its rows yet.',
+  pending: 'Stripe has not listed its rows yet, or they have changed since it did.',
+  returned: 'It did not reach the bank, and its money went back to the balance.',
   manual: 'A manual payout cannot be itemised: Stripe does not say which rows it pays.',
 };
 
@@ -37,11 +41,12 @@ export class PayoutQueries {
   constructor(
     private readonly payouts: PayoutTieOut,
     private readonly rowQueries: RowQueries,
+    private readonly verdicts: Verdicts,
   ) {}
 
   async find(id: string): Promise<PayoutView | undefined> {
     const payout = await this.payouts.table.get(id);
-    return payout && payoutView(payout);
+    return payout && this.view(payout);
   }
 
   async get(id: string): Promise<PayoutView> {
@@ -56,7 +61,10 @@ export class PayoutQueries {
       { column: 'created_at', direction: 'DESC', after: last && [last.createdAt, last.id] },
       limit,
     );
-    return toPage(await this.payouts.table.select(...clauses), limit, payoutView);
+    const page = toPage(await this.payouts.table.select(...clauses), limit, (payout) => payout);
+    const data: PayoutView[] = [];
+    for (const payout of page.data) data.push(await this.view(payout));
+    return { ...page, data };
   }
 
   async rows(id: string, page: Omit<AccountPage, 'account'>): Promise<Page<RowView>> {
@@ -72,9 +80,13 @@ export class PayoutQueries {
       [account, end, end, lastDay],
     );
   }
+
+  private async view(payout: Payout): Promise<PayoutView> {
+    return payoutView(payout, await this.verdicts.ofPayout(payout));
+  }
 }
 
-function payoutView(payout: Payout): PayoutView {
+function payoutView(payout: Payout, verdict: Verdict): PayoutView {
   const { tieOut, categories } = payout;
   return {
     id: payout.id,
@@ -83,8 +95,9 @@ function payoutView(payout: Payout): PayoutView {
     amount: payout.amount,
     currency: payout.currency,
     status: payout.status,
-    tie_out: tieOut,
-    explanation: EXPLANATIONS[tieOut],
+    tie_out: tieOutOf(payout),
+    explanation: EXPLANATIONS[tieOutOf(payout)],
+    verdict,
     rows: categories.reduce((sum, { rows }) => sum + rows, 0),
     rows_net: tieOut === 'tied' || tieOut === 'differs' ? netOf(payout) : null,
     totals_by_category: categories,

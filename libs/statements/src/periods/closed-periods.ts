@@ -54,9 +54,9 @@ export class ClosedPeriods {
     const [first, last] = [closed[0], closed.at(-1)];
     if (!first || !last) return { firstOpenDay: '', openDay: (day) => day };
     const firstOpenDay = `${addMonths(last.month, 1)}-01`;
-    // An opening balance that finance entered already holds all that came before it.
+    // An opening balance from Stripe or from finance already holds all that came before it.
     const isInOpening = (day: string): boolean =>
-      first.openingSource === 'entered' && monthOf(day) < first.month;
+      first.openingSource !== 'known_rows' && monthOf(day) < first.month;
     const openDay = (day: string): string =>
       day >= firstOpenDay || isInOpening(day) ? day : firstOpenDay;
     return { firstOpenDay, openDay };

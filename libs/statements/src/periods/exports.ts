@@ -9,6 +9,7 @@ import { type RowView, rowView } from '../books/row.view.js';
 import { BusinessCalendar } from '../business-calendar.js';
 import { type Days, daysOf } from '../calendar.js';
 import { PayoutQueries } from '../payouts/payout.queries.js';
+import type { ReadFigures } from '../runs/run-row.view.js';
 import { RunQueries } from '../runs/run.queries.js';
 import type { RunView } from '../runs/run.view.js';
 import { PeriodsService } from './periods.service.js';
@@ -19,15 +20,18 @@ const BYTE_ORDER_MARK = '\ufeff';
 
 const ROW_COLUMNS = `booked_on created balance_transaction_id category currency gross fee net
   exchange_difference customer_amount customer_currency result payment_id reference record_id
-  source_id payout_id description`.split(/\s+/);
+  source_id payout_id description book changed_since`.split(/\s+/);
 
 const JOURNAL_COLUMNS = ['date', 'entry', 'book', 'currency', 'debit', 'credit', 'memo'];
 
 /** Which rows to export. */
 export type RowScope = { account: string; days: Days } | { runId: string } | { payoutId: string };
 
+/** A line of an export. A run's line has the figures that the run read, even if the books lack the row. */
+type Line = Partial<RowView> & ReadFigures & { id: string; changed_since?: string | null };
+
 type Amount = { amount: number; currency: string };
-type Cell = string | Amount | null;
+type Cell = string | Amount | null | undefined;
 
 /** CSV in major units. Text that a spreadsheet would run as a formula is escaped, and amounts are not. */
 function toCsv(lines: Cell[][]): string {
@@ -44,8 +48,8 @@ function toCsv(lines: Cell[][]): string {
   });
 }
 
-function money(amount: number | null, currency: string | null): Cell {
-  return amount === null || currency === null ? null : { amount, currency };
+function money(amount?: number | null, currency?: string | null): Cell {
+  return typeof amount === 'number' && currency ? { amount, currency } : null;
 }
 
 @Injectable()
@@ -101,18 +105,18 @@ export class Exports {
   }
 
   /** Each row once, as the run counted it. Ids are remembered only if it read more than it counted. */
-  private async *ofRun({ id, progress, provider_rows }: RunView): AsyncGenerator<RowView[]> {
+  private async *ofRun({ id, progress, provider_rows }: RunView): AsyncGenerator<Line[]> {
     const seen = progress.rows_read > provider_rows ? new Set<string>() : undefined;
     for await (const page of paged((page) => this.runs.rows(id, page))) {
-      yield page.flatMap(({ row }) => {
-        if (!row || seen?.has(row.id)) return [];
-        seen?.add(row.id);
-        return row;
+      yield page.flatMap(({ transaction_id: id, row, read, changed_since }) => {
+        if (seen?.has(id)) return [];
+        seen?.add(id);
+        return { ...row, ...read, id, changed_since };
       });
     }
   }
 
-  private async *rowLines(pages: AsyncIterable<RowView[]>): AsyncGenerator<string> {
+  private async *rowLines(pages: AsyncIterable<Line[]>): AsyncGenerator<string> {
     yield BYTE_ORDER_MARK + toCsv([ROW_COLUMNS]);
     for await (const rows of pages) {
       const references = await this.references(rows);
@@ -120,7 +124,7 @@ export class Exports {
     }
   }
 
-  private rowLine(row: RowView, reference: string | null): Cell[] {
+  private rowLine(row: Line, reference: string | null): Cell[] {
     const created = DateTime.fromJSDate(new Date(row.created_at), {
       zone: this.calendar.zone,
     });
@@ -137,11 +141,11 @@ export class Exports {
       ),
       money(row.customer_amount, row.customer_currency),
       ...[row.customer_currency, row.result, row.payment_id, reference, row.record_id],
-      ...[row.source_id, row.payout_id, row.description],
+      ...[row.source_id, row.payout_id, row.description, row.book, row.changed_since],
     ];
   }
 
-  private async references(rows: RowView[]): Promise<Map<string | null, string | null>> {
+  private async references(rows: Line[]): Promise<Map<string | null | undefined, string | null>> {
     const ids = rows.flatMap((row) => row.payment_id ?? []);
     if (ids.length === 0) return new Map();
     const sql = 'SELECT id, reference FROM payments WHERE id IN (?)';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#db';
 import { BusinessCalendar } from '../business-calendar.js';
-import type { Stake } from '../exceptions/exception.queries.js';
+import type { Stake } from '../exceptions/exception.view.js';
 import type { ListedException, OpenExceptions } from './snapshot.js';
 
 /** A snapshot is written in one packet. */

@@ -2,8 +2,8 @@ import { Entity } from 'typeorm';
 import { ExactColumn, JsonColumn, TextColumn, TimeColumn } from '#db';
 import type { Snapshot } from './snapshot.js';
 
-/** Where a month's opening balances come from. `known_rows` is the sum of all earlier rows that we hold. */
-export const OPENING_SOURCES = ['previous_month', 'entered', 'known_rows'] as const;
+/** Where a month's opening balances come from. Until Stripe has been asked, they are the sum of the `known_rows`. */
+export const OPENING_SOURCES = ['previous_month', 'provider', 'entered', 'known_rows'] as const;
 
 export type OpeningSource = (typeof OPENING_SOURCES)[number];
 

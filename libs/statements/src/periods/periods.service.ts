@@ -1,14 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { Clock, CodedError, type Page } from '#core';
-import { Database, toStatements } from '#db';
+import { toStatements } from '#db';
+import { BookBalances } from '../balance/book-balances.js';
 import { Bookkeeper } from '../books/bookkeeper.js';
 import { DayTotals } from '../books/day-totals.js';
 import { BusinessCalendar } from '../business-calendar.js';
 import { addMonths, daysOf, monthOf } from '../calendar.js';
 import type { AccountPage } from '../account-page.js';
 import { PayoutQueries } from '../payouts/payout.queries.js';
+import type { Verdict } from '../verdicts/verdict.js';
+import { Verdicts } from '../verdicts/verdicts.js';
+import { CloseBlockers } from './close-blockers.js';
 import { ClosedPeriods } from './closed-periods.js';
-import { type Cover, gapsIn } from './coverage.js';
 import { chainHash, figuresHash } from './hashes.js';
 import { PeriodExceptions } from './period-exceptions.js';
 import type { ClosedPeriod, OpeningSource } from './period.entity.js';
@@ -22,6 +25,7 @@ export interface PeriodView extends Omit<Snapshot, 'open_exceptions'> {
   status: 'open' | 'closed';
   opening_source: OpeningSource;
   open_exceptions: OpenExceptions | null;
+  verdict: Verdict;
   blockers: string[];
   closed_by: string | null;
   closed_at: string | null;
@@ -47,7 +51,9 @@ type Figures = Pick<ClosedPeriod, 'account' | 'month' | 'openingSource' | 'snaps
 export class PeriodsService {
   constructor(
     private readonly calendar: BusinessCalendar,
-    private readonly database: Database,
+    private readonly blockers: CloseBlockers,
+    private readonly verdicts: Verdicts,
+    private readonly balances: BookBalances,
     private readonly closed: ClosedPeriods,
     private readonly dayTotals: DayTotals,
     private readonly payouts: PayoutQueries,
@@ -61,9 +67,9 @@ export class PeriodsService {
   }
 
   async get(account: string, month: string): Promise<PeriodView> {
-    const closed = await this.closed.get(account, month);
-    if (closed) return periodView(closed, []);
-    return periodView(await this.figures(account, month), await this.blockers(account, month));
+    return this.view(
+      (await this.closed.get(account, month)) ?? (await this.figures(account, month)),
+    );
   }
 
   /** Newest first, back to the first month that was closed, or else the first that has a row. */
@@ -86,9 +92,9 @@ export class PeriodsService {
       const before = await this.closed.get(account, month);
       if (before) {
         requireRepeat(closing, before);
-        return periodView(before, []);
+        return this.view(before);
       }
-      const blockers = await this.blockers(account, month);
+      const blockers = await this.blockers.of(account, month);
       if (blockers.length > 0)
         throw new CodedError('period_not_closable', blockers.join(' '), { blockers });
       const shown = await this.figures(account, month);
@@ -109,7 +115,7 @@ export class PeriodsService {
       };
       const period = { ...link, chainSha256: chainHash(link) };
       await pen.commit(toStatements([this.closed.table.insert(period)]));
-      return periodView(period, []);
+      return this.view(period);
     });
   }
 
@@ -151,6 +157,8 @@ export class PeriodsService {
       throw new CodedError('invalid_request', detail);
     }
     if (entered) return ['entered', new Map(Object.entries(entered))];
+    const atStripe = !previous && (await this.balances.startOf(account, `${month}-01`));
+    if (atStripe) return ['provider', atStripe];
     const since = previous ? `${addMonths(previous.month, 1)}-01` : '';
     const openings = await this.dayTotals.net(account, since, `${month}-01`);
     for (const { currency, closing } of previous?.snapshot.balances ?? []) {
@@ -159,19 +167,10 @@ export class PeriodsService {
     return [previous ? 'previous_month' : 'known_rows', openings];
   }
 
-  private async blockers(account: string, month: string): Promise<string[]> {
-    if (month >= this.currentMonth) return ['The month has not ended.'];
-    const last = (await this.closed.months(account)).at(-1);
-    const next = last ? addMonths(last.month, 1) : month;
-    if (month < next) return ['A later month has been closed.'];
-    if (month > next) return [`${next} must be closed first.`];
-    const days = daysOf(month);
-    const runs = await this.database.query<Cover>(
-      `SELECT id, status, from_at fromAt, until_at untilAt, started_at startedAt FROM statement_runs
-       WHERE account = ? AND source = 'api' AND until_at > ? AND from_at < ? ORDER BY started_at, id`,
-      [account, this.calendar.startOf(days.from), this.calendar.endOf(days.to)],
-    );
-    return gapsIn(days, runs, this.calendar);
+  private async view(period: Figures & Partial<ClosedPeriod>): Promise<PeriodView> {
+    const { account, month, closedAt } = period;
+    const verdict = await this.verdicts.ofMonth(account, month, closedAt !== undefined);
+    return periodView(period, verdict, closedAt ? [] : await this.blockers.of(account, month));
   }
 }
 
@@ -193,7 +192,11 @@ function requireRepeat({ openingBalances, sha256 }: Closing, closed: ClosedPerio
   if (sha256 !== undefined && !isSeen) throw refusal('figures');
 }
 
-function periodView(period: Figures & Partial<ClosedPeriod>, blockers: string[]): PeriodView {
+function periodView(
+  period: Figures & Partial<ClosedPeriod>,
+  verdict: Verdict,
+  blockers: string[],
+): PeriodView {
   const { snapshot, closedAt } = period;
   return {
     id: period.month,
@@ -203,6 +206,7 @@ function periodView(period: Figures & Partial<ClosedPeriod>, blockers: string[])
     opening_source: period.openingSource,
     ...snapshot,
     open_exceptions: snapshot.open_exceptions ?? null,
+    verdict,
     blockers,
     closed_by: period.closedBy ?? null,
     closed_at: closedAt?.toISOString() ?? null,

@@ -3,7 +3,7 @@ import { isPayoutCategory } from '../books/categories.js';
 import { bookOf, type DayTotal } from '../books/day-totals.js';
 import { type CategoryTotal, Totals } from '../books/totals.js';
 import type { ExceptionKind } from '../exceptions/causes.js';
-import type { Stake } from '../exceptions/exception.queries.js';
+import type { Stake } from '../exceptions/exception.view.js';
 
 /** Opening + activity − payouts = closing, for Stripe's balance in one currency. */
 export interface RollForward {

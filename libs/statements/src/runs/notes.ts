@@ -9,6 +9,7 @@ export function counted(count: number, sentence: string): string[] {
 export function tallyNotes({ counts, unlistedPayouts }: Tally): string[] {
   return [
     ...counted(counts.repeats, 'Rows that came more than once, and were counted once'),
+    ...counted(counts.byRule, 'Rows that a rule accepted'),
     ...counted(counts.late, 'Rows of a closed month, which were booked in the next'),
     ...counted(counts.unknownFees, 'Charges whose fee is not known yet, and is not in the totals'),
     ...counted(

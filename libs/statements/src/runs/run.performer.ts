@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { after, backoffMs, Clock, CodedError, HOUR_MS, Log, messageOf, MINUTE_MS } from '#core';
 import { AccountStart } from '#payments';
 import type { EntryFilter } from '#provider';
+import { BalanceProver, type Proof } from '../balance/balance-prover.js';
 import { Bookkeeper } from '../books/bookkeeper.js';
 import { StoppingError } from '../books/books-lock.js';
 import { BooksReview } from '../books/books-review.js';
@@ -9,20 +10,26 @@ import { SHOPPER_CATEGORIES } from '../books/categories.js';
 import { MissingRows, type Span } from '../books/missing-rows.js';
 import { PartialCaptures } from '../books/partial-captures.js';
 import { StripeBooks } from '../books/stripe-books.js';
+import { UnlistedRows } from '../books/unlisted-rows.js';
 import { BusinessCalendar } from '../business-calendar.js';
-import { ExceptionQueries } from '../exceptions/exception.queries.js';
 import type { Occasion } from '../exceptions/exception.register.js';
 import { ExceptionReview } from '../exceptions/exception.review.js';
 import { PayoutTieOut } from '../payouts/payout.tie-out.js';
+import { subjectOfRun, Verdicts } from '../verdicts/verdicts.js';
+import { finalUntil } from './coverage.js';
 import { counted, fileNotes, tallyNotes, unidentified } from './notes.js';
 import type { Run } from './run.entity.js';
 import { RunMatcher } from './run.matcher.js';
 import { RunStore } from './run.store.js';
 import { Tally } from './tally.js';
+import { runDueAt } from './timetable.js';
 
 // About two days of trying, which rides out an outage without spending reads on a lost cause.
 const MAX_ATTEMPTS = 14;
 const RETRY_BACKOFF = { firstMs: MINUTE_MS, factor: 3, capMs: 6 * HOUR_MS };
+
+const FOREIGN_FILE =
+  "None of its rows is ours, though we took payments on its days, so it may be another Stripe account's file.";
 
 /** The run cannot see everything, and trying it again would not help. */
 class OutOfSight extends Error {}
@@ -34,6 +41,7 @@ interface Attempt {
   tally: Tally;
   notes: string[];
   straddling: number;
+  proof?: Proof;
 }
 
 /** Takes a leased run through its phases. Whatever goes wrong on the way leaves it incomplete. */
@@ -51,7 +59,9 @@ export class RunPerformer {
     private readonly captures: PartialCaptures,
     private readonly payouts: PayoutTieOut,
     private readonly review: ExceptionReview,
-    private readonly exceptions: ExceptionQueries,
+    private readonly unlisted: UnlistedRows,
+    private readonly prover: BalanceProver,
+    private readonly verdicts: Verdicts,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {}
@@ -80,22 +90,52 @@ export class RunPerformer {
     const { run, occasion, tally, notes } = attempt;
     const span = spanOf(run);
     await this.fetch(run, span);
-    const removed = await this.bookkeeper.write(run.account, occasion, async (books) => {
-      await this.matcher.match(run, books, tally);
-      return this.matcher.removeUnlisted(run, books, tally, span);
-    });
-    notes.push(
-      ...counted(removed, 'Rows that Stripe does not list, and that were taken out of the books'),
+    const [removed, unlisted] = await this.bookkeeper.write(
+      run.account,
+      occasion,
+      async (books) => {
+        await this.matcher.match(run, books, tally);
+        return [
+          await this.unlisted.removeUnconfirmed(books, tally, span, run.startedAt),
+          await this.unlisted.confirmed(books, tally, span, run.startedAt),
+        ] as const;
+      },
     );
-    const isOver = span.until <= run.startedAt;
-    if (!isOver) notes.push('The last day was not over when this run began, so more may follow.');
-    const until = isOver ? span.until : after(run.startedAt, 1);
+    for (const id of unlisted) await this.unlisted.askFor(run.account, occasion, id);
+    notes.push(
+      ...counted(
+        removed,
+        'Rows of files that Stripe does not list, and that were taken out of the books',
+      ),
+    );
+    const finalAt = finalUntil({ untilAt: span.until, startedAt: run.startedAt });
+    if (finalAt < span.until)
+      notes.push(
+        'Stripe had not booked all of the last day when this run began, so more may follow.',
+      );
+    const until = span.until <= run.startedAt ? span.until : after(run.startedAt, 1);
     attempt.straddling = await this.missing.atStripe({ ...span, until }, occasion);
     await this.captures.catchUp(run.account, occasion, tally);
     await this.missing.afterWaiting(run.account, occasion);
     await this.payouts.refresh(run.account, occasion, tally.payoutIds);
-    await this.review.operations(run.account, occasion, span);
+    await this.review.operations(run.account, occasion);
     await this.review.all(run.account, occasion);
+    await this.proveBalance(attempt, this.calendar.dayOf(finalAt));
+  }
+
+  /** `nextDay` follows the last day that the run made final. */
+  private async proveBalance(attempt: Attempt, nextDay: string): Promise<void> {
+    const { run, occasion, notes } = attempt;
+    if (nextDay <= this.calendar.dayOf(spanOf(run).from)) return;
+    const isScheduled = run.scheduledDay !== null;
+    // While missed days are caught up, the last run's proof holds for them all.
+    const isCatchingUp = isScheduled && runDueAt(this.calendar, nextDay) <= this.clock.now();
+    if (isCatchingUp && run.attempts <= 1) return;
+    attempt.proof = await this.prover.prove(run.account, occasion, nextDay, isScheduled);
+    if (!attempt.proof)
+      notes.push(
+        "These days were not set against Stripe's balance. A run that reaches to yesterday does that.",
+      );
   }
 
   private async ofPayout(
@@ -149,6 +189,7 @@ export class RunPerformer {
     // Any record that seems to be missing may be among the rows that have no name.
     if (tally.results.unidentified > 0)
       throw new OutOfSight(unidentified(tally.results.unidentified));
+    if (await this.seemsForeign(run, tally)) throw new OutOfSight(FOREIGN_FILE);
     if (file.layout === 'payout_reconciliation' || file.layout === 'payout_page') return;
 
     const isPaymentsExport = file.layout === 'payments';
@@ -163,6 +204,21 @@ export class RunPerformer {
         'Records of ours in currencies that the file does not have, which it cannot confirm',
       ),
     );
+  }
+
+  /** A file that matches no record of ours, on days when we took payments. Stripe can vouch for it. */
+  private async seemsForeign(run: Run, { results }: Tally): Promise<boolean> {
+    const { account, from, until } = spanOf(run);
+    if (results.external === 0 || results.matched + results.waiting > 0) return false;
+    const days = { from: this.calendar.dayOf(from), to: this.calendar.dayOf(after(until, -1)) };
+    const span = {
+      account,
+      from: this.calendar.startOf(days.from),
+      until: this.calendar.endOf(days.to),
+    };
+    if (!(await this.missing.hasCharges(span))) return false;
+    const [first] = await this.store.readingsAfter(run.id, 0);
+    return !first || !this.stripe.hasKey(account) || !(await this.stripe.has(account, first));
   }
 
   /** For a file with no ids: lists the same times at Stripe, as far as they can hold anything of ours. */
@@ -205,19 +261,21 @@ export class RunPerformer {
   }
 
   private async finish(
-    { run, tally, notes, straddling }: Attempt,
+    { run, tally, notes, straddling, proof }: Attempt,
     end: Partial<Run>,
   ): Promise<void> {
-    const { differences, accepted, waiting } = await this.exceptions.countsOfRun(run.id);
+    const { differences, waiting } = await this.verdicts.counts(subjectOfRun(run));
     await this.store.queue.release(run, {
-      status: Object.keys(differences).length > 0 ? 'differences' : 'clean',
+      status: 'complete',
       findings: {
         ...tally.findings(),
         differences,
-        accepted,
         timing: waiting + straddling,
+        balance: proof?.figures,
         notes: [...notes, ...tallyNotes(tally)],
       },
+      provedFrom: proof?.from ?? null,
+      provedUntil: proof?.until ?? null,
       finishedAt: this.clock.now(),
       ...end,
     });

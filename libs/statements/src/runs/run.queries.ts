@@ -1,28 +1,24 @@
 import { Injectable } from '@nestjs/common';
-import { CodedError, existing, type Page, toPage } from '#core';
+import { CodedError, existing, type Page, SECOND_MS, toPage } from '#core';
 import { cursorRow, Database, pageClauses } from '#db';
 import { Bookkeeper } from '../books/bookkeeper.js';
 import { movedNothing } from '../books/matching.js';
-import { type RowView, rowView } from '../books/row.view.js';
+import type { Reading } from '../books/row.entity.js';
 import { BusinessCalendar } from '../business-calendar.js';
 import type { AccountPage } from '../account-page.js';
-import type { RunSource, RunStatus } from './run.entity.js';
+import type { VerdictStatus } from '../verdicts/verdict.js';
+import { subjectOfRun, Verdicts } from '../verdicts/verdicts.js';
+import { BOOKING_LAG_MS } from './coverage.js';
+import { type RunRowView, runRowView } from './run-row.view.js';
+import type { RunSource } from './run.entity.js';
 import { RunStore } from './run.store.js';
-import { type RunView, runView } from './run.view.js';
+import { type RunDetail, type RunView, runView } from './run.view.js';
 
 export interface RunFilter extends AccountPage {
   source?: RunSource;
-  status?: RunStatus;
+  status?: VerdictStatus;
   /** Runs against Stripe that cover this business day. */
   day?: string;
-}
-
-/** A row under its place in the run, which is its id in the list. */
-export interface RunRowView {
-  id: string;
-  transaction_id: string;
-  /** As the books now hold it. Null if they do not: the run broke off, or the row was taken out. */
-  row: RowView | null;
 }
 
 @Injectable()
@@ -31,42 +27,55 @@ export class RunQueries {
     private readonly database: Database,
     private readonly store: RunStore,
     private readonly bookkeeper: Bookkeeper,
+    private readonly verdicts: Verdicts,
     private readonly calendar: BusinessCalendar,
   ) {}
 
-  async get(id: string): Promise<RunView> {
-    return runView(existing(await this.store.table.get(id), 'run'));
+  async get(id: string): Promise<RunDetail> {
+    const run = existing(await this.store.table.get(id), 'run');
+    return {
+      ...runView(run, await this.verdicts.ofRun(run)),
+      open_elsewhere: await this.verdicts.openElsewhere(subjectOfRun(run)),
+    };
   }
 
   /** The latest to start comes first. */
-  async list({
-    account,
-    source,
-    status,
-    day,
-    limit,
-    starting_after,
-  }: RunFilter): Promise<Page<RunView>> {
-    const last = await cursorRow(starting_after, (id) => this.store.table.get(id));
+  async list(filter: RunFilter): Promise<Page<RunView>> {
+    const { account, source, status, day, limit } = filter;
     const [start, end] = day ? [this.calendar.startOf(day), this.calendar.endOf(day)] : [];
-    const clauses = pageClauses(
-      [
-        ['account = ?', account],
-        ['source = ?', source],
-        ['status = ?', status],
-        ["source = 'api' AND until_at >= ? AND from_at <= ?", end, start],
-      ],
-      { column: 'started_at', direction: 'DESC', after: last && [last.startedAt, last.id] },
-      limit,
-    );
-    return toPage(await this.store.table.select(...clauses), limit, runView);
+    const isStored = status === 'running' || status === 'incomplete';
+    const views: RunView[] = [];
+    let last = await cursorRow(filter.starting_after, (id) => this.store.table.get(id));
+    // Whether a run is clean is not stored, so pages are read until enough runs have been found.
+    do {
+      const runs = await this.store.table.select(
+        ...pageClauses(
+          [
+            ['account = ?', account],
+            ['source = ?', source],
+            ['status = ?', isStored ? status : undefined],
+            ["source = 'api' AND until_at >= ? AND from_at <= ?", end, start],
+          ],
+          { column: 'started_at', direction: 'DESC', after: last && [last.startedAt, last.id] },
+          limit,
+        ),
+      );
+      for (const run of runs) {
+        const view = runView(run, await this.verdicts.ofRun(run));
+        if (view.status === (status ?? view.status)) views.push(view);
+      }
+      last = runs[limit];
+    } while (last && views.length <= limit);
+    return toPage(views, limit, (view) => view);
   }
 
-  /** For each account that has had a complete run against Stripe, the latest moment that one vouches for. */
+  /** For each account that has had a final run against Stripe, the end of the latest one. */
   completeUntil(): Promise<{ account: string; until: Date }[]> {
     return this.database.query(
-      `SELECT account, MAX(LEAST(until_at, started_at)) \`until\` FROM statement_runs
-       WHERE source = 'api' AND status IN ('clean', 'differences') GROUP BY account`,
+      `SELECT account, MAX(until_at) \`until\` FROM statement_runs
+       WHERE source = 'api' AND status NOT IN ('running', 'incomplete')
+         AND started_at >= until_at + INTERVAL ? SECOND GROUP BY account`,
+      [BOOKING_LAG_MS / SECOND_MS],
     );
   }
 
@@ -79,24 +88,20 @@ export class RunQueries {
     if (!/^\d{1,12}$/.test(starting_after)) {
       throw new CodedError('invalid_request', 'starting_after is not the id of an item');
     }
-    const listed: [place: number, id: string][] = [];
+    const listed: [place: number, reading: Reading][] = [];
     for (let place = Number(starting_after); listed.length <= limit;) {
       const more = await this.store.readingsAfter(id, place);
       if (more.length === 0) break;
       for (const reading of more) {
         place++;
         const isCounted = !movedNothing({ ...reading, fromApi: reading.origin === 'api' });
-        if (isCounted && listed.length <= limit) listed.push([place, reading.id]);
+        if (isCounted && listed.length <= limit) listed.push([place, reading]);
       }
     }
-    const ids = listed.map(([, transactionId]) => transactionId);
-    const rows = new Map(
-      (await this.bookkeeper.byId(account, ids)).map((row) => [row.id, rowView(row)]),
+    const ids = listed.map(([, reading]) => reading.id);
+    const rows = new Map((await this.bookkeeper.byId(account, ids)).map((row) => [row.id, row]));
+    return toPage(listed, limit, ([place, reading]) =>
+      runRowView(place, reading, rows.get(reading.id)),
     );
-    return toPage(listed, limit, ([place, transactionId]) => ({
-      id: String(place),
-      transaction_id: transactionId,
-      row: rows.get(transactionId) ?? null,
-    }));
   }
 }

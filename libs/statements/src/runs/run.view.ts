@@ -2,22 +2,23 @@ import { after } from '#core';
 import { byCurrency, type CategoryTotal, type Total } from '../books/totals.js';
 import { Calendar } from '../calendar.js';
 import type { Layout } from '../files/layouts.js';
+import type { Verdict } from '../verdicts/verdict.js';
+import type { OpenDay } from '../verdicts/verdicts.js';
 import type {
+  BalanceProof,
   PayoutShare,
   Run,
   RunFindings,
   RunPhase,
   RunSource,
-  RunStatus,
 } from './run.entity.js';
 
 /** A run as the API and `payonce report --json` show it. */
-export interface RunView {
+export interface RunView extends Verdict {
   id: string;
   object: 'run';
   account: string;
   source: RunSource;
-  status: RunStatus;
   error: string | null;
   window: { from: string; to: string; timezone: string; starts_at: string; ends_at: string } | null;
   payout_id: string | null;
@@ -30,8 +31,9 @@ export interface RunView {
   unidentified: number;
   unmatched: number;
   timing: number;
-  accepted: number;
-  differences: RunFindings['differences'];
+  /** What was open when it ended. */
+  found: RunFindings['differences'];
+  balance: BalanceProof | null;
   totals: Omit<Total, 'rows'>[];
   totals_by_category: CategoryTotal[];
   external_totals: Total[];
@@ -44,7 +46,11 @@ export interface RunView {
   retry_at: string | null;
 }
 
-export function runView(run: Run): RunView {
+export interface RunDetail extends RunView {
+  open_elsewhere: OpenDay[];
+}
+
+export function runView(run: Run, verdict: Verdict): RunView {
   const { file, findings } = run;
   const { categories = [], results, external = [] } = findings ?? {};
   return {
@@ -52,7 +58,7 @@ export function runView(run: Run): RunView {
     object: 'run',
     account: run.account,
     source: run.source,
-    status: run.status,
+    ...verdict,
     error: run.status === 'incomplete' ? run.lastError : null,
     window: windowOf(run),
     payout_id: run.payoutId,
@@ -65,8 +71,8 @@ export function runView(run: Run): RunView {
     unidentified: results?.unidentified ?? 0,
     unmatched: (results?.difference ?? 0) + (results?.waiting ?? 0),
     timing: findings?.timing ?? 0,
-    accepted: findings?.accepted ?? 0,
-    differences: findings?.differences ?? {},
+    found: findings?.differences ?? {},
+    balance: findings?.balance ?? null,
     totals: byCurrency(categories).map(({ currency, gross, fee, net }) => ({
       currency,
       gross,

@@ -1,5 +1,5 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
-import { Clock, CodedError, existing, newId } from '#core';
+import { after, Clock, CodedError, existing, newId } from '#core';
 import { Database, Deployment } from '#db';
 import { BooksLock } from '../books/books-lock.js';
 import { StripeBooks } from '../books/stripe-books.js';
@@ -7,6 +7,7 @@ import { BusinessCalendar } from '../business-calendar.js';
 import { Calendar, type Days } from '../calendar.js';
 import type { FileOptions } from '../files/row-reader.js';
 import { readStatement } from '../files/statement-file.js';
+import { BOOKING_LAG_MS } from './coverage.js';
 import type { Run } from './run.entity.js';
 import { RunPerformer } from './run.performer.js';
 import { RunStore, START } from './run.store.js';
@@ -58,8 +59,8 @@ export class RunsService implements OnModuleDestroy {
     const run = this.daysRun(order);
     const [broken] = await this.store.table.select(
       `WHERE account = ? AND source = 'api' AND until_at = ? AND from_at = ?
-       AND status = 'incomplete' AND started_at >= until_at ORDER BY started_at DESC LIMIT 1`,
-      [run.account, run.untilAt, run.fromAt],
+       AND status = 'incomplete' AND started_at >= ? ORDER BY started_at DESC LIMIT 1`,
+      [run.account, run.untilAt, run.fromAt, run.untilAt && after(run.untilAt, BOOKING_LAG_MS)],
     );
     return (broken && (await this.takeUp(broken.id))) ?? this.begin(run);
   }
@@ -173,6 +174,7 @@ export class RunsService implements OnModuleDestroy {
       timezone: timezone ?? this.calendar.zone,
       ...{ scheduledDay: null, fromAt: null, untilAt: null, payoutId: null, file: null },
       ...{ rowsRead: 0, rowsChecked: 0, findings: null, finishedAt: null },
+      ...{ provedFrom: null, provedUntil: null },
     };
   }
 

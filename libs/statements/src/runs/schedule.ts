@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { after, Clock, HOUR_MS, MINUTE_MS, SECOND_MS } from '#core';
+import { after, Clock, MINUTE_MS, SECOND_MS } from '#core';
 import { Jobs } from '#db';
 import { AccountStart } from '#payments';
 import { Providers } from '#provider';
@@ -8,9 +8,8 @@ import { BusinessCalendar } from '../business-calendar.js';
 import { addDays, daysOf, monthOf } from '../calendar.js';
 import { ExceptionReview } from '../exceptions/exception.review.js';
 import { RunsService } from './runs.service.js';
+import { runDueAt } from './timetable.js';
 
-// Stripe can take an hour to book a charge, so a day is run two hours after it ends.
-export const SETTLING_MS = 2 * HOUR_MS;
 const LOOK_EVERY_MS = 15 * MINUTE_MS;
 const RAISE_EVERY_MS = 5 * SECOND_MS;
 const RESUME_EVERY_MS = 10 * SECOND_MS;
@@ -55,7 +54,7 @@ export class Schedule {
     const ourStart = await this.accountStart.of(account);
     if (!ourStart) return { dueAt: nextLook(), bookmark: lastDay };
 
-    const dueAt = (day: string): Date => after(this.calendar.endOf(day), SETTLING_MS);
+    const dueAt = (day: string): Date => runDueAt(this.calendar, day);
     let day = lastDay ? addDays(lastDay, 1) : this.calendar.dayOf(ourStart);
     for (; dueAt(day) <= this.clock.now(); day = addDays(day, 1)) {
       if (this.lock.isStopping) return { dueAt: this.clock.now(), bookmark: lastDay };

@@ -26,6 +26,7 @@ export class Tally implements Pass {
   readonly counts = {
     repeats: 0,
     late: 0,
+    byRule: 0,
     unknownFees: 0,
     uncheckedAmounts: 0,
     unknownExchange: 0,
@@ -67,6 +68,7 @@ export class Tally implements Pass {
     if (movedNothing(row)) return;
     const { currency, convertedCurrency, exchangeDifference } = row;
     this.results[row.result] += sign;
+    if (row.ruleId !== null) this.counts.byRule += sign;
     if (row.result === 'external') {
       this.external.add(row.category, {
         currency,
@@ -75,7 +77,7 @@ export class Tally implements Pass {
         fee: sign * (row.fee ?? 0),
       });
     }
-    if (convertedCurrency === null) return;
+    if (convertedCurrency === null || row.result !== 'matched') return;
     this.currencies.add(convertedCurrency);
     if (row.shopperAmount === null) this.counts.uncheckedAmounts += sign;
     if (exchangeDifference === null) this.counts.unknownExchange += sign;
@@ -83,7 +85,7 @@ export class Tally implements Pass {
       this.exchange.set(currency, (this.exchange.get(currency) ?? 0) + sign * exchangeDifference);
   }
 
-  findings(): Omit<RunFindings, 'differences' | 'accepted' | 'timing' | 'notes'> {
+  findings(): Omit<RunFindings, 'differences' | 'timing' | 'notes'> {
     return {
       categories: this.totals.byCategory(),
       results: this.results,

@@ -79,7 +79,8 @@ export function balanceOf(account: Account): Stripe.Balance {
     return total;
   };
   [settlementCurrency, ...otherSettlementCurrencies].forEach(totalOf);
-  for (const { currency, available_on, net } of account.transactions.all()) {
+  for (const { currency, available_on, net, balance_type } of account.transactions.all()) {
+    if (balance_type === 'risk_reserved') continue;
     totalOf(currency)[available_on <= now ? 'available' : 'pending'] += net;
   }
   const amounts = (part: 'available' | 'pending') =>

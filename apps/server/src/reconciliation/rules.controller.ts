@@ -1,0 +1,48 @@
+import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
+import type { StaffCaller } from '#access';
+import type { Page } from '#core';
+import { CategoryRules, type RuleView } from '#statements';
+import { Allow, CurrentCaller } from '../http/access.decorators.js';
+import { withLimit } from '../http/page.query.js';
+import { Answers } from '../openapi/answers.decorator.js';
+import { accountOf, AccountPageQuery, RuleRequest } from './reconciliation.requests.js';
+import { Rule } from './rule.answer.js';
+
+@Controller('reconciliation/rules')
+@Allow('finance', 'auditor')
+export class RulesController {
+  constructor(private readonly rules: CategoryRules) {}
+
+  @Get()
+  @Answers('List rules, revoked ones too, newest first', { pageOf: Rule })
+  list(@Query() query: AccountPageQuery): Promise<Page<RuleView>> {
+    return this.rules.list({ ...withLimit(query), account: accountOf(query) });
+  }
+
+  @Post()
+  @Allow('finance')
+  @Answers('Accept a category from now on, up to an amount', Rule, {
+    statuses: { 201: 'The rule.' },
+  })
+  create(@CurrentCaller() caller: StaffCaller, @Body() body: RuleRequest): Promise<RuleView> {
+    const { name, category, currency, reason } = body;
+    return this.rules.create({
+      account: accountOf(body),
+      name,
+      category,
+      currency,
+      maxAmount: body.max_amount,
+      book: body.book ?? 'other_activity',
+      reason,
+      createdBy: caller.name,
+    });
+  }
+
+  @Post(':id/revoke')
+  @HttpCode(200)
+  @Allow('finance')
+  @Answers('End a rule. The rows that it accepted stay accepted', Rule, { errors: ['not_found'] })
+  revoke(@CurrentCaller() { name }: StaffCaller, @Param('id') id: string): Promise<RuleView> {
+    return this.rules.revoke(id, name);
+  }
+}

@@ -1,0 +1,24 @@
+import { BALANCE_CORRECTION } from '../books/categories.js';
+import { newRow, type Placement } from '../books/readings.js';
+import type { StatementRow } from '../books/row.entity.js';
+import type { Exception } from '../exceptions/exception.entity.js';
+
+/** The row that brings the books to Stripe's balance when finance accepts a gap. */
+export function correctionFor(gap: Exception, placement: Placement): StatementRow {
+  return newRow(
+    {
+      origin: 'api',
+      id: gap.ours?.id ?? gap.id,
+      createdMs: gap.occurredAt.getTime(),
+      resolutionMs: 1,
+      category: BALANCE_CORRECTION,
+      currency: gap.currency,
+      gross: (gap.theirs?.amount ?? 0) - (gap.ours?.amount ?? 0),
+      fee: 0,
+      description: `Accepted in ${gap.id}`,
+      ...{ sourceId: null, sourceFailed: false, paymentRef: null, taggedId: null, payoutId: null },
+      ...{ shopperAmount: null, shopperCurrency: null, exchangeRate: null },
+    },
+    placement,
+  );
+}

@@ -1,0 +1,43 @@
+import { type Finding, ofRow } from '../exceptions/finding.js';
+import type { CategoryRule } from '../rules/rule.entity.js';
+import { ACCOUNT_CATEGORIES, SHOPPER_CATEGORIES } from './categories.js';
+import type { Verdict } from './matching.js';
+import type { StatementRow } from './row.entity.js';
+
+/** Whether rows of the category are explained only by a person's word, or a rule. */
+export function needsAcceptance(category: string): boolean {
+  const book = ACCOUNT_CATEGORIES.get(category) ?? 'other_activity';
+  return book === 'other_activity' && !SHOPPER_CATEGORIES.has(category);
+}
+
+/** Decides on a row that no record of ours can answer for, once matching has classified it. */
+export function judgeAccountRow(verdict: Verdict, rules: CategoryRule[]): Verdict {
+  const { row, finding } = verdict;
+  if (finding && finding.cause !== 'unknown_category') return verdict;
+  if (row.category === 'payout_reversal') return { row, finding: returnedPayout(row) };
+  if (!needsAcceptance(row.category)) return verdict;
+  const rule = rules.find((one) => accepts(one, row));
+  if (rule) return { row: { ...row, result: 'classified', book: rule.book, ruleId: rule.id } };
+  return {
+    row: { ...row, result: 'difference', ruleId: null },
+    finding: finding ?? ofRow(row, 'other_activity', row.id),
+  };
+}
+
+/** By when we first read the row, so that judging it again gives the same result. */
+function accepts(rule: CategoryRule, row: StatementRow): boolean {
+  const size = Math.max(Math.abs(row.gross), Math.abs(row.gross - (row.fee ?? 0)));
+  return (
+    rule.category === row.category &&
+    rule.currency === row.currency &&
+    size <= rule.maxAmount &&
+    rule.createdAt <= row.addedAt &&
+    (rule.revokedAt === null || row.addedAt < rule.revokedAt)
+  );
+}
+
+/** Provisional, because the payout itself gives the bank's reason when it is read. */
+function returnedPayout(row: StatementRow): Finding {
+  const finding = ofRow(row, 'payout_returned', `payout ${row.sourceId ?? row.id}`);
+  return { ...finding, recordId: row.sourceId, provisional: true };
+}

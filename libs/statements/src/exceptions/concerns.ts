@@ -1,0 +1,41 @@
+import type { Condition } from '#db';
+
+/** What a verdict is about. An exception concerns it if it meets any one part. */
+export interface Subject {
+  account: string;
+  /** `until` is left out. */
+  times?: { from: Date; until: Date };
+  runId?: string;
+  payoutId?: string;
+  /** A gap in the balance may lie on any day that is still open, whichever day found it. */
+  hasEveryGap?: boolean;
+}
+
+const STANDING = ['open', 'accepted'];
+
+/** A query for the ids of the exceptions that concern the subject. Verdicts and lists both use it. */
+export function concerning({ account, times, runId, payoutId, hasEveryGap }: Subject): Condition {
+  const parts: Condition[] = [];
+  const add = (statuses: string[], condition: string, ...values: unknown[]): unknown =>
+    parts.push([
+      `SELECT id FROM exceptions e WHERE account = ? AND status IN (?) AND ${condition}`,
+      account,
+      statuses,
+      ...values,
+    ]);
+  if (times) {
+    add(STANDING, 'occurred_at >= ? AND occurred_at < ?', times.from, times.until);
+    // No later balance is proved while a gap is open.
+    add(['open'], "kind = 'balance' AND (? OR occurred_at < ?)", !!hasEveryGap, times.until);
+  }
+  if (runId) parts.push(['SELECT id FROM run_exceptions WHERE run_id = ?', runId]);
+  if (payoutId) {
+    const isOfItsRows = `EXISTS (SELECT 1 FROM statement_rows r
+      WHERE r.account = e.account AND r.id = e.row_id AND r.payout_id = ?)`;
+    add(STANDING, `(record_id = ? OR ${isOfItsRows})`, payoutId, payoutId);
+  }
+  return [
+    `SELECT id FROM (${parts.map(([sql]) => sql).join(' UNION ')}) concerning`,
+    ...parts.flatMap(([, ...values]) => values),
+  ];
+}

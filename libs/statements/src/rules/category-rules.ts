@@ -1,0 +1,89 @@
+import { Injectable } from '@nestjs/common';
+import { Clock, CodedError, existing, newId, type Page, toPage } from '#core';
+import { cursorRow, Database, pageClauses, type Table } from '#db';
+import type { Book } from '#ledger';
+import type { AccountPage } from '../account-page.js';
+import { needsAcceptance } from '../books/account-rows.js';
+import { CategoryRule } from './rule.entity.js';
+
+export type RuleTerms = Pick<
+  CategoryRule,
+  'account' | 'name' | 'category' | 'currency' | 'maxAmount' | 'book' | 'reason' | 'createdBy'
+>;
+
+export interface RuleView {
+  id: string;
+  object: 'rule';
+  account: string;
+  name: string;
+  category: string;
+  currency: string;
+  max_amount: number;
+  book: Book;
+  reason: string;
+  created_by: string;
+  created_at: string;
+  revoked_by: string | null;
+  revoked_at: string | null;
+}
+
+@Injectable()
+export class CategoryRules {
+  private readonly table: Table<CategoryRule>;
+
+  constructor(
+    private readonly database: Database,
+    private readonly clock: Clock,
+  ) {
+    this.table = database.table(CategoryRule);
+  }
+
+  /** Revoked ones too, which still explain the rows of their time. Oldest first. */
+  of(account: string): Promise<CategoryRule[]> {
+    return this.table.select('WHERE account = ? ORDER BY created_at, id', [account]);
+  }
+
+  /** Newest first. */
+  async list({ account, limit, starting_after }: AccountPage): Promise<Page<RuleView>> {
+    const last = await cursorRow(starting_after, (id) => this.table.get(id));
+    const clauses = pageClauses(
+      [['account = ?', account]],
+      { column: 'created_at', direction: 'DESC', after: last && [last.createdAt, last.id] },
+      limit,
+    );
+    return toPage(await this.table.select(...clauses), limit, ruleView);
+  }
+
+  async create(terms: RuleTerms): Promise<RuleView> {
+    if (!needsAcceptance(terms.category)) {
+      const detail = `${terms.category} rows are matched or classified by payonce, so no rule can accept them`;
+      throw new CodedError('invalid_request', detail);
+    }
+    const made = { id: newId('rule'), createdAt: this.clock.now() };
+    const rule = { ...terms, ...made, revokedBy: null, revokedAt: null };
+    await this.database.commit([this.table.insert(rule)]);
+    return ruleView(rule);
+  }
+
+  /** A second revocation leaves the first as it is. */
+  async revoke(id: string, person: string): Promise<RuleView> {
+    const revocation = { revokedBy: person, revokedAt: this.clock.now() };
+    await this.database.commit([this.table.update(id, revocation, { revokedAt: null })]);
+    return ruleView(existing(await this.table.get(id), 'rule'));
+  }
+}
+
+function ruleView(rule: CategoryRule): RuleView {
+  const { id, account, name, category, currency, book, reason } = rule;
+  return {
+    id,
+    object: 'rule',
+    ...{ account, name, category, currency },
+    max_amount: rule.maxAmount,
+    ...{ book, reason },
+    created_by: rule.createdBy,
+    created_at: rule.createdAt.toISOString(),
+    revoked_by: rule.revokedBy,
+    revoked_at: rule.revokedAt?.toISOString() ?? null,
+  };
+}

@@ -1,0 +1,97 @@
+import { Injectable } from '@nestjs/common';
+import { Clock } from '#core';
+import { AccountStart } from '#payments';
+import { DayTotals } from '../books/day-totals.js';
+import { BusinessCalendar } from '../business-calendar.js';
+import { addDays, type Days } from '../calendar.js';
+import { type Cover, type Coverage, Coverages, finalUntil } from '../runs/coverage.js';
+import { isComplete } from '../runs/run.entity.js';
+import { firstDayNotLate } from '../runs/timetable.js';
+import { openCount, type Sight, type Verdict, VERDICT_STATUSES } from './verdict.js';
+import { Verdicts } from './verdicts.js';
+
+export const CHECK_STATUSES = [
+  ...VERDICT_STATUSES,
+  'so_far',
+  'due',
+  'late',
+  'before_start',
+] as const;
+
+/** One business day's verdict, with the run behind it. */
+export interface DailyCheck {
+  day: string;
+  /** The verdict's, or why there is none yet. */
+  status: (typeof CHECK_STATUSES)[number];
+  verdict: Verdict;
+  run_id: string | null;
+  checked_at: string | null;
+  rows_read: number;
+  open_exceptions: number;
+  error: string | null;
+}
+
+@Injectable()
+export class DailyChecks {
+  constructor(
+    private readonly verdicts: Verdicts,
+    private readonly coverages: Coverages,
+    private readonly dayTotals: DayTotals,
+    private readonly accountStart: AccountStart,
+    private readonly calendar: BusinessCalendar,
+    private readonly clock: Clock,
+  ) {}
+
+  /** Oldest first. */
+  async of(account: string, days: Days): Promise<DailyCheck[]> {
+    const [coverage, totals, ourStart] = await Promise.all([
+      this.coverages.of(account),
+      this.dayTotals.of(account, days),
+      this.accountStart.of(account),
+    ]);
+    const checks: DailyCheck[] = [];
+    for (let day = days.from; day <= days.to; day = addDays(day, 1)) {
+      const [sight, run] = this.evidence(coverage, day);
+      const verdict = await this.verdicts.ofDay(account, day, sight);
+      const isOurs = ourStart !== null && this.calendar.dayOf(ourStart) <= day;
+      const rows = totals.reduce((sum, total) => sum + (total.day === day ? total.rows : 0), 0);
+      checks.push({
+        day,
+        status: this.statusOf(day, verdict, run !== undefined, isOurs),
+        verdict,
+        run_id: run?.id ?? null,
+        checked_at: run?.finishedAt?.toISOString() ?? null,
+        rows_read: run && !isComplete(run) ? run.rowsRead : rows,
+        open_exceptions: openCount(verdict.differences),
+        error: run?.status === 'incomplete' ? run.lastError : null,
+      });
+    }
+    return checks;
+  }
+
+  /** A final day stays final, whatever becomes of a later run. Its own run speaks before a longer one. */
+  private evidence(coverage: Coverage, day: string): [Sight, Cover | undefined] {
+    const runs = coverage.runsOf({ from: day, to: day });
+    const [start, end] = [this.calendar.startOf(day), this.calendar.endOf(day)];
+    if (coverage.isFinal(day)) {
+      const final = runs.filter((run) => isComplete(run) && finalUntil(run) >= end);
+      const own = final.findLast(({ fromAt, untilAt }) => fromAt >= start && untilAt <= end);
+      return ['whole', own ?? final.at(-1)];
+    }
+    const run = runs.findLast(({ fromAt, untilAt }) => fromAt <= start && untilAt >= end);
+    if (run && isComplete(run)) return ['so_far', run];
+    return [run?.status === 'running' ? 'running' : 'incomplete', run];
+  }
+
+  private statusOf(
+    day: string,
+    { status, so_far }: Verdict,
+    hasRun: boolean,
+    isOurs: boolean,
+  ): DailyCheck['status'] {
+    const isLate = isOurs && day < firstDayNotLate(this.calendar, this.clock.now());
+    if (isLate && (!hasRun || so_far || status === 'running')) return 'late';
+    if (!hasRun) return isOurs ? 'due' : 'before_start';
+    return so_far && status === 'clean' ? 'so_far' : status;
+  }
+}

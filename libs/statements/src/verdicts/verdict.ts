@@ -1,0 +1,51 @@
+import type { ExceptionKind } from '../exceptions/causes.js';
+
+export const VERDICT_STATUSES = ['running', 'clean', 'differences', 'incomplete'] as const;
+
+export type VerdictStatus = (typeof VERDICT_STATUSES)[number];
+
+/** Whether a day, a run, a payout or a month is clean. It is worked out on each read. */
+export interface Verdict {
+  status: VerdictStatus;
+  /** More rows may follow, so it counts toward nothing. */
+  so_far: boolean;
+  /** The open exceptions that concern it, whichever run found them. */
+  differences: Partial<Record<ExceptionKind, number>>;
+  accepted: number;
+  /** All of the above in words. */
+  summary: string;
+}
+
+/** How much of its subject a verdict has seen. */
+export type Sight = 'running' | 'incomplete' | 'so_far' | 'whole';
+
+const WORDS: Record<VerdictStatus, string> = {
+  running: 'Running',
+  clean: 'Clean',
+  differences: 'Not clean',
+  incomplete: 'Incomplete',
+};
+
+/** Clean means that everything was seen, and that nothing is open. */
+export function verdictOf(
+  sight: Sight,
+  { differences, accepted }: Pick<Verdict, 'differences' | 'accepted'>,
+): Verdict {
+  const open = openCount(differences);
+  const isSeen = sight === 'whole' || sight === 'so_far';
+  const status = !isSeen ? sight : open > 0 ? 'differences' : 'clean';
+  const headline = WORDS[status] + (sight === 'so_far' ? ' so far' : '');
+  const counts = [counted(open, 'open exception'), counted(accepted, 'accepted difference')]
+    .filter(Boolean)
+    .join(', ');
+  const summary = counts ? `${headline}: ${counts}.` : `${headline}.`;
+  return { status, so_far: sight === 'so_far', differences, accepted, summary };
+}
+
+export function openCount(differences: Verdict['differences']): number {
+  return Object.values(differences).reduce((sum, count) => sum + count, 0);
+}
+
+function counted(count: number, noun: string): string {
+  return count === 0 ? '' : `${count} ${noun}${count === 1 ? '' : 's'}`;
+}

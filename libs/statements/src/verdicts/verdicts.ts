@@ -1,0 +1,124 @@
+import { Injectable } from '@nestjs/common';
+import { Clock } from '#core';
+import { Database } from '#db';
+import { SCAN_DEADLINE_MS } from '../books/scan-deadline.js';
+import { BusinessCalendar } from '../business-calendar.js';
+import { addDays, type Days, daysOf } from '../calendar.js';
+import type { ExceptionKind } from '../exceptions/causes.js';
+import { concerning, type Subject } from '../exceptions/concerns.js';
+import type { ExceptionStatus } from '../exceptions/exception.entity.js';
+import { type Payout, tieOutOf } from '../payouts/payout.entity.js';
+import { Coverages, finalUntil } from '../runs/coverage.js';
+import { isComplete, type Run } from '../runs/run.entity.js';
+import { firstDayNotLate } from '../runs/timetable.js';
+import { type Sight, type Verdict, verdictOf } from './verdict.js';
+
+/** The open exceptions of one business day. */
+export interface OpenDay {
+  day: string;
+  count: number;
+}
+
+export interface ExceptionCounts extends Pick<Verdict, 'differences' | 'accepted'> {
+  waiting: number;
+}
+
+/** The one place that says whether something is clean. */
+@Injectable()
+export class Verdicts {
+  constructor(
+    private readonly database: Database,
+    private readonly coverages: Coverages,
+    private readonly calendar: BusinessCalendar,
+    private readonly clock: Clock,
+  ) {}
+
+  ofRun(run: Run): Promise<Verdict> {
+    return this.of(subjectOfRun(run), sightOf(run));
+  }
+
+  ofDay(account: string, day: string, sight: Sight): Promise<Verdict> {
+    return this.of(this.subjectOfDays(account, { from: day, to: day }), sight);
+  }
+
+  ofPayout(payout: Payout): Promise<Verdict> {
+    const tieOut = tieOutOf(payout);
+    const sight = tieOut === 'pending' || tieOut === 'manual' ? 'incomplete' : 'whole';
+    return this.of({ account: payout.account, payoutId: payout.id }, sight);
+  }
+
+  async ofMonth(account: string, month: string, isClosed: boolean): Promise<Verdict> {
+    const days = daysOf(month);
+    const subject = { ...this.subjectOfDays(account, days), hasEveryGap: !isClosed };
+    return this.of(subject, isClosed ? 'whole' : await this.sightOfMonth(account, days));
+  }
+
+  subjectOfDays(account: string, { from, to }: Days): Subject {
+    return {
+      account,
+      times: { from: this.calendar.startOf(from), until: this.calendar.endOf(to) },
+    };
+  }
+
+  async counts(subject: Subject): Promise<ExceptionCounts> {
+    const [ids, ...parameters] = concerning(subject);
+    const groups = await this.database.query<{
+      kind: ExceptionKind;
+      status: ExceptionStatus;
+      count: number;
+    }>(
+      `SELECT kind, status, COUNT(*) count FROM (${ids}) ids STRAIGHT_JOIN exceptions e ON e.id = ids.id
+       GROUP BY kind, status ORDER BY kind`,
+      parameters,
+      SCAN_DEADLINE_MS,
+    );
+    const counts: ExceptionCounts = { differences: {}, accepted: 0, waiting: 0 };
+    for (const { kind, status, count } of groups) {
+      if (status === 'open') counts.differences[kind] = count;
+      else if (status !== 'resolved') counts[status] += count;
+    }
+    return counts;
+  }
+
+  /** What is open on the account and does not concern the subject, oldest day first. */
+  async openElsewhere(subject: Subject): Promise<OpenDay[]> {
+    const [ids, ...parameters] = concerning(subject);
+    // A business day begins on a quarter of an hour in every time zone.
+    const quarters = await this.database.query<{ at: Date; count: number }>(
+      `SELECT MIN(occurred_at) at, COUNT(*) count FROM exceptions
+       WHERE account = ? AND status = 'open' AND id NOT IN (${ids})
+       GROUP BY TO_SECONDS(occurred_at) DIV 900 ORDER BY at`,
+      [subject.account, ...parameters],
+    );
+    const counts = new Map<string, number>();
+    for (const { at, count } of quarters) {
+      const day = this.calendar.dayOf(at);
+      counts.set(day, (counts.get(day) ?? 0) + count);
+    }
+    return [...counts].map(([day, count]) => ({ day, count }));
+  }
+
+  private async of(subject: Subject, sight: Sight): Promise<Verdict> {
+    return verdictOf(sight, await this.counts(subject));
+  }
+
+  private async sightOfMonth(account: string, days: Days): Promise<Sight> {
+    const coverage = await this.coverages.of(account);
+    const [gap] = coverage.gapsIn(days);
+    if (!gap) return coverage.isProved(days) ? 'whole' : 'incomplete';
+    const isOnTime = gap.from >= firstDayNotLate(this.calendar, this.clock.now());
+    return isOnTime && coverage.isFinal(addDays(gap.from, -1)) ? 'so_far' : 'incomplete';
+  }
+}
+
+export function subjectOfRun({ id, account, fromAt, untilAt, payoutId }: Run): Subject {
+  const times = fromAt && untilAt ? { from: fromAt, until: untilAt } : undefined;
+  return { account, runId: id, times, payoutId: payoutId ?? undefined };
+}
+
+function sightOf(run: Run): Sight {
+  const { status, source, untilAt, startedAt } = run;
+  if (!isComplete(run)) return status === 'running' ? 'running' : 'incomplete';
+  const isEarly = source === 'api' && untilAt && finalUntil({ untilAt, startedAt }) < untilAt;
+  return isEarly ? 'so_far' : 'whole';
+}
