@@ -65,6 +65,7 @@ test('a change re-dates the open months, and leaves the closed ones as they are'
   });
   const { system } = stale;
   const { body: march } = await close(stale, '2026-03');
+  const exported = await stale.get('exports?month=2026-03');
   stale.goTo('2026-05-01T01:00:00Z');
   await stale.pay({ amount: 300 });
   stale.goTo('2026-05-03T12:00:00Z');
@@ -81,6 +82,7 @@ test('a change re-dates the open months, and leaves the closed ones as they are'
   expect(await daysOf(books)).toEqual(days);
   expect(await books.ledger()).toEqual(ledger);
   expect(await books.get('periods/2026-03')).toEqual(march);
+  expect(await books.get('exports?month=2026-03')).toBe(exported);
   expect(await system.sql('SELECT * FROM opening_balances')).toEqual([]);
   expect(await system.sql('SELECT * FROM pending_reviews')).toEqual([]);
 
@@ -111,6 +113,10 @@ test('a replica from before a change takes payments, and neither books nor shows
     status: 503,
     body: { code: 'timezone_changed', detail: restart },
   });
+  books.goTo('2026-03-12T12:00:00Z');
+  await books.system.reconcile();
+  const scheduled = 'SELECT id FROM statement_runs WHERE scheduled_day IS NOT NULL';
+  expect(await books.system.sql(scheduled)).toEqual([]);
 });
 
 test('a change is refused for a bad zone, during a run, and while the balance has a gap', async () => {

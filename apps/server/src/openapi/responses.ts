@@ -52,6 +52,8 @@ export function responsesOf(
 function impliedErrors(operation: OperationObject, isIdempotent: boolean): ErrorCode[] {
   const when = (applies: unknown, ...codes: ErrorCode[]): ErrorCode[] => (applies ? codes : []);
   const isGuarded = operation.security?.length;
+  const isForStaffOnly =
+    isGuarded && operation.security?.every((one) => one.finance ?? one.auditor);
   return [
     ...when(isGuarded, 'unauthenticated', 'forbidden', 'too_many_requests', 'database_unavailable'),
     ...when(hasParameter(operation, 'path'), 'invalid_request', 'not_found'),
@@ -59,6 +61,7 @@ function impliedErrors(operation: OperationObject, isIdempotent: boolean): Error
     ...when(operation.requestBody, 'invalid_request', 'body_too_large', 'unsupported_media_type'),
     ...when(isIdempotent, 'idempotency_key_missing', 'idempotency_key_invalid'),
     ...when(isIdempotent, 'idempotency_key_reused', 'recovering'),
+    ...when(isForStaffOnly, 'timezone_changed'),
     'internal_error',
   ];
 }

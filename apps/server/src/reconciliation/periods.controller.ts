@@ -48,7 +48,7 @@ export class PeriodsController {
   @HttpCode(200)
   @Allow('finance')
   @Answers('Close a month for good', Period, {
-    errors: ['period_not_closable', 'changed_since_seen', 'books_busy', 'timezone_changed'],
+    errors: ['period_not_closable', 'changed_since_seen', 'books_busy'],
   })
   close(
     @CurrentCaller() { name }: StaffCaller,

@@ -49,6 +49,16 @@ export class ClosedPeriods {
     return select('WHERE account = ? ORDER BY month', [account]);
   }
 
+  /** By month, the time zone that each was closed in. */
+  async zones(account: string): Promise<Map<string, string>> {
+    const months = await this.database.query<{ month: string; zone: string }>(
+      `SELECT month, JSON_UNQUOTE(JSON_EXTRACT(snapshot, '$.timezone')) zone FROM closed_periods
+       WHERE account = ?`,
+      [account],
+    );
+    return new Map(months.map(({ month, zone }) => [month, zone]));
+  }
+
   async openDays(account: string): Promise<OpenDays> {
     const closed = await this.months(account);
     const [first, last] = [closed[0], closed.at(-1)];

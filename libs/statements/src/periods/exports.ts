@@ -7,11 +7,12 @@ import { Bookkeeper } from '../books/bookkeeper.js';
 import { DayTotals } from '../books/day-totals.js';
 import { type RowView, rowView } from '../books/row.view.js';
 import { BusinessCalendar } from '../business-calendar.js';
-import { type Days, daysOf } from '../calendar.js';
+import { type Days, daysOf, monthOf } from '../calendar.js';
 import { PayoutQueries } from '../payouts/payout.queries.js';
 import type { ReadFigures } from '../runs/run-row.view.js';
 import { RunQueries } from '../runs/run.queries.js';
 import type { RunView } from '../runs/run.view.js';
+import { ClosedPeriods } from './closed-periods.js';
 import { PeriodsService } from './periods.service.js';
 
 const PAGE_ROWS = 1_000;
@@ -59,6 +60,7 @@ export class Exports {
     private readonly calendar: BusinessCalendar,
     private readonly bookkeeper: Bookkeeper,
     private readonly dayTotals: DayTotals,
+    private readonly closed: ClosedPeriods,
     private readonly periods: PeriodsService,
     private readonly runs: RunQueries,
     private readonly payouts: PayoutQueries,
@@ -66,7 +68,10 @@ export class Exports {
 
   /** Refuses an unknown run or payout at once; the rest is read a page at a time as it is sent. */
   async rows(scope: RowScope): Promise<AsyncIterable<string>> {
-    if ('days' in scope) return this.rowLines(this.ofDays(scope.account, scope.days));
+    if ('days' in scope) {
+      const zones = await this.closed.zones(scope.account);
+      return this.rowLines(this.ofDays(scope.account, scope.days), zones);
+    }
     if ('runId' in scope) return this.rowLines(this.ofRun(await this.runs.get(scope.runId)));
     await this.payouts.get(scope.payoutId);
     return this.rowLines(paged((page) => this.payouts.rows(scope.payoutId, page)));
@@ -116,17 +121,23 @@ export class Exports {
     }
   }
 
-  private async *rowLines(pages: AsyncIterable<Line[]>): AsyncGenerator<string> {
+  /** With the closed months' `zones`, such a month gives the same file after a change of zone. */
+  private async *rowLines(
+    pages: AsyncIterable<Line[]>,
+    zones?: Map<string, string>,
+  ): AsyncGenerator<string> {
     yield BYTE_ORDER_MARK + toCsv([ROW_COLUMNS]);
     for await (const rows of pages) {
       const references = await this.references(rows);
-      yield toCsv(rows.map((row) => this.rowLine(row, references.get(row.payment_id) ?? null)));
+      yield toCsv(
+        rows.map((row) => this.rowLine(row, references.get(row.payment_id) ?? null, zones)),
+      );
     }
   }
 
-  private rowLine(row: Line, reference: string | null): Cell[] {
+  private rowLine(row: Line, reference: string | null, zones?: Map<string, string>): Cell[] {
     const created = DateTime.fromJSDate(new Date(row.created_at), {
-      zone: this.calendar.zone,
+      zone: zones?.get(monthOf(row.booked_on ?? '')) ?? this.calendar.zone,
     });
     return [
       ...[

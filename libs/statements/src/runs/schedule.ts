@@ -58,6 +58,8 @@ export class Schedule {
     let day = lastDay ? addDays(lastDay, 1) : this.calendar.dayOf(ourStart);
     for (; dueAt(day) <= this.clock.now(); day = addDays(day, 1)) {
       if (this.lock.isStopping) return { dueAt: this.clock.now(), bookmark: lastDay };
+      // A replica that started before a change of time zone would use the day up with its old hours.
+      await this.calendar.requireCurrent();
       // The first run reaches back to the start of its month, so that the month can be closed.
       const from = lastDay ? day : daysOf(monthOf(day)).from;
       await this.runs.onSchedule({ account, startedBy: 'schedule', from, to: day });
