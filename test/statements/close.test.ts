@@ -53,7 +53,6 @@ test('a close lists the open exceptions up to its end, and freezes the list', as
     stripe.books.erase({ id: system.chargesOf(body.id)[0]!.balance_transaction as string });
   });
   const [{ id }] = await books.exceptions('kind=missing_at_stripe');
-  await books.system.sql('UPDATE exceptions SET occurred_at = ?', [`${DAY} 12:00`]);
   await books.system.sql(
     `INSERT INTO exceptions (id, account, subject, kind, cause, status, provisional, at_stake,
        currency, opened_at, occurred_at) VALUES ?`,

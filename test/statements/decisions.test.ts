@@ -100,6 +100,7 @@ test('accepting names the book, now or later, and that empties suspense and clea
     'provider_balance usd': 4694,
   });
   expect((await books.get('periods/2026-03')).balances).toMatchObject([{ suspense: 0 }]);
+  expect((await books.get('clearing')).balances).toEqual([]);
 
   books.stripe.books.tamper({ id: payment.row, changes: { amount: 100 } });
   await books.run();
