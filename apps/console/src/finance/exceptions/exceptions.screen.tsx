@@ -35,6 +35,10 @@ const KINDS: Record<Exception['kind'], string> = {
   unreadable: 'Unreadable',
   stuck: 'Stuck',
   flagged: 'Flagged',
+  balance: 'Balance gap',
+  changed: 'Changed row',
+  payout_failed: 'Failed payout',
+  other_activity: 'Other activity',
 };
 
 const COLUMNS: Column<Exception>[] = [

@@ -16,6 +16,7 @@ const VERDICTS: Record<Check['status'] | 'explained', [tone: Tone, verdict: stri
     incomplete: ['bad', 'could not be checked in full', ' !'],
     late: ['bad', 'has not been checked: its report is late', ' !'],
     running: ['info', 'is being checked', '…'],
+    so_far: ['info', 'matches so far', '…'],
     due: ['info', 'will be checked shortly', '…'],
     before_start: ['neutral', 'had nothing to check', ''],
   };

@@ -16,6 +16,7 @@ export const TIE_OUTS: Record<Payout['tie_out'], string> = {
   differs: 'differs',
   pending: 'pending',
   manual: 'not_itemised',
+  returned: 'returned',
 };
 
 const COLUMNS: Column<Payout>[] = [

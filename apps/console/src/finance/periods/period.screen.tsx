@@ -16,6 +16,7 @@ type Entry = Period['journal'][number];
 const OPENINGS: Record<Period['opening_source'], string> = {
   previous_month: 'From the last month closed',
   entered: 'Entered at closing',
+  provider: "Stripe's own balance",
   known_rows: 'The sum of the earlier rows that we hold',
 };
 
