@@ -47,13 +47,14 @@ function playStory({ charges, disputes, books }: Simulator) {
 }
 
 /** A service just upgraded, whose sweep and daily run are not due, so that only the upgrade acts. */
-async function upgraded() {
+async function upgraded(more?: (stripe: Simulator, ids: Map<string, string>) => string) {
   const system = await startSystem({ role: 'api' });
   system.advance(Date.parse('2026-04-02T13:00:00Z') - Date.now());
   const ids = playStory(system.stripe);
+  const stored = STORED + (more?.(system.stripe, ids) ?? '');
 
   const url = await createReleasedDatabase(async (released) => {
-    await released.query(STORED.replace(/\w+_\{[\w.]+\}/g, (placeholder) => ids.get(placeholder)!));
+    await released.query(stored.replace(/\w+_\{[\w.]+\}/g, (placeholder) => ids.get(placeholder)!));
     await released.query(
       "INSERT INTO jobs (id, attempts) VALUES ('sweep:default', 0), ('report:default', 0)",
     );
@@ -128,6 +129,31 @@ test('a corrected dispute goes on taking further rows, each once', async () => {
   expect(await books.run('2026-04-02')).toMatchObject({ status: 'clean', matched: 2 });
   expect((await books.ledger())['disputes usd']).toBe(35880 + 20000);
   expect(await clearing(books)).toEqual([]);
+});
+
+test("a dispute's row that a closed month holds as an adjustment leaves clearing in the open month", async () => {
+  const { books } = await upgraded((stripe, ids) => {
+    const [id, at] = [ids.get('du_{won.0}')!, '2026-03-11T12:00:00Z'];
+    const row = stripe.disputes.adjust({ id, amount: -300, at }).balance_transactions.at(-1)!;
+    stripe.books.tamper({ id: row.id, changes: { reporting_category: 'other_adjustment' } });
+    return `
+      INSERT INTO statement_rows (account, id, created_at, booked_on, category, currency, gross, fee,
+          source_id, source_failed, from_api, result, exchange_difference, added_at)
+        VALUES ('default', '${row.id}', '2026-03-11 12:00', '2026-03-11', 'other_adjustment', 'usd',
+          -300, 0, '${id}', 0, 1, 'classified', 0, '2026-04-02');
+      INSERT INTO statement_days VALUES
+        ('default', '2026-03-11', 'usd', 'other_adjustment', 'classified', 1, -300, 0, 0);
+      INSERT INTO postings VALUES ('trf_1', 'settlement', 'default', NULL, 'provider_balance',
+        'other_activity', 300, 'usd', '2026-03-11')`;
+  });
+
+  await books.system.reconcile();
+
+  expect(await clearing(books)).toEqual([]);
+  expect((await books.ledger())['other_activity usd']).toBeUndefined();
+  expect((await books.get('periods/2026-04')).journal).toContainEqual(
+    expect.objectContaining({ credit: 'other_activity', amount: 300 }),
+  );
 });
 
 test('an outage delays the correction, and a dispute that cannot be read holds up no other', async () => {
