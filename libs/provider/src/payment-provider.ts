@@ -148,6 +148,8 @@ export interface PaymentProvider {
   /** How many charges the intent has had declined, up to a page of them. */
   countDeclines(intentId: string): Promise<Outcome<number>>;
   createRefund(order: RefundOrder, send: SendOptions): Promise<Outcome<ProviderRefund>>;
+  /** Whether a refund only stands for the part of a hold that was not captured. */
+  isCaptureReversal(refundId: string): Promise<Outcome<boolean>>;
   readDispute(id: string): Promise<Outcome<ProviderDispute>>;
   listIntents(since: Date, cursor?: string): Promise<Outcome<Listing<ListedIntent>>>;
   listRefunds(

@@ -2,7 +2,15 @@ import { Injectable } from '@nestjs/common';
 import { Clock, newId } from '#core';
 import { Deployment } from '#db';
 import { type Identity, Operations } from '#idempotency';
-import { allPages, type Outcome, type ProviderRefund, Providers, type Tags } from '#provider';
+import {
+  allPages,
+  isForbidden,
+  type Outcome,
+  type ProviderRefund,
+  Providers,
+  type Setback,
+  type Tags,
+} from '#provider';
 import { identityFromTags, keyless } from '../identities.js';
 import type { Payment } from '../payment/payment.entity.js';
 import { flagged, money } from '../payment/payment.flags.js';
@@ -27,7 +35,7 @@ export class RefundAdopter {
     private readonly clock: Clock,
   ) {}
 
-  /** Lists the payment's refunds at Stripe and adopts each. */
+  /** Lists the payment's refunds at Stripe and adopts each. One that cannot be told gives a setback, after the rest. */
   async adoptAll(payment: Payment, run: Run): Promise<Outcome<ProviderRefund[]>> {
     const provider = this.providers.payments(payment.account, run.priority);
     const intentId = payment.providerId ?? '';
@@ -37,10 +45,16 @@ export class RefundAdopter {
     const failedFirst = listing.value
       .toReversed()
       .sort((left, right) => Number(right.status === 'failed') - Number(left.status === 'failed'));
+    let doubt: Setback | undefined;
     for (const found of failedFirst) {
+      if (await this.mayBeUncapturedRest(payment, found)) {
+        const isReversal = await provider.isCaptureReversal(found.id);
+        if (isReversal.kind !== 'ok') doubt ??= ofOneObject(isReversal);
+        if (isReversal.kind !== 'ok' || isReversal.value) continue;
+      }
       await this.adopt(payment, found, run, run.note('adopt_refund', listing, found.id));
     }
-    return listing;
+    return doubt ?? listing;
   }
 
   async adopt(
@@ -57,6 +71,12 @@ export class RefundAdopter {
       if (next === before) return undefined;
       return { ...adoption, note, progress: resting(next.createdAt, this.clock.now()) };
     });
+  }
+
+  /** A partial capture made elsewhere, on an old API version, leaves a Refund that returned no money. */
+  private async mayBeUncapturedRest(payment: Payment, found: ProviderRefund): Promise<boolean> {
+    if (found.tags || found.amount !== payment.amount - payment.amountCaptured) return false;
+    return !(await this.store.refundByProviderId(found.id));
   }
 
   private async place(
@@ -109,4 +129,11 @@ export class RefundAdopter {
     const next = adoptRefund(refund, found, this.clock.now());
     return { payment, claim, refund: { before: undefined, next } };
   }
+}
+
+/** A key that may not read the balance may still read refunds, so a recovery must go on to the others. */
+function ofOneObject(setback: Setback): Setback {
+  if (!isForbidden(setback)) return setback;
+  const { reason, requestId, replayed } = setback;
+  return { kind: 'unknown', keySpent: false, unreadable: true, reason, requestId, replayed };
 }

@@ -138,6 +138,21 @@ export function toRefund(refund: Stripe.Refund): ProviderRefund {
   };
 }
 
+/**
+ * Before API version 2025-03-31, a partial capture made a Refund of the rest. Only its balance
+ * transaction, which must be expanded, tells it from a real one.
+ */
+export function isCaptureReversal({
+  id,
+  status,
+  balance_transaction: row,
+}: Stripe.Refund): boolean {
+  if (row && typeof row === 'object') return row.reporting_category === 'partial_capture_reversal';
+  // A real refund has no row while it waits for funds or for the customer, or if it ended there.
+  if (status !== 'succeeded') return false;
+  throw new Error(`${id} has no balance transaction yet`);
+}
+
 /** `convert` may give `undefined` to leave an object out. */
 export function toListing<Body extends { id: string }, Item>(
   list: Stripe.ApiList<Body>,

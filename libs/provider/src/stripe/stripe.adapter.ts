@@ -18,6 +18,7 @@ import type { CallStripe } from './stripe-connection.js';
 import { toDispute } from './stripe-disputes.js';
 import { EVENT_TYPES, toNotice } from './stripe-events.js';
 import {
+  isCaptureReversal,
   PAGE_SIZE,
   toIntent,
   toListedIntent,
@@ -87,6 +88,15 @@ export class StripeAdapter implements PaymentProvider {
         return made;
       },
       notAfter: send.notAfter,
+    });
+  }
+
+  isCaptureReversal(refundId: string): Promise<Outcome<boolean>> {
+    return this.call({
+      name: 'read_refund',
+      object: 'refund',
+      send: (api) => api.refunds.retrieve(refundId, { expand: ['balance_transaction'] }),
+      convert: isCaptureReversal,
     });
   }
 

@@ -23,6 +23,7 @@ export function bookWholeHold(account: Account, chargeId: string): Stripe.Balanc
     description: 'REFUND FOR CHARGE',
     availableOn: available_on,
   });
-  insertRefund(account, charge, reversal, { intent: idOf(charge.payment_intent), amount: rest });
+  const intent = idOf(charge.payment_intent);
+  account.emit('refund.created', insertRefund(account, charge, reversal, { intent, amount: rest }));
   return reversal;
 }
