@@ -107,7 +107,14 @@ export class IdempotencyInterceptor implements NestInterceptor<Work, string> {
     for (let polls = 1; ; polls++) {
       const current = await work.describe(operation);
       // Read second: if the work finished meanwhile, the stored bytes are the answer.
-      const stored = storedReply(await this.operations.get(operation.id));
+      const row = await this.operations.get(operation.id);
+      // Without its claim a capture or a cancel looks failed, though its call may have been sent.
+      if (!row) {
+        const detail =
+          'The database has lost this request; send it again, with the same Idempotency-Key';
+        throw new CodedError('recovering', detail);
+      }
+      const stored = storedReply(row);
       if (stored) return stored;
       const leftMs = deadlineMs - Date.now();
       if (current.status !== NOT_KNOWN_YET || leftMs <= 0) return current;
@@ -127,8 +134,8 @@ function identify(request: FastifyRequest, idempotencyKey: string, work: Work): 
   };
 }
 
-function storedReply(operation: Claimed | undefined): Reply | undefined {
-  if (!operation?.answerStatus || operation.answerBody === null) return undefined;
+function storedReply(operation: Claimed): Reply | undefined {
+  if (!operation.answerStatus || operation.answerBody === null) return undefined;
   return { status: operation.answerStatus, body: operation.answerBody, replayed: true };
 }
 
