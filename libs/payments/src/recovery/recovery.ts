@@ -84,6 +84,8 @@ export class Recovery {
       const detail = `${backedUpAt.toISOString()} is in the future, so nothing would be recovered: give the time of the backup`;
       throw new CodedError('invalid_request', detail);
     }
+    // A restore that lost only a refund's cancellation leaves no trace, so the caller's word counts.
+    await this.unsentRefunds.holdBack(account, after(backedUpAt, MARGIN_MS));
     return this.recoverSince(account, after(backedUpAt, -MARGIN_MS));
   }
 

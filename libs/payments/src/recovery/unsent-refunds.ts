@@ -32,14 +32,14 @@ export class UnsentRefunds {
     private readonly clock: Clock,
   ) {}
 
-  /** Call it before anything is taken back, while the loss still shows. */
-  async holdBack(account: string): Promise<void> {
+  /** Without the backup's time, call it before anything is taken back, while the loss still shows. */
+  async holdBack(account: string, backedUpBy?: Date): Promise<void> {
     const pending = await this.database.query<Pick<Refund, 'id' | 'paymentId' | 'createdAt'>>(
       `SELECT subject_id id, payment_id paymentId, created_at createdAt FROM ${OPEN_OPERATIONS}
        WHERE account = ? AND kind = 'refund' AND status = 'pending'`,
       [account],
     );
-    const copiedBefore = pending.length > 0 && (await this.copiedBefore(account));
+    const copiedBefore = pending.length > 0 && (backedUpBy ?? (await this.copiedBefore(account)));
     if (!copiedBefore) return;
     const run = new Run('recovery');
     for (const { id, paymentId } of pending.filter(({ createdAt }) => createdAt <= copiedBefore)) {
