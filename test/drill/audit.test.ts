@@ -206,7 +206,7 @@ const PLANTED: Record<Damage, Record<string, (facts: Facts) => unknown>> = {
 };
 
 test('sound facts have no damage', () => {
-  expect(audit(soundFacts())).toMatchObject({ findings: [], handedToFinance: 0 });
+  expect(audit(soundFacts())).toMatchObject({ findings: [], handedToFinance: [] });
 });
 
 test('a slow 202, asked for before the answer was heard, is no damage', () => {
@@ -220,7 +220,7 @@ test('a flagged refund that Stripe answered with a 500 is counted apart', () => 
   const facts = soundFacts();
   addStuckRefund(facts);
   facts.refundErrors.push('pi_a');
-  expect(audit(facts)).toMatchObject({ findings: [], handedToFinance: 1 });
+  expect(audit(facts)).toMatchObject({ findings: [], handedToFinance: [{ status: 'pending' }] });
 });
 
 for (const [damage, cases] of Object.entries(PLANTED)) {

@@ -61,6 +61,13 @@ describe.concurrent('payonce drill', { timeout: 600_000 }, () => {
     expect(DAMAGES.map((damage) => result[damage])).toEqual([0, 0, 0, 0, 0, 0]);
     expect(FAULTS.filter((kind) => !(result.faults_by_kind[kind] > 0))).toEqual([]);
     expect(result.handed_to_finance).toBeGreaterThan(0);
+    expect(result).toMatchObject({ report_differences: 0, balance_gaps: 0 });
+    expect(result.report).toMatchObject({
+      status: 'clean',
+      so_far: false,
+      balance: { currencies: [{ currency: 'usd', gap: 0 }] },
+      decisions: { release: result.handed_to_finance },
+    });
     await expect.poll(drill.leftBehind).toEqual([]);
   });
 
@@ -70,6 +77,8 @@ describe.concurrent('payonce drill', { timeout: 600_000 }, () => {
       const { code, stdout, stderr } = await startDrill(context, without, 100).ended;
 
       context.expect(code, stderr).toBe(1);
+      if (without.includes('checking for a restore'))
+        context.expect(JSON.parse(stdout).report_differences).toBeGreaterThan(0);
       for (const safeguard of without) {
         context.expect(JSON.parse(stdout)[SAFEGUARDS[safeguard].damage]).toBeGreaterThan(0);
       }

@@ -1,7 +1,15 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SECOND_MS } from '#core';
-import { audit, type Damage, type Finding } from './audit/audit.js';
+import { type Clock, SECOND_MS } from '#core';
+import {
+  type Audit,
+  audit,
+  countsOf,
+  type Damage,
+  DAMAGES,
+  type Finding,
+  REPORT_DAMAGES,
+} from './audit/audit.js';
 import type { Facts, Restore } from './audit/facts.js';
 import { gatherFacts } from './audit/gather.js';
 import { Dice } from './dice.js';
@@ -9,6 +17,7 @@ import { Disasters } from './faults/disasters.js';
 import { Restores } from './faults/restores.js';
 import { LONGEST_DELAY_MS, StripeFaults } from './faults/stripe-faults.js';
 import { WebhookCourier } from './faults/webhook-courier.js';
+import { type Closing, Finance, type StartReplica } from './report/finance.js';
 import { Settling, STALL_MS } from './settling.js';
 import { DrillSystem } from './system/drill-system.js';
 import { Rows } from './system/rows.js';
@@ -32,6 +41,8 @@ export interface DrillOptions {
   payments: number;
   /** The `payonce` command whose service is on trial. */
   mainFile: string;
+  /** Starts that service in this process with no timers, because only there can it be given a clock. */
+  startReplica: (environment: NodeJS.ProcessEnv, clock: Clock) => ReturnType<StartReplica>;
   signal: AbortSignal;
   onProgress: (line: string) => void;
 }
@@ -49,11 +60,12 @@ export interface DrillResult extends Record<Damage, number> {
   answers_by_status: Counts;
   payments_by_status: Counts;
   refunds_by_status: Counts;
+  report: Closing['report'];
   /** The first few of each kind of damage. */
   findings: Finding[];
 }
 
-/** Breaks a system of its own under load, heals it, and audits the money. */
+/** Breaks a system of its own under load, heals it, audits the money, and has its books proved. */
 export async function runDrill(options: DrillOptions): Promise<DrillResult> {
   const drill = new Drill(options);
   try {
@@ -90,7 +102,10 @@ class Drill {
   async run(): Promise<DrillResult> {
     this.say(`Seed ${this.options.seed}. Starting a database, the simulator and three replicas`);
     await this.system.start();
-    const { simulator, database } = this.system;
+    const { simulator, database, environment, financeKey: key } = this.system;
+    const startReplica: StartReplica = (clock) => this.options.startReplica(environment, clock);
+    const finance = new Finance({ simulator, startReplica, key, signal: this.signal });
+    await finance.openBooks();
     const stripeFaults = new StripeFaults(simulator);
     const shop: Shop = {
       client: this.client,
@@ -117,15 +132,24 @@ class Drill {
     );
 
     this.say('Auditing');
-    const facts = await gatherFacts(database.url, simulator, {
+    const witnessed = {
       exchanges: [...this.client.requests],
       dashboardRefunds: shop.dashboardRefunds,
       replacedRefunds: shop.replacedRefunds,
       restores: restores.done,
       refundErrors,
+    };
+    const facts = await gatherFacts(database.url, simulator, witnessed, new Date(this.startedAtMs));
+    const audited = audit(facts);
+
+    this.say('The next morning: finance runs the report, and closes what the drill planted');
+    await this.system.killReplicas();
+    const closing = await finance.closeBooks({
+      refunds: audited.handedToFinance,
+      restores: restores.done,
     });
     this.signal.throwIfAborted();
-    const result = this.result(facts, traffic, settleMs);
+    const result = this.result({ facts, audited, closing }, traffic, settleMs);
     const paid = facts.stripe.charges.length;
     if (result.findings.length === 0 && paid < result.payments * LEAST_SHARE_PAID) {
       throw new Error(
@@ -193,8 +217,13 @@ class Drill {
     return settleMs;
   }
 
-  private result(facts: Facts, traffic: Traffic, settleMs: number): DrillResult {
-    const { counts, handedToFinance, forgotten, findings } = audit(facts);
+  private result(
+    { facts, audited, closing }: { facts: Facts; audited: Audit; closing: Closing },
+    traffic: Traffic,
+    settleMs: number,
+  ): DrillResult {
+    const { counts, handedToFinance, forgotten } = audited;
+    const findings = [...audited.findings, ...closing.findings];
     const answers = facts.exchanges.flatMap((exchange) => exchange.answers);
     const byStatus = (items: { status: string | number }[]): Counts =>
       countBy(items, ({ status }) => String(status));
@@ -203,7 +232,8 @@ class Drill {
       payments: traffic.finished,
       faults: sum(Object.values(this.faults.counts)),
       ...counts,
-      handed_to_finance: handedToFinance,
+      ...countsOf(REPORT_DAMAGES, findings),
+      handed_to_finance: handedToFinance.length,
       forgotten_in_restores: forgotten,
       seconds_to_settle: seconds(settleMs),
       seconds: seconds(Date.now() - this.startedAtMs),
@@ -212,7 +242,8 @@ class Drill {
       answers_by_status: byStatus(answers),
       payments_by_status: byStatus(facts.stored.payments),
       refunds_by_status: byStatus(facts.stored.refunds),
-      findings: Object.keys(counts).flatMap((kind) =>
+      report: closing.report,
+      findings: [...DAMAGES, ...REPORT_DAMAGES].flatMap((kind) =>
         findings.filter(({ damage }) => damage === kind).slice(0, MAX_FINDINGS_SHOWN),
       ),
     };

@@ -1,7 +1,10 @@
 import { randomInt } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
-import { DAMAGES, type DrillResult, PAYMENTS, runDrill } from '#drill';
+import { Settings } from '#core';
+import { type Damage, DAMAGES, type DrillResult, PAYMENTS, REPORT_DAMAGES, runDrill } from '#drill';
+import { runtimeOf } from '../application.js';
+import { startService } from '../service.js';
 import { type JsonFlag, jsonOption, wholeNumber } from './flags.js';
 import { print } from './output.js';
 import { stopSignal } from './stop-signal.js';
@@ -36,6 +39,10 @@ export function define(command: Command): void {
         seed: flags.seed ?? randomInt(1_000_000),
         payments: flags.payments,
         mainFile: fileURLToPath(new URL('../main.js', import.meta.url)),
+        startReplica: (environment, clock) => {
+          const settings = new Settings({ ...environment, LOG_LEVEL: 'error' });
+          return startService({ ...runtimeOf(settings), clock }, 'api');
+        },
         signal: interruption.signal,
         onProgress: (line) => console.error(line),
       });
@@ -48,7 +55,13 @@ function describe(result: DrillResult): string {
   const line = ([name, count]: [string, number]): string =>
     `${String(count).padStart(8)}  ${name.replaceAll('_', ' ')}`;
   const lines = (counts: object): string[] => Object.entries(counts).map(line);
-  const { seed, payments, faults, findings } = result;
+  const { seed, payments, faults, findings, report } = result;
+  const damages = (kinds: readonly Damage[]): string[] => [
+    ...kinds.map((damage) => line([damage, result[damage]])),
+    ...findings
+      .filter(({ damage }) => kinds.includes(damage))
+      .map(({ damage, subject, detail }) => `  ${damage}: ${subject}: ${detail}`),
+  ];
   return [
     `\n${payments} payments met ${faults} faults`,
     ...lines(result.faults_by_kind),
@@ -57,8 +70,13 @@ function describe(result: DrillResult): string {
     '\nRefunds',
     ...lines(result.refunds_by_status),
     "\nAudit against the simulator's books",
-    ...DAMAGES.map((damage) => line([damage, result[damage]])),
-    ...findings.map(({ damage, subject, detail }) => `  ${damage}: ${subject}: ${detail}`),
+    ...damages(DAMAGES),
+    `\nThe service's own report, of ${report.provider_rows} rows. ${report.summary}`,
+    ...(report.balance?.currencies ?? []).map(
+      ({ currency, opening, rows, provider, gap }) =>
+        `  ${currency}, in minor units: opening ${opening} + rows ${rows}, Stripe ${provider}, gap ${gap}`,
+    ),
+    ...damages(REPORT_DAMAGES),
     `\nSettled ${result.seconds_to_settle} s after the last fault.`,
     `Refunds that were rightly handed to finance: ${result.handed_to_finance}.`,
     `Payments and refunds that a restore took before Stripe had them: ${result.forgotten_in_restores}.`,

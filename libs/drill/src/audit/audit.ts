@@ -1,17 +1,17 @@
 import { checkAnswers } from './answers.check.js';
-import { CaseFile, type Damage, DAMAGES, type Finding } from './case-file.js';
-import type { Facts } from './facts.js';
+import { CaseFile, type Damage, DAMAGES, type Finding, REPORT_DAMAGES } from './case-file.js';
+import type { Facts, StoredRefund } from './facts.js';
 import { checkEvents, checkPostings } from './ledger.check.js';
 import { checkChargedOnce, checkRefundedOnce } from './once.check.js';
 import { checkFinanceWasTold } from './restores.check.js';
 import { checkPayments, checkRefunds } from './rows.check.js';
 
-export { type Damage, DAMAGES, type Finding };
+export { type Damage, DAMAGES, type Finding, REPORT_DAMAGES };
 
 export interface Audit {
-  counts: Record<Damage, number>;
+  counts: Record<(typeof DAMAGES)[number], number>;
   /** Refunds that the service rightly put before a person. */
-  handedToFinance: number;
+  handedToFinance: StoredRefund[];
   /** Payments and refunds that a restore took before Stripe had them. */
   forgotten: number;
   findings: Finding[];
@@ -33,8 +33,15 @@ export function audit(facts: Facts): Audit {
   checkFinanceWasTold(file);
 
   const findings = [...file.findings.values()];
-  const counts = Object.fromEntries(
-    DAMAGES.map((kind) => [kind, findings.filter(({ damage }) => damage === kind).length]),
-  ) as Audit['counts'];
+  const counts = countsOf(DAMAGES, findings);
   return { counts, handedToFinance, forgotten: file.forgotten.size, findings };
+}
+
+export function countsOf<Kind extends Damage>(
+  kinds: readonly Kind[],
+  findings: Finding[],
+): Record<Kind, number> {
+  return Object.fromEntries(
+    kinds.map((kind) => [kind, findings.filter(({ damage }) => damage === kind).length]),
+  ) as Record<Kind, number>;
 }

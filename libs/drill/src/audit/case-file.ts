@@ -10,7 +10,10 @@ export const DAMAGES = [
   'ledger_mismatches',
 ] as const;
 
-export type Damage = (typeof DAMAGES)[number];
+/** What the service's own report can show afterwards. */
+export const REPORT_DAMAGES = ['report_differences', 'balance_gaps'] as const;
+
+export type Damage = (typeof DAMAGES | typeof REPORT_DAMAGES)[number];
 
 export interface Finding {
   damage: Damage;

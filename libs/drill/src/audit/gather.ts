@@ -1,15 +1,17 @@
+import { SECOND_MS } from '#core';
 import type { AccountControls } from '#stripe-simulator';
 import { Rows } from '../system/rows.js';
 import type { Facts, Shown, Stored, StripeBooks, Witnessed } from './facts.js';
 
-/** Reads our tables and the simulator's books. The system must be at rest. */
+/** Reads our tables and the simulator's books since the drill began. The system must be at rest. */
 export async function gatherFacts(
   databaseUrl: string,
   simulator: AccountControls,
   witnessed: Witnessed,
+  since: Date,
 ): Promise<Facts> {
   const stored = await Rows.using(databaseUrl, readStored);
-  return { ...witnessed, stored, stripe: readBooks(simulator) };
+  return { ...witnessed, stored, stripe: readBooks(simulator, since) };
 }
 
 async function readStored(rows: Rows): Promise<Stored> {
@@ -41,7 +43,10 @@ async function readStored(rows: Rows): Promise<Stored> {
 }
 
 // The simulator's controls never expand a reference, so each is an id.
-function readBooks({ intents, charges, refunds, books }: AccountControls): StripeBooks {
+function readBooks(
+  { intents, charges, refunds, books }: AccountControls,
+  since: Date,
+): StripeBooks {
   return {
     intents: intents.list(),
     charges: charges
@@ -57,6 +62,7 @@ function readBooks({ intents, charges, refunds, books }: AccountControls): Strip
     })),
     transactions: books
       .transactions()
+      .filter(({ created }) => (created + 1) * SECOND_MS > since.getTime())
       .map(({ source, amount, currency }) => ({ source: source as string, amount, currency })),
   };
 }

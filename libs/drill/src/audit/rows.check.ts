@@ -45,14 +45,14 @@ function checkAmounts(file: CaseFile, payment: StoredPayment, refunds: StoredRef
   file.expectEqual(id, 'currency', payment.currency, intent.currency);
 }
 
-/** The same for refunds. Gives the number that are rightly with finance. */
-export function checkRefunds(file: CaseFile): number {
+/** The same for refunds. Gives those that are rightly with finance. */
+export function checkRefunds(file: CaseFile): StoredRefund[] {
   const { stored, stripe, refundErrors, dashboardRefunds, restores } = file.facts;
   // Handing over is no way out: each such refund needs a 500 or a Dashboard refund to excuse it.
   const rivals = dashboardRefunds.flatMap((id) => file.stripeRefunds.get(id)?.intent ?? []);
   const excuses = countBy([...refundErrors, ...rivals], (intent) => intent);
   const queued = new Set(stored.queued);
-  let handedToFinance = 0;
+  const handedToFinance: StoredRefund[] = [];
   for (const refund of stored.refunds) {
     const { id, status, flagged } = refund;
     const intent = file.payments.get(refund.payment_id)?.provider_id ?? '';
@@ -62,7 +62,7 @@ export function checkRefunds(file: CaseFile): number {
     const wasInCopy = restores.some(({ untilMs }) => refund.created_at.getTime() < untilMs);
     if (status === 'pending' && flagged && !hasLanded && (left > 0 || wasInCopy)) {
       if (!wasInCopy) excuses[intent] = left - 1;
-      handedToFinance++;
+      handedToFinance.push(refund);
     } else if (status === 'pending' || queued.has(id)) {
       file.report('unresolved', id, `still open, as ${status}`);
     } else {

@@ -24,6 +24,9 @@ export class DrillSystem {
   simulator!: Simulator;
   replicas: Replica[] = [];
   merchantKey = '';
+  financeKey = '';
+  /** Every replica's settings. */
+  environment: NodeJS.ProcessEnv = {};
   private readonly turns = new Turns();
   private readonly stops: (() => Promise<unknown>)[] = [];
 
@@ -45,19 +48,24 @@ export class DrillSystem {
     this.simulator = await startSimulator({ webhook: { secret } });
     this.stops.push(() => this.simulator.close());
 
-    const environment = this.environment(secret);
-    await this.run(['migrate'], environment);
-    const keyFlags = ['--role', 'merchant', '--tenant', 'drill', '--json'];
-    const created = await this.run(['key', 'create', ...keyFlags], environment);
-    this.merchantKey = (JSON.parse(created) as { key: string }).key;
+    this.environment = this.environmentWith(secret);
+    await this.run(['migrate']);
+    [this.merchantKey, this.financeKey] = await Promise.all([
+      this.createKey(['--role', 'merchant', '--tenant', 'drill']),
+      this.createKey(['--role', 'finance', '--name', 'drill']),
+    ]);
 
     const serve = [process.execPath, this.mainFile, 'serve'];
     this.replicas = Array.from(
       { length: REPLICAS },
-      () => new Replica(serve, environment, this.onCrash),
+      () => new Replica(serve, this.environment, this.onCrash),
     );
-    this.stops.push(() => Promise.all(this.replicas.map((replica) => replica.kill())));
+    this.stops.push(() => this.killReplicas());
     await Promise.all(this.replicas.map((replica) => replica.start()));
+  }
+
+  async killReplicas(): Promise<void> {
+    await Promise.all(this.replicas.map((replica) => replica.kill()));
   }
 
   urls(): string[] {
@@ -77,7 +85,7 @@ export class DrillSystem {
   }
 
   /** Nothing is inherited, so no configured database or Stripe account can be reached. */
-  private environment(webhookSecret: string): NodeJS.ProcessEnv {
+  private environmentWith(webhookSecret: string): NodeJS.ProcessEnv {
     const seconds = (ms: number): string => String(ms / SECOND_MS);
     return {
       DATABASE_URL: this.database.url,
@@ -94,8 +102,13 @@ export class DrillSystem {
     };
   }
 
-  private async run(words: string[], env: NodeJS.ProcessEnv): Promise<string> {
-    const options = { env, signal: this.signal };
+  private async createKey(flags: string[]): Promise<string> {
+    const created = await this.run(['key', 'create', ...flags, '--json']);
+    return (JSON.parse(created) as { key: string }).key;
+  }
+
+  private async run(words: string[]): Promise<string> {
+    const options = { env: this.environment, signal: this.signal };
     return (await promisify(execFile)(process.execPath, [this.mainFile, ...words], options)).stdout;
   }
 }
