@@ -5,7 +5,7 @@ const LAYERS = [
   ['access', 'idempotency', 'provider', 'ledger', 'events'],
   ['payments'],
   ['reconciler', 'statements'],
-  ['insights'],
+  ['insights', 'notifications'],
 ];
 /** These run whole systems, so they may import any lib. A lib named nowhere here may import none. */
 const ORCHESTRATORS = ['drill', 'sample'];

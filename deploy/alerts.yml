@@ -64,10 +64,34 @@ groups:
         annotations: { summary: The sweep finds events that no webhook brings }
 
       - alert: PayonceReportLate
-        expr: time() - max by (account) (payonce_last_complete_report_timestamp_seconds) > 36 * 3600
+        expr: max by (account) (payonce_late_reports) > 0
         for: 15m
         labels: { severity: ticket }
-        annotations: { summary: Yesterday has no complete reconciliation report }
+        annotations: { summary: A day of the last week has no complete reconciliation report }
+
+      - alert: PayonceMoneyUnexplained
+        expr: max by (account, kind) (payonce_open_exceptions{kind=~"duplicate|balance"}) > 0
+        for: 5m
+        labels: { severity: page }
+        annotations:
+          { summary: "Money may have moved twice, or the books differ from Stripe's balance" }
+
+      - alert: PayoncePayoutFailed
+        expr: max by (account) (payonce_failed_payouts) > 0
+        labels: { severity: ticket }
+        annotations: { summary: A payout did not reach the bank }
+
+      - alert: PayonceExceptionsOpen
+        expr: max by (account, kind) (payonce_open_exceptions) > 0
+        for: 1d
+        labels: { severity: ticket }
+        annotations: { summary: Exceptions of one kind have waited on finance for a day }
+
+      - alert: PayonceNotifyFailing
+        expr: max by (account) (payonce_notify_failures) > 0
+        for: 30m
+        labels: { severity: ticket }
+        annotations: { summary: Messages to finance are not getting through }
 
       - alert: PayonceRefundUnexplained
         expr: max(payonce_flagged_refunds) > 0

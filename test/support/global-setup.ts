@@ -6,7 +6,7 @@ import { startLocalDatabase } from '#local-database';
 /** Test workers, and the processes that they start, inherit the environment as this leaves it. */
 export default async function setUp() {
   for (const name of Object.keys(process.env)) {
-    if (/^(DATABASE|STRIPE)_/.test(name)) delete process.env[name];
+    if (/^(DATABASE|NOTIFY|STRIPE)_/.test(name)) delete process.env[name];
   }
   process.env.NODE_ENV = 'test';
   if (process.env.TEST_DATABASE_URL) return undefined;

@@ -5,6 +5,7 @@ import { DatabaseModule } from '#db';
 import { EventsModule } from '#events';
 import { IdempotencyModule } from '#idempotency';
 import { InsightsModule } from '#insights';
+import { NotificationsModule } from '#notifications';
 import { PaymentsModule } from '#payments';
 import { ProviderModule } from '#provider';
 import { ReconcilerModule } from '#reconciler';
@@ -20,6 +21,7 @@ const LIBS = [
   ReconcilerModule,
   StatementsModule,
   InsightsModule,
+  NotificationsModule,
 ];
 
 /** The libs, with no routes and no timers. Commands run on this alone. */

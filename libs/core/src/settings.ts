@@ -34,6 +34,10 @@ export class Settings {
   readonly businessTimezone: string | undefined;
   readonly corsOrigins: string[];
   readonly metricsToken: string | undefined;
+  /** A secret: whoever has it can post to finance's channel. */
+  readonly notifyUrl: string | undefined;
+  /** The origin at which staff reach the console. */
+  readonly publicUrl: string | undefined;
   readonly maxRequestsInFlight: number;
   readonly logLevel: string;
 
@@ -48,11 +52,8 @@ export class Settings {
     this.accounts = readAccounts(env, Object.keys(variables));
     if (needsStripe) env.require('STRIPE_SECRET_KEY', this.accounts[0]?.secretKey);
     this.stripeApiBase =
-      env.text(
-        'STRIPE_API_BASE',
-        (base) => isOrigin(base.replace(/\/$/, '')),
-        'an origin such as http://127.0.0.1:12111',
-      ) ?? 'https://api.stripe.com';
+      env.text('STRIPE_API_BASE', isBase, 'an origin such as http://127.0.0.1:12111') ??
+      'https://api.stripe.com';
     // A card network can take many seconds to answer, and giving up early only costs a second look.
     this.stripeDeadlineMs = seconds('STRIPE_DEADLINE_SECONDS', 20, 1, 300);
     this.stripeBackgroundRps = env.integer('STRIPE_BACKGROUND_RPS', 20, 1, 10_000_000);
@@ -71,6 +72,14 @@ export class Settings {
       (token) => token.length >= 16,
       'at least 16 characters',
     );
+    this.notifyUrl = env.text(
+      'NOTIFY_URL',
+      isWebhookUrl,
+      'an http(s) URL with no user or password',
+    );
+    this.publicUrl = env
+      .text('PUBLIC_URL', isBase, 'an origin such as https://pay.example')
+      ?.replace(/\/$/, '');
     this.maxRequestsInFlight = env.integer('MAX_REQUESTS_IN_FLIGHT', 4_000, 2, 1_000_000);
     this.logLevel = env.choice('LOG_LEVEL', ['info', 'warn', 'error', 'silent']);
     if (env.mistakes.length > 0) throw new SettingsError(env.mistakes);
@@ -107,4 +116,13 @@ function readAccounts(env: Environment, variableNames: string[]): AccountSetting
 
 function isOrigin(text: string): boolean {
   return /^https?:/.test(text) && URL.parse(text)?.origin === text;
+}
+
+function isBase(text: string): boolean {
+  return isOrigin(text.replace(/\/$/, ''));
+}
+
+function isWebhookUrl(text: string): boolean {
+  const url = URL.parse(text);
+  return url !== null && /^https?:$/.test(url.protocol) && !url.username && !url.password;
 }

@@ -6,3 +6,4 @@ export { type NewEvent, Outbox } from './outbox.js';
 export { Deliveries } from './webhooks/deliveries.js';
 export { Dispatcher } from './webhooks/dispatcher.js';
 export { Endpoints } from './webhooks/endpoints.js';
+export { JsonPoster } from './webhooks/json-poster.js';

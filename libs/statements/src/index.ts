@@ -14,7 +14,7 @@ export type { RowView } from './books/row.view.js';
 export type { CategoryTotal } from './books/totals.js';
 export { BusinessCalendar, OtherZoneError } from './business-calendar.js';
 export { addDays, Calendar, daysOf, isDay } from './calendar.js';
-export { EXCEPTION_KINDS } from './exceptions/causes.js';
+export { type Cause, CAUSES, EXCEPTION_KINDS } from './exceptions/causes.js';
 export type { Decision } from './exceptions/decisions.js';
 export { ExceptionActions } from './exceptions/exception.actions.js';
 export { EXCEPTION_STATUSES, TRAIL_ACTIONS } from './exceptions/exception.entity.js';
@@ -65,7 +65,8 @@ export {
 export { RunQueries } from './runs/run.queries.js';
 export type { RunDetail, RunView } from './runs/run.view.js';
 export { RunsService, type Started } from './runs/runs.service.js';
+export { firstDayNotLate } from './runs/timetable.js';
 export { StatementsModule } from './statements.module.js';
 export { CHECK_STATUSES, type DailyCheck, DailyChecks } from './verdicts/daily-checks.js';
 export { type Verdict, VERDICT_STATUSES, type VerdictStatus } from './verdicts/verdict.js';
-export type { OpenDay } from './verdicts/verdicts.js';
+export { type OpenDay, Verdicts } from './verdicts/verdicts.js';

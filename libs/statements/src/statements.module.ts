@@ -76,6 +76,7 @@ const EXPORTS = [
   ExceptionLinks,
   CategoryRules,
   DailyChecks,
+  Verdicts,
   PayoutQueries,
   PeriodsService,
   PeriodVerifier,
@@ -115,7 +116,6 @@ const EXPORTS = [
     StripeBalance,
     StripeBooks,
     UnlistedRows,
-    Verdicts,
   ],
   exports: EXPORTS,
 })

@@ -3,6 +3,7 @@ import { Dispatcher } from '#events';
 import { Providers } from '#provider';
 import { Reconciler } from '#reconciler';
 import { type JsonFlag, jsonOption } from './flags.js';
+import { notify } from './notify.js';
 import { print } from './output.js';
 import { withDatabase } from './with-database.js';
 
@@ -12,7 +13,8 @@ export function define(command: Command): void {
       async (app) => {
         await app.get(Providers).refuseUnusableKeys();
         const settled = await app.get(Reconciler).pass();
-        return { ...settled, webhooks: await app.get(Dispatcher).runDue() };
+        const [webhooks] = await Promise.all([app.get(Dispatcher).runDue(), notify(app)]);
+        return { ...settled, webhooks };
       },
       { needsStripe: true },
     );

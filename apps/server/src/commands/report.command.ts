@@ -20,6 +20,7 @@ import {
   type Started,
 } from '#statements';
 import { accountOption, type JsonFlag, jsonOption } from './flags.js';
+import { notify } from './notify.js';
 import { print } from './output.js';
 import { withDatabase } from './with-database.js';
 import { type Report, reportText } from './report.text.js';
@@ -77,9 +78,12 @@ export function define(command: Command): void {
 
 async function report(flags: ReportFlags): Promise<void> {
   try {
-    const result = await withDatabase((app) => run(app, flags));
-    print(flags, result, reportText(result));
-    process.exitCode = EXIT_CODES[result.status];
+    await withDatabase(async (app) => {
+      const result = await run(app, flags);
+      print(flags, result, reportText(result));
+      process.exitCode = EXIT_CODES[result.status];
+      await notify(app, [result.account]);
+    });
   } catch (error) {
     if (flags.json) printRefusal(error);
     throw error;

@@ -4,9 +4,7 @@ import { Clock, SECOND_MS, untilDeadline } from '#core';
 import { Jobs, Readiness } from '#db';
 import { Recoveries, Unfinished } from '#payments';
 import { RunQueries } from '#statements';
-
-// Well inside Prometheus's default scrape timeout of ten seconds.
-const WAIT_MS = 4 * SECOND_MS;
+import { gaugesOn, SCRAPE_WAIT_MS } from './gauges.js';
 
 /** Figures that only the database knows, read at each scrape. Every replica reports the same. */
 @Injectable()
@@ -29,8 +27,7 @@ export class BacklogGauges {
     private readonly clock: Clock,
     registry: Registry,
   ) {
-    const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
-      new Gauge({ name, help, labelNames, registers: [registry] });
+    const gauge = gaugesOn(registry);
     this.databaseUp = gauge('payonce_database_up', 'Whether the database can be read and written');
     this.pending = gauge('payonce_pending_operations', 'Operations with no known outcome', 'kind');
     this.oldestPending = gauge(
@@ -67,7 +64,7 @@ export class BacklogGauges {
         () => true,
         () => false,
       );
-    this.databaseUp.set((await untilDeadline(reading, Date.now() + WAIT_MS)) ? 1 : 0);
+    this.databaseUp.set((await untilDeadline(reading, Date.now() + SCRAPE_WAIT_MS)) ? 1 : 0);
   }
 
   private async readDatabase(): Promise<void> {

@@ -5,6 +5,7 @@ import { CodedError, digest, Settings } from '#core';
 import { Public } from '../http/access.decorators.js';
 import { Answers } from '../openapi/answers.decorator.js';
 import { BacklogGauges } from './backlog.gauges.js';
+import { FinanceGauges } from './finance.gauges.js';
 
 /** Guarded by a setting and not by a key, so that it still answers while the database is away. */
 @Controller('metrics')
@@ -12,7 +13,8 @@ import { BacklogGauges } from './backlog.gauges.js';
 export class MetricsController {
   constructor(
     private readonly registry: Registry,
-    private readonly gauges: BacklogGauges,
+    private readonly backlog: BacklogGauges,
+    private readonly finance: FinanceGauges,
     private readonly settings: Settings,
   ) {}
 
@@ -30,7 +32,7 @@ export class MetricsController {
     if (!metricsToken || digest(headers.authorization ?? '') !== digest(`Bearer ${metricsToken}`)) {
       throw new CodedError('unauthenticated', 'Set METRICS_TOKEN, and send it as a bearer token');
     }
-    await this.gauges.refresh();
+    await Promise.all([this.backlog.refresh(), this.finance.refresh()]);
     reply.type(this.registry.contentType);
     return this.registry.metrics();
   }

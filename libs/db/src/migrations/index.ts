@@ -2,6 +2,7 @@ import { Access1798761600001 } from './access.migration.js';
 import { Console1798761600020 } from './console.migration.js';
 import { DisputeMovements1798848000001 } from './dispute-movements.migration.js';
 import { Events1798761600003 } from './events.migration.js';
+import { Notifications1798934400010 } from './notifications.migration.js';
 import { Payments1798761600002 } from './payments.migration.js';
 import { Periods1798934400003 } from './periods.migration.js';
 import { Proofs1798934400001 } from './proofs.migration.js';
@@ -23,4 +24,5 @@ export const MIGRATIONS = [
   Proofs1798934400001,
   UnreadableRows1798934400002,
   Periods1798934400003,
+  Notifications1798934400010,
 ];

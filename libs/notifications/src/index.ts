@@ -1,0 +1,2 @@
+export { NotificationsModule } from './notifications.module.js';
+export { Notifier } from './notifier.js';

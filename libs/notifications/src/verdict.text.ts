@@ -1,0 +1,70 @@
+import { formatMoney } from '#core';
+import type { BalanceProof, DailyCheck, OpenDay } from '#statements';
+import { type Message, words } from './message.js';
+
+const MAX_DAYS_NAMED = 7;
+const TALLIED = {
+  clean: 'clean',
+  differences: 'not clean',
+  incomplete: 'incomplete',
+  late: 'late',
+};
+
+export interface Morning {
+  account: string;
+  check: DailyCheck;
+  /** Null if the day's run proved none, and undefined while the day is not final. */
+  balance: BalanceProof | null | undefined;
+  openElsewhere: OpenDay[];
+  /** Other days that have news. */
+  earlier: DailyCheck[];
+}
+
+export function verdictLines(morning: Morning): Message['lines'] {
+  const { account, check, balance, openElsewhere, earlier } = morning;
+  const { day, status, verdict, error, run_id: runId } = check;
+  const kinds = Object.entries(verdict.differences).map(
+    ([kind, count]) => `${count} ${words(kind)}`,
+  );
+  const lines = [
+    `Account ${account}, ${day}: ${status === 'late' ? 'The report is late.' : verdict.summary}`,
+    error ?? '',
+    kinds.length > 0 ? `Open: ${kinds.join(', ')}.` : '',
+    elsewhereOf(openElsewhere),
+    earlierOf(earlier),
+    ...(balance === undefined ? [] : balanceOf(balance)),
+  ];
+  return [...lines.filter(Boolean), { page: runId ? `/reports/${runId}` : '/reports' }];
+}
+
+function balanceOf(balance: BalanceProof | null): string[] {
+  if (!balance) return ["This day's run did not prove the balance."];
+  return balance.currencies.map(({ currency, opening, rows, provider, gap }) => {
+    const atStripe =
+      gap === 0 ? "the same as Stripe's" : `but Stripe has ${formatMoney(provider, currency)}`;
+    return `Balance at the end of ${balance.to}: ${formatMoney(opening + rows, currency)}, ${atStripe}.`;
+  });
+}
+
+function elsewhereOf(open: OpenDay[]): string {
+  if (open.length === 0) return '';
+  const total = open.reduce((sum, { count }) => sum + count, 0);
+  return `Open on other days: ${total} (${named(open)}).`;
+}
+
+function earlierOf(checks: DailyCheck[]): string {
+  if (checks.length === 0) return '';
+  const tallies = Object.entries(TALLIED).flatMap(([status, name]) => {
+    const days = checks.filter((check) => check.status === status);
+    return days.length > 0 ? [`${days.length} ${name} (${named(days)})`] : [];
+  });
+  return `Earlier days: ${tallies.join(', ')}.`;
+}
+
+/** `days` are oldest first. */
+function named(days: { day: string }[]): string {
+  const names = days.map(({ day }) => day);
+  return names.length > MAX_DAYS_NAMED
+    ? `between ${names[0]} and ${names.at(-1)}`
+    : names.join(', ');
+}
