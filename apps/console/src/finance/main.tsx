@@ -12,6 +12,7 @@ import { PeriodScreen } from './periods/period.screen.js';
 import { PeriodsScreen } from './periods/periods.screen.js';
 import { ReportScreen } from './reports/report.screen.js';
 import { ReportsScreen } from './reports/reports.screen.js';
+import { RulesScreen } from './rules/rules.screen.js';
 import { Layout } from './shell/layout.js';
 import { SignedIn } from './shell/sign-in.js';
 import { PaymentScreen } from './trace/payment.screen.js';
@@ -24,6 +25,7 @@ const screens = {
   'reports/:id': <ReportScreen />,
   exceptions: <ExceptionsScreen />,
   'exceptions/:id': <ExceptionScreen />,
+  rules: <RulesScreen />,
   payouts: <PayoutsScreen />,
   'payouts/:id': <PayoutScreen />,
   periods: <PeriodsScreen />,

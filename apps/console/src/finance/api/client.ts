@@ -12,6 +12,7 @@ export class ApiError extends Error {
   constructor(
     readonly status: number,
     message: string,
+    readonly code?: Schemas['Problem']['code'],
   ) {
     super(message);
   }
@@ -46,11 +47,15 @@ export async function upload<Answer>(
   url: string,
   file: File,
   onProgress: (share: number) => void,
+  signal: AbortSignal,
 ): Promise<Answer> {
+  signal.throwIfAborted();
   const request = new XMLHttpRequest();
+  signal.addEventListener('abort', () => request.abort());
   await new Promise((resolve, reject) => {
     request.onload = resolve;
     request.onerror = () => reject(new ApiError(0, UNREACHABLE));
+    request.onabort = () => reject(new ApiError(0, 'The upload was cancelled.'));
     request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
     request.open('POST', url);
     request.setRequestHeader('content-type', 'text/csv');
@@ -63,5 +68,6 @@ function answerOf<Answer>(status: number, type: string | null, text: string): An
   const body: unknown = type?.includes('json') ? JSON.parse(text) : null;
   if (status < 300) return body as Answer;
   const problem = body as Schemas['Problem'] | null;
-  throw new ApiError(status, problem?.detail ?? `The server answered with status ${status}.`);
+  const detail = problem?.detail ?? `The server answered with status ${status}.`;
+  throw new ApiError(status, detail, problem?.code);
 }

@@ -1,109 +1,125 @@
 import type { ReactNode } from 'react';
-import type { Schemas } from '#client';
 import { post } from '../api/client.js';
-import { useAction } from '../api/queries.js';
-import { ActionDialog, Field, ForFinance, textOf } from '../ui/forms.js';
-import { Card } from '../ui/page.js';
-import { Failure, Notice } from '../ui/states.js';
-import { Money } from '../ui/values.js';
+import { BookField } from '../ui/books.js';
+import { DecisionDialog } from '../ui/decision.js';
+import { Reason, textOf } from '../ui/forms.js';
+import { Facts } from '../ui/page.js';
+import { Notice } from '../ui/states.js';
+import { dayText, Money, words } from '../ui/values.js';
+import { type ExceptionDetail, isRestore, nameOf, Stake } from './exception.js';
 
-type Exception = Schemas['Exception'];
-
-export function Reason(): ReactNode {
-  return (
-    <Field label="Reason" hint="It stays in the trail for good, with your name.">
-      {(props) => <textarea {...props} name="reason" rows={3} maxLength={500} required />}
-    </Field>
-  );
+interface Props {
+  exception: ExceptionDetail;
 }
 
-/** The advice, and the actions that the exception allows as it stands. */
-export function NextStep({ exception }: { exception: Exception }): ReactNode {
-  const { id, actions } = exception;
-  const check = useAction(() => post<Exception>(`exceptions/${id}/check`));
-
-  if (actions.length === 0) return null;
-  return (
-    <Card title="Next step" padded>
-      <p>{exception.next_step}</p>
-      <ForFinance>
-        <div className="row">
-          <button disabled={check.isPending} onClick={() => check.mutate()}>
-            {check.isPending ? 'Checking…' : 'Check again'}
-          </button>
-          {actions.includes('link') && <LinkSides {...exception} />}
-          {actions.includes('release') && <Release {...exception} />}
-          {actions.includes('accept') && <Accept {...exception} />}
-        </div>
-      </ForFinance>
-      <Failure title="It could not be checked" error={check.error} />
-      {check.isSuccess && (
-        <Notice tone="neutral" title="Checked with Stripe: it still stands" role="status" />
-      )}
-    </Card>
-  );
+interface DecideProps extends Props {
+  action: 'accept' | 'book' | 'release' | 'unlink';
+  label: string;
+  title: string;
+  children: (shown: ExceptionDetail) => ReactNode;
 }
 
-function LinkSides({ id, kind }: Exception): ReactNode {
+function Decide({ exception, action, label, title, children }: DecideProps): ReactNode {
   return (
-    <ActionDialog
-      label="Link"
-      title="Link the two sides"
-      confirm="Link"
-      act={submitter(id, 'link')}
+    <DecisionDialog
+      {...{ label, title }}
+      confirm={label}
+      primary={action === 'accept'}
+      hidden={!exception.actions.includes(action)}
+      subject={exception}
+      figures={(shown) => <Summary exception={shown} />}
+      act={(form, { id, sha256 }) =>
+        post(`exceptions/${id}/${action}`, {
+          reason: textOf(form, 'reason'),
+          book: textOf(form, 'book') || undefined,
+          sha256,
+        })
+      }
     >
-      <Field
-        label={
-          kind === 'missing_here'
-            ? 'Id of our payment, refund or dispute'
-            : "Id of Stripe's balance transaction"
-        }
-      >
-        {(props) => <input {...props} name="to" required autoComplete="off" />}
-      </Field>
-      <Reason />
-    </ActionDialog>
+      {(shown) => (
+        <>
+          {children(shown)}
+          <Reason />
+        </>
+      )}
+    </DecisionDialog>
   );
 }
 
-function Release({ id, at_stake: amount, currency }: Exception): ReactNode {
+function Summary({ exception }: Props): ReactNode {
+  const { kind, day, ours, theirs } = exception;
   return (
-    <ActionDialog
+    <Facts
+      of={{
+        Exception: `${nameOf(exception)}, ${dayText(day)}`,
+        Ours: ours && !isRestore(exception) && <Money {...ours} />,
+        "Stripe's": theirs && <Money {...theirs} />,
+        'At stake': <Stake exception={exception} />,
+        Note: kind === 'flagged' && ours?.note,
+      }}
+    />
+  );
+}
+
+export function Accept({ exception }: Props): ReactNode {
+  return (
+    <Decide exception={exception} action="accept" label="Accept" title="Accept this difference">
+      {({ kind, book, ours, theirs, currency }) => (
+        <>
+          {kind === 'balance' && ours && theirs ? (
+            <Notice tone="warn" title="This books a correction">
+              <Money amount={theirs.amount - ours.amount} currency={currency} /> is added to the
+              books, so that they agree with Stripe's balance. It cannot be taken back.
+            </Notice>
+          ) : (
+            <p>It leaves the queue. No money moves.</p>
+          )}
+          {(book !== null || kind === 'balance') && <BookField none="Leave it in suspense" />}
+        </>
+      )}
+    </Decide>
+  );
+}
+
+export function Rebook({ exception }: Props): ReactNode {
+  return (
+    <Decide exception={exception} action="book" label="Move to a book" title="Name this row's book">
+      {({ book }) => (
+        <BookField required none="Choose one" hint={`It now stands in ${words(book ?? '')}.`} />
+      )}
+    </Decide>
+  );
+}
+
+export function Release({ exception }: Props): ReactNode {
+  return (
+    <Decide
+      exception={exception}
+      action="release"
       label="Release"
       title="Release this refund as never sent"
-      confirm="Release"
-      act={submitter(id, 'release')}
     >
-      <Notice tone="warn" title="Only on Stripe's word">
-        If it lands after all and is sent again, the customer gets{' '}
-        <Money {...{ amount, currency }} /> twice.
-      </Notice>
-      <Reason />
-    </ActionDialog>
+      {(shown) => (
+        <Notice tone="warn" title="Only on Stripe's word">
+          If it lands after all and is sent again, the customer gets <Stake exception={shown} />{' '}
+          twice.
+        </Notice>
+      )}
+    </Decide>
   );
 }
 
-function Accept({ id, at_stake: amount, currency }: Exception): ReactNode {
+export function Unlink({ exception }: Props): ReactNode {
   return (
-    <ActionDialog
-      primary
-      label="Accept"
-      title="Accept this difference"
-      confirm="Accept"
-      act={submitter(id, 'accept')}
-    >
-      <p>
-        It leaves the queue, with <Money {...{ amount, currency }} /> at stake. No money moves.
-      </p>
-      <Reason />
-    </ActionDialog>
+    <Decide exception={exception} action="unlink" label="Unlink" title="Undo this link">
+      {({ link }) =>
+        link && (
+          <p>
+            <code>{link.row_id}</code> will no longer answer for <code>{link.record_id}</code>. What
+            the link resolved is opened again.
+          </p>
+        )
+      }
+    </Decide>
   );
-}
-
-function submitter(id: string, action: string): (form: FormData) => Promise<unknown> {
-  return (form) =>
-    post(`exceptions/${id}/${action}`, {
-      reason: textOf(form, 'reason'),
-      to: textOf(form, 'to') || undefined,
-    });
 }

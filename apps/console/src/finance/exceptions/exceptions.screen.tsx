@@ -1,21 +1,20 @@
 import { functionalUpdate, type RowSelectionState, type SortingState } from '@tanstack/react-table';
-import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useLocation } from 'react-router';
 import type { Schemas } from '#client';
-import { type Page, post } from '../api/client.js';
+import type { Page } from '../api/client.js';
 import { useApi } from '../api/queries.js';
 import { useAccount, useFilters, useHref, useSession } from '../shell/session.js';
-import { ActionDialog, Choice, Tabs, textOf } from '../ui/forms.js';
+import { Choice, Tabs } from '../ui/forms.js';
+import { KINDS } from '../ui/kinds.js';
 import { Heading } from '../ui/page.js';
 import { PagedTable, usePageParams } from '../ui/paged-table.js';
 import { Empty } from '../ui/states.js';
-import { sumBy } from '../ui/sum-by.js';
 import type { Column } from '../ui/table.js';
-import { Ago, count, Money, Status, words } from '../ui/values.js';
-import { Reason } from './actions.js';
-
-type Exception = Schemas['Exception'];
+import { Ago, dayText } from '../ui/values.js';
+import { AcceptMany } from './accept-many.js';
+import { type Exception, ListedStatus, nameOf, Stake } from './exception.js';
+import { SubjectFilters, useSubject } from './subject-filters.js';
 
 const STATUSES: Record<Exception['status'], string> = {
   open: 'Open',
@@ -24,39 +23,24 @@ const STATUSES: Record<Exception['status'], string> = {
   resolved: 'Resolved',
 };
 
-const KINDS: Record<Exception['kind'], string> = {
-  missing_at_stripe: 'Missing at Stripe',
-  missing_here: 'Missing here',
-  duplicate: 'Duplicate',
-  amount: 'Amount',
-  currency: 'Currency',
-  status: 'Status',
-  unknown_category: 'Unknown category',
-  unreadable: 'Unreadable',
-  stuck: 'Stuck',
-  flagged: 'Flagged',
-  balance: 'Balance gap',
-  changed: 'Changed row',
-  payout_failed: 'Failed payout',
-  other_activity: 'Other activity',
-};
-
 const COLUMNS: Column<Exception>[] = [
-  { name: 'Kind', opens: true, cell: ({ kind }) => words(kind) },
-  { name: 'Status', cell: ({ status }) => <Status of={status} /> },
+  { name: 'Kind', opens: true, cell: nameOf },
+  { name: 'Day', cell: ({ day }) => dayText(day) },
+  { name: 'Status', cell: (exception) => <ListedStatus {...exception} /> },
   { name: 'Likely cause', className: 'fills soft', cell: ({ likely_cause }) => likely_cause },
   { name: 'Opened', sortId: 'opened', cell: ({ opened_at }) => <Ago at={opened_at} /> },
   {
     name: 'At stake',
     sortId: 'stake',
     className: 'number',
-    cell: ({ at_stake, currency }) => <Money amount={at_stake} currency={currency} />,
+    cell: (exception) => <Stake exception={exception} />,
   },
 ];
 
 export function ExceptionsScreen(): ReactNode {
   const [{ run_id, status = run_id ? '' : 'open', kind = '', currency = '' }, setFilters] =
     useFilters();
+  const subject = useSubject();
   const stakes = useApi<Page<Schemas['ExceptionStake']>>('exceptions/summary', {
     account: useAccount(),
   });
@@ -72,14 +56,7 @@ export function ExceptionsScreen(): ReactNode {
           onChange={(value) => setFilters({ status: value })}
         />
         <div className="row filters">
-          {run_id && (
-            <button
-              aria-label="Of one report: show all"
-              onClick={() => setFilters({ run_id: undefined })}
-            >
-              Of one report <X />
-            </button>
-          )}
+          <SubjectFilters />
           <Choice
             label="Kind"
             value={kind}
@@ -96,7 +73,7 @@ export function ExceptionsScreen(): ReactNode {
           />
         </div>
       </div>
-      <Queue filter={{ run_id, status, kind, currency }} />
+      <Queue filter={{ ...subject, status, kind, currency }} />
     </>
   );
 }
@@ -111,16 +88,17 @@ function Queue({ filter }: { filter: Record<string, string | undefined> }): Reac
     ...usePageParams(),
   });
   const [rowSelection, select] = useSelection();
-  const chosen = queue.data?.data.filter(({ id }) => rowSelection[id]) ?? [];
-  const mayAccept = useSession().role === 'finance' && queue.data?.data.some(isAcceptable);
+  const acceptable = queue.data?.data.filter(isAcceptable) ?? [];
+  const chosen = acceptable.filter(({ id }) => rowSelection[id]);
+  const mayAccept = useSession().role === 'finance' && acceptable.length > 0;
   const sorting: SortingState = [
     { id: sort === 'largest' ? 'stake' : 'opened', desc: sort !== 'oldest' },
   ];
-  const isWholeQueue =
-    filter.status === 'open' && !filter.kind && !filter.currency && !filter.run_id;
+  const { status, ...narrowing } = filter;
+  const isWholeQueue = status === 'open' && !Object.values(narrowing).some(Boolean);
   return (
     <div className="card">
-      {mayAccept && <AcceptMany chosen={chosen} onDone={() => select({})} />}
+      <AcceptMany chosen={chosen} isOffered={mayAccept} onDone={() => select({})} />
       <PagedTable
         label="Exceptions"
         query={queue}
@@ -157,40 +135,4 @@ function useSelection(): [RowSelectionState, (rows: RowSelectionState) => void] 
   const { search } = useLocation();
   const [made, setMade] = useState({ search, rows: {} });
   return [made.search === search ? made.rows : {}, (rows) => setMade({ search, rows })];
-}
-
-function AcceptMany({ chosen, onDone }: { chosen: Exception[]; onDone: () => void }): ReactNode {
-  const stakes = sumBy(chosen, 'currency', 'at_stake');
-  return (
-    <header className="row apart">
-      <p role="status" className="soft">
-        {chosen.length > 0
-          ? `${count(chosen.length)} selected`
-          : 'Select several to accept them for one reason.'}
-      </p>
-      <ActionDialog
-        label="Accept selected"
-        title={`Accept ${count(chosen.length, 'exception')}`}
-        confirm="Accept"
-        disabled={chosen.length === 0}
-        act={(form) =>
-          post('exceptions/accept', {
-            ids: chosen.map(({ id }) => id),
-            reason: textOf(form, 'reason'),
-          })
-        }
-        onDone={onDone}
-      >
-        <p className="row">
-          At stake:
-          {[...stakes].map(([currency, amount]) => (
-            <strong key={currency}>
-              <Money {...{ amount, currency }} />
-            </strong>
-          ))}
-        </p>
-        <Reason />
-      </ActionDialog>
-    </header>
-  );
 }

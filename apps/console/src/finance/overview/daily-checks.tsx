@@ -4,49 +4,63 @@ import type { Schemas } from '#client';
 import { useHref } from '../shell/session.js';
 import { Notice, type Tone } from '../ui/states.js';
 import { Ago, count, dayText } from '../ui/values.js';
+import { toneOfVerdict, VerdictNotice } from '../ui/verdict.js';
 
 type Check = Schemas['OverviewCheck'];
 
 /** How each state reads of a day. The sign tells them apart without colour. */
-const VERDICTS: Record<Check['status'] | 'explained', [tone: Tone, verdict: string, sign: string]> =
-  {
-    clean: ['good', 'matches Stripe', ''],
-    explained: ['good', 'has nothing left to explain', ''],
-    differences: ['warn', 'does not match Stripe', ' ≠'],
-    incomplete: ['bad', 'could not be checked in full', ' !'],
-    late: ['bad', 'has not been checked: its report is late', ' !'],
-    running: ['info', 'is being checked', '…'],
-    so_far: ['info', 'matches so far', '…'],
-    due: ['info', 'will be checked shortly', '…'],
-    before_start: ['neutral', 'had nothing to check', ''],
-  };
+const STATES: Record<Check['status'], [text: string, sign: string]> = {
+  clean: ['matches Stripe', ''],
+  so_far: ['is clean so far', '…'],
+  differences: ['is not clean', ' ≠'],
+  incomplete: ['could not be checked in full', ' !'],
+  late: ['has not been checked: its report is late', ' !'],
+  running: ['is being checked', '…'],
+  due: ['will be checked shortly', '…'],
+  before_start: ['had nothing to check', ''],
+};
 
-function verdictOf({ status, open_exceptions: open }: Check): (typeof VERDICTS)['clean'] {
-  return VERDICTS[status === 'differences' && open === 0 ? 'explained' : status];
+/** For a day that has no report to give a verdict on. */
+const WAITING_TONES: Partial<Record<Check['status'], Tone>> = {
+  late: 'bad',
+  due: 'info',
+  before_start: 'neutral',
+};
+
+function toneOfDay({ status, verdict }: Check): Tone {
+  return WAITING_TONES[status] ?? toneOfVerdict(verdict);
+}
+
+function textOfDay({ status, verdict }: Check): string {
+  return STATES[status][0] + (status === 'differences' && verdict.so_far ? ' so far' : '');
+}
+
+function useReportHref(): (check: Check) => string {
+  const href = useHref();
+  return ({ run_id: id }) => href(id ? `/reports/${id}` : '/reports');
 }
 
 export function DailyChecks({ checks }: { checks: Check[] }): ReactNode {
-  const href = useHref();
-  const hrefOf = ({ run_id: id }: Check): string => href(id ? `/reports/${id}` : '/reports');
+  const reportOf = useReportHref();
   const yesterday = checks.at(-1);
   if (!yesterday) return null;
-  const [tone, verdict] = verdictOf(yesterday);
-  const unproved = checks.slice(0, -1).filter((check) => verdictOf(check)[0] === 'bad');
+  const unproved = checks.slice(0, -1).filter((check) => toneOfDay(check) === 'bad');
   return (
     <section className="stack" aria-label="Daily check">
-      <Notice
+      <VerdictNotice
         large
-        tone={tone}
-        title={`Yesterday ${verdict}`}
-        role={tone === 'bad' ? 'alert' : 'status'}
+        verdict={yesterday.verdict}
+        about={{ day: yesterday.day }}
+        tone={toneOfDay(yesterday)}
+        title={`Yesterday ${textOfDay(yesterday)}`}
         action={
-          <Link className="button" to={hrefOf(yesterday)}>
+          <Link className="button" to={reportOf(yesterday)}>
             {yesterday.run_id ? 'Open the report' : 'Go to reports'}
           </Link>
         }
       >
         {dayText(yesterday.day, 'cccc d MMMM')} · <Evidence {...yesterday} />
-      </Notice>
+      </VerdictNotice>
       {unproved.length > 0 && (
         <Notice
           tone="bad"
@@ -58,35 +72,43 @@ export function DailyChecks({ checks }: { checks: Check[] }): ReactNode {
       )}
       <ol className="days" aria-label="Recent days">
         {checks.map((check) => (
-          <Day key={check.day} check={check} href={hrefOf(check)} />
+          <Day key={check.day} {...check} />
         ))}
       </ol>
     </section>
   );
 }
 
-function Day({ check, href }: { check: Check; href: string }): ReactNode {
-  const [tone, verdict, sign] = verdictOf(check);
-  const text = `${dayText(check.day, 'd MMM')} ${verdict}`;
+function Day(check: Check): ReactNode {
+  const [href, reportOf] = [useHref(), useReportHref()];
+  const { day, status, verdict, open_exceptions: open } = check;
+  const text = [
+    `${dayText(day, 'd MMM')} ${textOfDay(check)}`,
+    open > 0 && count(open, 'open exception'),
+    verdict.accepted > 0 && count(verdict.accepted, 'accepted difference'),
+  ]
+    .filter(Boolean)
+    .join(', ');
+  const to = open > 0 ? href('/exceptions', { day }) : reportOf(check);
   return (
-    <li className={tone}>
-      <Link to={href} title={text} aria-label={text}>
-        {dayText(check.day, 'd')}
-        <span className="wide-only"> {dayText(check.day, 'MMM')}</span>
-        {sign}
+    <li className={toneOfDay(check)}>
+      <Link to={to} title={text} aria-label={text}>
+        {dayText(day, 'd')}
+        <span className="wide-only"> {dayText(day, 'MMM')}</span>
+        {STATES[status][1]}
+        {verdict.accepted > 0 && '*'}
       </Link>
     </li>
   );
 }
 
-function Evidence({ status, checked_at, rows_read, open_exceptions, error }: Check): ReactNode {
+function Evidence({ status, checked_at, rows_read, error }: Check): ReactNode {
   if (status === 'before_start') return 'The first report follows the first day of payments.';
   if (status === 'due') return 'The report starts once Stripe has finished booking the day.';
   if (status === 'late') return 'Run it by hand, and ask engineering whether a worker is running.';
   return (
     <>
       {count(rows_read, 'row')} read
-      {open_exceptions > 0 && ` · ${count(open_exceptions, 'open exception')}`}
       {checked_at && (
         <>
           {' '}

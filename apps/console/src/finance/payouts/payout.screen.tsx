@@ -9,14 +9,19 @@ import { CategoryTotals, rowColumns } from '../ui/books.js';
 import { ForFinance } from '../ui/forms.js';
 import { Back, Card, ExportLink, Heading } from '../ui/page.js';
 import { PagedTable, usePageParams } from '../ui/paged-table.js';
-import { Empty, Failure, Loaded, Notice } from '../ui/states.js';
-import { dayText, Money, Status, toneOf, useAmountText } from '../ui/values.js';
-import { TIE_OUTS } from './payouts.screen.js';
+import { Empty, Failure, Loaded } from '../ui/states.js';
+import { dayText, Money, Status, useAmountText } from '../ui/values.js';
+import { VerdictNotice } from '../ui/verdict.js';
 
 type Payout = Schemas['Payout'];
 type Row = Schemas['BalanceRow'];
 
-const COLUMNS = rowColumns<Row>((row) => row);
+const COLUMNS = rowColumns<Row>((row) => ({
+  transaction_id: row.id,
+  read: row,
+  row,
+  changed_since: null,
+}));
 
 export function PayoutScreen(): ReactNode {
   const query = useApi<Payout>(`payouts/${encodeURIComponent(useParams().id ?? '')}`);
@@ -54,19 +59,17 @@ function TieOut(payout: Payout): ReactNode {
         )}
       </Heading>
       <Failure title="The tie-out did not start" error={again.error} />
-      {payout.status === 'failed' && (
-        <Notice tone="bad" title="It failed, and the money went back to Stripe's balance">
-          {payout.failure}
-        </Notice>
-      )}
-      <Notice tone={toneOf(TIE_OUTS[tieOut])} title={payout.explanation}>
+      <VerdictNotice verdict={payout.verdict} about={{ account, payout_id: id }}>
+        <p>
+          {payout.explanation} {payout.failure}
+        </p>
         {net !== null && (
           <>
             Rows <Money amount={net} currency={currency} /> · paid <Money {...payout} /> ·
             difference <Money amount={amount - net} currency={currency} />
           </>
         )}
-      </Notice>
+      </VerdictNotice>
       {net !== null && <Contents {...payout} />}
     </>
   );

@@ -8,21 +8,26 @@ import { PagedTable, usePageParams } from '../ui/paged-table.js';
 import { Empty } from '../ui/states.js';
 import type { Column } from '../ui/table.js';
 import { count, dayText, Money, Status } from '../ui/values.js';
+import { VerdictBadge } from '../ui/verdict.js';
 
 type Payout = Schemas['Payout'];
 
-export const TIE_OUTS: Record<Payout['tie_out'], string> = {
-  tied: 'ties_out',
-  differs: 'differs',
-  pending: 'pending',
-  manual: 'not_itemised',
-  returned: 'returned',
+const TIE_OUTS: Record<Payout['tie_out'], string> = {
+  tied: 'Adds up',
+  differs: 'Differs',
+  pending: 'Pending',
+  manual: 'Not itemised',
+  returned: 'Returned',
 };
 
 const COLUMNS: Column<Payout>[] = [
   { name: 'At the bank', opens: true, cell: ({ arrival_on }) => dayText(arrival_on) },
   { name: 'Status', cell: ({ status }) => <Status of={status} /> },
-  { name: 'Tie-out', cell: ({ tie_out }) => <Status of={TIE_OUTS[tie_out]} /> },
+  { name: 'Tie-out', cell: ({ tie_out }) => TIE_OUTS[tie_out] },
+  {
+    name: 'Verdict',
+    cell: ({ id, verdict }) => <VerdictBadge verdict={verdict} about={{ payout_id: id }} />,
+  },
   { name: 'Id', className: 'fills soft', cell: ({ id }) => <code>{id}</code> },
   { name: 'Rows', className: 'number', cell: ({ rows }) => count(rows) },
   {

@@ -7,8 +7,11 @@ import { Back, Card, ExportLink, Facts, Heading } from '../ui/page.js';
 import { Empty, Loaded, Notice } from '../ui/states.js';
 import { type Column, Table } from '../ui/table.js';
 import { dayText, Money, monthText, Time, words } from '../ui/values.js';
+import { VerdictNotice } from '../ui/verdict.js';
 import { CloseMonth } from './close-month.js';
-import { type Period, PeriodStatus } from './periods.screen.js';
+import { MonthExceptions } from './open-exceptions.js';
+import type { Period } from './period.js';
+import { PeriodStatus } from './periods.screen.js';
 
 type Balance = Period['balances'][number];
 type Entry = Period['journal'][number];
@@ -40,7 +43,7 @@ export function PeriodScreen(): ReactNode {
 }
 
 function Month(period: Period): ReactNode {
-  const { id: month, account, balances, journal, closed_at: closedAt } = period;
+  const { id: month, account, balances, journal, verdict } = period;
   return (
     <>
       <Heading
@@ -52,8 +55,9 @@ function Month(period: Period): ReactNode {
         <ExportLink href={urlOf('exports', { account, month, type: 'journal' })}>
           Export journal
         </ExportLink>
-        {!closedAt && <CloseMonth {...period} />}
+        <CloseMonth {...period} />
       </Heading>
+      <VerdictNotice verdict={verdict} about={{ account, month }} />
       <Standing {...period} />
       {balances.map((balance) => (
         <div key={balance.currency} className="with-aside">
@@ -61,6 +65,7 @@ function Month(period: Period): ReactNode {
           <Particulars period={period} balance={balance} />
         </div>
       ))}
+      <MonthExceptions {...period} />
       <Card title="Journal">
         {journal.length > 0 ? (
           <Table label="Journal entries" columns={JOURNAL} rows={journal} />
@@ -68,7 +73,31 @@ function Month(period: Period): ReactNode {
           <Empty title="No entries">No report has read a row of this month.</Empty>
         )}
       </Card>
+      {period.status === 'closed' && <Hashes {...period} />}
     </>
+  );
+}
+
+function Hashes({
+  sha256,
+  chain_sha256: chain,
+  previous_chain_sha256: previous,
+}: Period): ReactNode {
+  const code = (hash: string | null): ReactNode => hash && <code className="small">{hash}</code>;
+  return (
+    <Card title="SHA-256 hashes" padded>
+      <Facts
+        of={{
+          Figures: code(sha256),
+          Chain: code(chain),
+          'Month before': code(previous) ?? 'None: this is the first month closed',
+        }}
+      />
+      <p className="soft">
+        Keep the chain hash somewhere else. <code>payonce verify</code> checks every closed month
+        against its hashes.
+      </p>
+    </Card>
   );
 }
 
@@ -78,7 +107,7 @@ function Standing(period: Period): ReactNode {
     <>
       {closedAt && (
         <Notice
-          tone="good"
+          tone="neutral"
           role="status"
           title={
             <>
@@ -86,7 +115,7 @@ function Standing(period: Period): ReactNode {
             </>
           }
         >
-          These figures are frozen. SHA-256 <code className="small">{period.sha256}</code>
+          These figures are frozen.
         </Notice>
       )}
       {blockers.length > 0 && (

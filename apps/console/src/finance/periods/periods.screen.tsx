@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react';
-import type { Schemas } from '#client';
 import type { Page } from '../api/client.js';
 import { useApi } from '../api/queries.js';
 import { useAccount, useHref } from '../shell/session.js';
@@ -8,18 +7,12 @@ import { PagedTable, usePageParams } from '../ui/paged-table.js';
 import { Empty } from '../ui/states.js';
 import type { Column } from '../ui/table.js';
 import { Money, monthText, Status } from '../ui/values.js';
-
-export type Period = Schemas['Period'];
-
-const FIGURES = {
-  Opening: 'opening',
-  Activity: 'net_activity',
-  Payouts: 'payouts',
-  Closing: 'closing',
-} as const;
+import { VerdictBadge } from '../ui/verdict.js';
+import { Clearing } from './clearing.js';
+import { FIGURES, type Period } from './period.js';
 
 export function PeriodStatus({ status, blockers }: Period): ReactNode {
-  if (status === 'closed') return <Status of={status} />;
+  if (status === 'closed') return <Status of={status} tone="neutral" />;
   return blockers.length > 0 ? (
     <Status of="open" tone="neutral" />
   ) : (
@@ -30,6 +23,10 @@ export function PeriodStatus({ status, blockers }: Period): ReactNode {
 const COLUMNS: Column<Period>[] = [
   { name: 'Month', opens: true, cell: ({ id }) => monthText(id) },
   { name: 'Status', cell: (period) => <PeriodStatus {...period} /> },
+  {
+    name: 'Verdict',
+    cell: ({ id, verdict }) => <VerdictBadge verdict={verdict} about={{ month: id }} />,
+  },
   ...Object.entries(FIGURES).map(([name, figure]) => ({
     name,
     className: 'number',
@@ -61,6 +58,7 @@ export function PeriodsScreen(): ReactNode {
           empty={<Empty title="No earlier months" />}
         />
       </div>
+      <Clearing />
     </>
   );
 }

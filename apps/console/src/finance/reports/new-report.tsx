@@ -3,7 +3,8 @@ import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
 import { post, upload, urlOf } from '../api/client.js';
 import { useAccount, useHref, useSession } from '../shell/session.js';
-import { ActionDialog, Field, textOf } from '../ui/forms.js';
+import { ActionDialog } from '../ui/dialog.js';
+import { Field, textOf } from '../ui/forms.js';
 import { useBusinessTime } from '../ui/values.js';
 import type { Run } from './run.js';
 
@@ -35,7 +36,10 @@ export function RunDays(): ReactNode {
         <Field label="First day">{(props) => <input {...props} {...day} name="from" />}</Field>
         <Field label="Last day">{(props) => <input {...props} {...day} name="to" />}</Field>
       </div>
-      <p className="soft">Days are in {timezone}. Running a day again counts nothing twice.</p>
+      <p className="soft">
+        Days are in {timezone}. Running a day again counts nothing twice. Today can be run, and is
+        marked “so far”.
+      </p>
     </ActionDialog>
   );
 }
@@ -52,11 +56,11 @@ const HINTS = {
 export function UploadFile(): ReactNode {
   const account = useAccount();
   const [share, setShare] = useState<number>();
-  const send = (form: FormData): Promise<Run> => {
+  const send = (form: FormData, signal: AbortSignal): Promise<Run> => {
     const file = form.get('file') as File;
     const hints = Object.fromEntries(Object.keys(HINTS).map((name) => [name, textOf(form, name)]));
     const url = urlOf('runs/upload', { account, name: file.name, ...hints });
-    return upload<Run>(url, file, setShare).finally(() => setShare(undefined));
+    return upload<Run>(url, file, setShare, signal).finally(() => setShare(undefined));
   };
   return (
     <ActionDialog

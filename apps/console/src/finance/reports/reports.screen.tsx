@@ -7,24 +7,17 @@ import { Heading } from '../ui/page.js';
 import { PagedTable, usePageParams } from '../ui/paged-table.js';
 import { Empty } from '../ui/states.js';
 import type { Column } from '../ui/table.js';
-import { count, Money, Status, Time } from '../ui/values.js';
+import { count, Money, Time } from '../ui/values.js';
+import { VERDICT_NAMES, VerdictBadge } from '../ui/verdict.js';
 import { RunDays, UploadFile } from './new-report.js';
-import { differencesOf, nameOf, PROGRESS_REFRESH_MS, type Run, SOURCES } from './run.js';
-
-const STATUSES: Record<Run['status'], string> = {
-  clean: 'Clean',
-  differences: 'Differences',
-  incomplete: 'Incomplete',
-  running: 'Running',
-};
+import { aboutRun, nameOf, PROGRESS_REFRESH_MS, type Run, SOURCES } from './run.js';
 
 const COLUMNS: Column<Run>[] = [
   { name: 'Report', opens: true, className: 'fills', cell: nameOf },
-  { name: 'Status', cell: ({ status }) => <Status of={status} /> },
+  { name: 'Verdict', cell: (run) => <VerdictBadge verdict={run} about={aboutRun(run)} /> },
   { name: 'Source', className: 'wide-only', cell: ({ source }) => SOURCES[source] },
   { name: 'Rows', className: 'number', cell: ({ progress }) => count(progress.rows_read) },
   { name: 'Matched', className: 'number', cell: ({ matched }) => count(matched) },
-  { name: 'Differences', className: 'number', cell: (run) => count(differencesOf(run)) },
   {
     name: 'Net change',
     className: 'number',
@@ -85,9 +78,9 @@ function Filters(): ReactNode {
   return (
     <div className="row filters">
       <Choice
-        label="Status"
+        label="Verdict"
         value={status}
-        options={{ '': 'Any', ...STATUSES }}
+        options={{ '': 'Any', ...VERDICT_NAMES }}
         onChange={(value) => setFilters({ status: value })}
       />
       <Choice

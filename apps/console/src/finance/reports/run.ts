@@ -1,7 +1,9 @@
 import type { Schemas } from '#client';
-import { dayText } from '../ui/values.js';
+import type { Params } from '../api/client.js';
+import { daysText } from '../ui/values.js';
 
 export type Run = Schemas['Run'];
+export type RunDetail = Schemas['RunInContext'];
 
 export const PROGRESS_REFRESH_MS = 500;
 
@@ -11,17 +13,10 @@ export const SOURCES: Record<Run['source'], string> = {
   payout: 'Payout',
 };
 
-function daysText({ window }: Run): string | undefined {
-  if (!window) return undefined;
-  return window.from === window.to
-    ? dayText(window.to)
-    : `${dayText(window.from)} – ${dayText(window.to)}`;
+export function nameOf({ file, payout_id: payoutId, window }: Run): string {
+  return file?.name ?? payoutId ?? (window ? daysText(window) : 'Uploaded file');
 }
 
-export function nameOf(run: Run): string {
-  return run.file?.name ?? run.payout_id ?? daysText(run) ?? 'Uploaded file';
-}
-
-export function differencesOf({ differences }: Run): number {
-  return Object.values(differences).reduce((total, found) => total + found, 0);
+export function aboutRun({ id, account }: Run): Params {
+  return { account, run_id: id };
 }

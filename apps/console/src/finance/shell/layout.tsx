@@ -1,5 +1,13 @@
 import { useMutation } from '@tanstack/react-query';
-import { CalendarCheck, FileText, House, Landmark, Search, TriangleAlert } from 'lucide-react';
+import {
+  CalendarCheck,
+  FileText,
+  House,
+  Landmark,
+  ListChecks,
+  Search,
+  TriangleAlert,
+} from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { NavLink, Outlet, ScrollRestoration, useLocation, useNavigate } from 'react-router';
 import { queryString, send, urlOf } from '../api/client.js';
@@ -13,6 +21,7 @@ const SECTIONS = [
   ['/', 'Overview', House],
   ['/reports', 'Reports', FileText],
   ['/exceptions', 'Exceptions', TriangleAlert],
+  ['/rules', 'Rules', ListChecks],
   ['/payouts', 'Payouts', Landmark],
   ['/periods', 'Periods', CalendarCheck],
 ] as const;

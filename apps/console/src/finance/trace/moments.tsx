@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Schemas } from '#client';
+import { type Exception, ListedStatus } from '../exceptions/exception.js';
+import { KINDS } from '../ui/kinds.js';
 import type { Moment } from '../ui/page.js';
 import { count, dayText, Money, Status, Time, toneOf, words } from '../ui/values.js';
 
@@ -215,8 +217,10 @@ function ofException(found: Trace['exceptions'][number], href: (path: string) =>
     tone: toneOf(found.status),
     title: (
       <>
-        <Link to={href(`/exceptions/${found.id}`)}>Exception: {words(found.kind)}</Link>{' '}
-        <Status of={found.status} />
+        <Link to={href(`/exceptions/${found.id}`)}>
+          Exception: {KINDS[found.kind as Exception['kind']]}
+        </Link>{' '}
+        <ListedStatus {...found} />
       </>
     ),
   };

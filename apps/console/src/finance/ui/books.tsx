@@ -2,11 +2,13 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Schemas } from '#client';
 import { useHref } from '../shell/session.js';
+import { Field } from './forms.js';
 import { type Column, Table } from './table.js';
 import { count, Money, Status, Time, words } from './values.js';
 
 type Total = Schemas['CategoryTotal'];
 type Row = Schemas['BalanceRow'];
+type Book = Schemas['BookRequest']['book'];
 
 const FIGURES = ['gross', 'fee', 'net'] as const;
 
@@ -36,34 +38,44 @@ export function CategoryTotals({ totals }: { totals: Total[] }): ReactNode {
   });
 }
 
-/** The columns for rows of Stripe's balance. `rowOf` gives the id alone of one that the books lack. */
-export function rowColumns<Item>(rowOf: (item: Item) => Row | string): Column<Item>[] {
-  const of = (cell: (row: Row) => ReactNode) => (item: Item) => {
-    const row = rowOf(item);
-    return typeof row === 'string' ? null : cell(row);
-  };
-  return [
-    { name: 'Date', cell: of(({ created_at }) => <Time at={created_at} />) },
-    { name: 'Category', className: 'wide-only', cell: of(({ category }) => words(category)) },
-    { name: 'Description', className: 'fills', cell: (item) => <Description row={rowOf(item)} /> },
-    { name: 'Result', cell: of(({ result }) => <Status of={result} />) },
+/** A row of Stripe's balance: the figures that were read, and what the books now hold. */
+type Listed = Omit<Schemas['RunRow'], 'id'>;
+
+export function rowColumns<Item>(listedOf: (item: Item) => Listed): Column<Item>[] {
+  const columns: Column<Listed>[] = [
+    { name: 'Date', cell: ({ read }) => <Time at={read.created_at} /> },
+    { name: 'Category', className: 'wide-only', cell: ({ read }) => words(read.category) },
+    {
+      name: 'Description',
+      className: 'fills',
+      cell: ({ row, transaction_id: id, changed_since: change }) => (
+        <>
+          {row ? <Description row={row} /> : id}
+          {change && <p className="warn changed small">Changed since. {change}</p>}
+        </>
+      ),
+    },
+    { name: 'Result', cell: ({ row }) => row && <Result {...row} /> },
     ...FIGURES.map((figure) => ({
       name: words(figure),
       className: 'number',
-      cell: of(({ [figure]: amount, currency }) =>
+      cell: ({ read: { [figure]: amount, currency } }: Listed) =>
         amount === null ? (
           <span className="soft">Not known</span>
         ) : (
           <Money {...{ amount, currency }} />
         ),
-      ),
     })),
   ];
+  return columns.map((column) => ({ ...column, cell: (item) => column.cell(listedOf(item)) }));
 }
 
-function Description({ row }: { row: Row | string }): ReactNode {
+function Result({ result, rule_id: ruleId }: Row): ReactNode {
+  return <Status of={ruleId ? 'accepted_by_rule' : result} />;
+}
+
+function Description({ row }: { row: Row }): ReactNode {
   const href = useHref();
-  if (typeof row === 'string') return `${row} is not in the books`;
   const { payment_id: paymentId, customer_amount: amount, customer_currency: currency } = row;
   const text = row.description ?? row.source_id ?? row.id;
   return (
@@ -76,5 +88,42 @@ function Description({ row }: { row: Row | string }): ReactNode {
         </span>
       )}
     </span>
+  );
+}
+
+const BOOKS: Record<Book, string> = {
+  sales: 'Sales',
+  refunds: 'Refunds',
+  disputes: 'Disputes',
+  fees: 'Fees',
+  exchange_differences: 'Exchange differences',
+  reserves: 'Reserves',
+  payouts: 'Payouts',
+  external: 'External',
+  other_activity: 'Other activity',
+};
+
+interface BookFieldProps {
+  /** What choosing no book is called. */
+  none?: string;
+  initial?: Book;
+  required?: boolean;
+  hint?: string;
+}
+
+export function BookField({ none, initial, required, hint }: BookFieldProps): ReactNode {
+  return (
+    <Field label="Book" hint={hint}>
+      {(props) => (
+        <select {...props} name="book" defaultValue={initial} required={required}>
+          {none && <option value="">{none}</option>}
+          {Object.entries(BOOKS).map(([book, name]) => (
+            <option key={book} value={book}>
+              {name}
+            </option>
+          ))}
+        </select>
+      )}
+    </Field>
   );
 }

@@ -1,7 +1,5 @@
-import { type ReactNode, type SubmitEvent, useEffect, useId, useState } from 'react';
-import { useAction } from '../api/queries.js';
+import { type ReactNode, useId } from 'react';
 import { useSession } from '../shell/session.js';
-import { Failure } from './states.js';
 
 export function textOf(form: FormData, name: string): string {
   const value = form.get(name);
@@ -70,65 +68,19 @@ export function Tabs({ label, value, options, onChange }: ChoiceProps): ReactNod
   );
 }
 
-interface ActionProps<Answer> {
-  /** On the button that opens the dialog. */
-  label: string;
-  title: string;
-  /** On the button that does it. */
-  confirm: string;
-  primary?: boolean;
-  disabled?: boolean;
-  act: (form: FormData) => Promise<Answer>;
-  onDone?: (answer: Answer) => void;
-  children: ReactNode;
-}
-
-/** A button for finance that asks before it acts. A refusal leaves the form as it was filled. */
-export function ActionDialog<Answer>(props: ActionProps<Answer>): ReactNode {
-  const [isOpen, setOpen] = useState(false);
-  const { label, primary, disabled } = props;
+export function Reason(): ReactNode {
   return (
-    <ForFinance>
-      <button
-        className={primary ? 'primary' : ''}
-        disabled={disabled}
-        onClick={() => setOpen(true)}
-      >
-        {label}
-      </button>
-      {isOpen && <OpenDialog {...props} onClose={() => setOpen(false)} />}
-    </ForFinance>
+    <Field label="Reason" hint="It stays on record for good, with your name.">
+      {(props) => <textarea {...props} name="reason" rows={3} maxLength={500} required />}
+    </Field>
   );
 }
 
-function OpenDialog<Answer>(props: ActionProps<Answer> & { onClose: () => void }): ReactNode {
-  const { title, confirm, act, onDone, onClose, children } = props;
-  const titleId = useId();
-  const [dialog, setDialog] = useState<HTMLDialogElement | null>(null);
-  useEffect(() => dialog?.showModal(), [dialog]);
-  const { mutate, error, isPending } = useAction(act, (answer) => {
-    dialog?.close();
-    onDone?.(answer);
-  });
-  const submit = (event: SubmitEvent<HTMLFormElement>): void => {
-    event.preventDefault();
-    mutate(new FormData(event.currentTarget));
-  };
+/** A box that must be ticked before its form is sent. */
+export function Confirmation({ children }: { children: ReactNode }): ReactNode {
   return (
-    <dialog ref={setDialog} aria-labelledby={titleId} onClose={onClose}>
-      <form className="stack" onSubmit={submit}>
-        <h2 id={titleId}>{title}</h2>
-        {children}
-        <Failure title="That did not work" error={error} />
-        <div className="row end">
-          <button type="button" onClick={() => dialog?.close()}>
-            Cancel
-          </button>
-          <button className="primary" disabled={isPending}>
-            {isPending ? 'Working…' : confirm}
-          </button>
-        </div>
-      </form>
-    </dialog>
+    <label className="row unbroken">
+      <input type="checkbox" required /> {children}
+    </label>
   );
 }

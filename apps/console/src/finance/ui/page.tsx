@@ -59,16 +59,16 @@ export function Card({ title, aside, padded, children }: CardProps): ReactNode {
 
 /** Names and values. One with no value is left out. */
 export function Facts({ of }: { of: Record<string, ReactNode> }): ReactNode {
+  const facts = Object.entries(of).filter(([, value]) => Boolean(value) || value === 0);
+  if (facts.length === 0) return null;
   return (
     <dl className="facts">
-      {Object.entries(of)
-        .filter(([, value]) => Boolean(value) || value === 0)
-        .map(([name, value]) => (
-          <Fragment key={name}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </Fragment>
-        ))}
+      {facts.map(([name, value]) => (
+        <Fragment key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </Fragment>
+      ))}
     </dl>
   );
 }

@@ -12,7 +12,7 @@ const ICONS = {
   neutral: Info,
 };
 
-interface NoticeProps {
+export interface NoticeProps {
   tone: Tone;
   title: ReactNode;
   children?: ReactNode;

@@ -49,6 +49,10 @@ export function dayText(day: string, format = 'd MMM yyyy'): string {
   return DateTime.fromISO(day, { locale: LOCALE }).toFormat(format);
 }
 
+export function daysText({ from, to }: { from: string; to: string }): string {
+  return from === to ? dayText(to) : `${dayText(from)} – ${dayText(to)}`;
+}
+
 export function monthText(month: string): string {
   return dayText(month, 'MMMM yyyy');
 }
@@ -86,7 +90,7 @@ const TONES: Record<Exclude<Tone, 'neutral'>, string> = {
   good: 'succeeded clean matched paid ties_out resolved closed delivered won accepted',
   warn: `differences difference open opened reopened unidentified needs_response
     appeal_needs_response warning_needs_response`,
-  bad: 'failed incomplete refused late differs lost',
+  bad: 'failed incomplete refused late differs returned lost',
   info: `pending processing running queued waiting in_transit requires_action requires_capture
     requires_payment_method under_review appeal_under_review warning_under_review`,
 };

@@ -1,0 +1,127 @@
+import type { ReactNode } from 'react';
+import { Card, Facts } from '../ui/page.js';
+import { Money, Time, words } from '../ui/values.js';
+import { type Exception, isRestore } from './exception.js';
+
+type Side = NonNullable<Exception['ours']>;
+
+const LINES = {
+  Record: ({ type, id }: Side) =>
+    type !== 'balance' && (
+      <>
+        {words(type)} <br />
+        <code className="soft small">{id}</code>
+      </>
+    ),
+  Amount: (side: Side) => <Money {...side} />,
+  Status: ({ status }: Side) => status && words(status),
+  Time: ({ at }: Side) => at && <Time at={at} seconds />,
+  'Stripe object': ({ id, source_id: source }: Side) =>
+    source && source !== id && <code className="small">{source}</code>,
+  Note: ({ note }: Side) => note,
+} satisfies Record<string, (side: Side) => ReactNode>;
+
+type Line = keyof typeof LINES;
+type Headings = [ours: string, theirs: string];
+
+const EVERY_LINE = Object.keys(LINES) as Line[];
+
+const HEADINGS: Partial<Record<Exception['kind'], Headings>> = {
+  balance: ['Our books', "Stripe's balance"],
+  changed: ['As read before', 'At Stripe now'],
+};
+
+/** Kinds in which a side that is absent is not the trouble. */
+const ONE_SIDED: Exception['kind'][] = [
+  'payout_failed',
+  'other_activity',
+  'unknown_category',
+  'unreadable',
+  'stuck',
+  'flagged',
+];
+
+export function Sides(exception: Exception): ReactNode {
+  const { kind, ours, theirs } = exception;
+  const only = ours && theirs ? null : (ours ?? theirs);
+  if (only && ONE_SIDED.includes(kind)) {
+    const facts = isRestore(exception)
+      ? { 'Recovered on': LINES.Time(only), Note: only.note }
+      : Object.fromEntries(EVERY_LINE.map((line) => [line, LINES[line](only)]));
+    return (
+      <Card title={theirs ? 'At Stripe' : 'Our record'} padded>
+        <Facts of={facts} />
+      </Card>
+    );
+  }
+  return (
+    <Card title="Both sides">
+      <SidesTable {...{ ours, theirs }} marked={differing(exception)} headings={HEADINGS[kind]} />
+    </Card>
+  );
+}
+
+function differing({ kind, ours, theirs }: Exception): Line[] {
+  if (!ours || !theirs || kind === 'duplicate') return ['Record'];
+  const isSameMoney = ours.amount === theirs.amount && ours.currency === theirs.currency;
+  if (kind === 'changed') {
+    const same = {
+      Amount: isSameMoney,
+      Time: ours.at === theirs.at,
+      Note: ours.note === theirs.note,
+    };
+    return (['Amount', 'Time', 'Note'] as const).filter((line) => !same[line]);
+  }
+  if (ours.amount !== theirs.amount && ours.currency === theirs.currency) return ['Amount'];
+  return [kind === 'status' ? 'Status' : 'Amount'];
+}
+
+interface SidesTableProps {
+  ours: Side | null;
+  theirs: Side | null;
+  marked: Line[];
+  headings?: Headings;
+}
+
+export function SidesTable(props: SidesTableProps): ReactNode {
+  const { ours, theirs, marked, headings = ['Ours', "Stripe's"] } = props;
+  const cell = (line: Line, side: Side | null): ReactNode => {
+    const value = side ? LINES[line](side) : line === 'Record' && 'None';
+    return <td>{marked.includes(line) ? <mark>{value}</mark> : value}</td>;
+  };
+  const lines = EVERY_LINE.filter((line) =>
+    [ours, theirs].some((side) => Boolean(side && LINES[line](side))),
+  );
+  return (
+    <table className="sides" aria-label="Both sides">
+      <thead>
+        <tr>
+          <th scope="col">
+            <span className="unseen">Field</span>
+          </th>
+          {headings.map((heading) => (
+            <th key={heading} scope="col">
+              {heading}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {lines.map((line) => (
+          <tr key={line} className={marked.includes(line) ? 'differs' : ''}>
+            <th scope="row" className="soft">
+              {line}{' '}
+              {marked.includes(line) && (
+                <strong role="img" aria-label="differs">
+                  ≠
+                </strong>
+              )}
+            </th>
+            {cell(line, ours)}
+            {cell(line, theirs)}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}

@@ -1,0 +1,68 @@
+import type { ReactNode } from 'react';
+import type { Schemas } from '#client';
+import { useHref } from '../shell/session.js';
+import { KINDS } from '../ui/kinds.js';
+import { Card } from '../ui/page.js';
+import { Empty } from '../ui/states.js';
+import { sumBy } from '../ui/sum-by.js';
+import { type Column, Table } from '../ui/table.js';
+import { count, dayText, Money } from '../ui/values.js';
+import type { Period } from './period.js';
+
+type Open = Schemas['OpenExceptions'];
+
+export function openCount(open: Open | null): number {
+  return open?.totals.reduce((total, stake) => total + stake.count, 0) ?? 0;
+}
+
+export function MonthExceptions({ account, status, open_exceptions: open }: Period): ReactNode {
+  return (
+    <Card
+      title={status === 'closed' ? 'Exceptions that were open at the close' : 'Open exceptions'}
+      aside={<span className="soft">Of this month or earlier</span>}
+    >
+      {open && openCount(open) > 0 ? (
+        <OpenExceptionsTable {...{ account, open }} />
+      ) : (
+        <Empty title={open ? 'None' : 'The version that closed this month kept no list'} />
+      )}
+    </Card>
+  );
+}
+
+export function OpenExceptionsTable({ account, open }: { account: string; open: Open }): ReactNode {
+  const href = useHref();
+  const columns: Column<Open['data'][number]>[] = [
+    {
+      name: 'Kind',
+      opens: true,
+      cell: ({ kind }) => KINDS[kind],
+      footer: `All ${count(openCount(open))}`,
+    },
+    {
+      name: 'Day',
+      cell: ({ day }) => dayText(day),
+      footer: open.has_more && `The largest ${count(open.data.length)} are listed`,
+    },
+    {
+      name: 'At stake',
+      className: 'number',
+      cell: ({ at_stake: amount, currency }) => <Money {...{ amount, currency }} />,
+      footer: [...sumBy(open.totals, 'currency', 'at_stake')].map(([currency, amount]) => (
+        <p key={currency}>
+          <Money {...{ amount, currency }} />
+        </p>
+      )),
+    },
+  ];
+  return (
+    <div className="capped">
+      <Table
+        label="Open exceptions"
+        columns={columns}
+        rows={open.data}
+        hrefOf={({ id }) => href(`/exceptions/${id}`, { account })}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,33 @@
+import type { Schemas } from '#client';
+import { count } from './values.js';
+
+type Kind = Schemas['Exception']['kind'];
+type CountsByKind = Schemas['Verdict']['differences'];
+
+export const KINDS: Record<Kind, string> = {
+  missing_at_stripe: 'Missing at Stripe',
+  missing_here: 'Missing here',
+  duplicate: 'Duplicate',
+  amount: 'Amount',
+  currency: 'Currency',
+  status: 'Status',
+  balance: 'Balance gap',
+  changed: 'Changed row',
+  payout_failed: 'Failed payout',
+  other_activity: 'Other activity',
+  unknown_category: 'Unknown category',
+  unreadable: 'Unreadable row',
+  stuck: 'Stuck',
+  flagged: 'Flagged',
+};
+
+export function totalOf(counts: CountsByKind): number {
+  return Object.values(counts).reduce((total, some) => total + some, 0);
+}
+
+/** Always in the same order, so equal counts give equal text. */
+export function kindsText(counts: CountsByKind): string {
+  return Object.entries(KINDS)
+    .flatMap(([kind, name]) => (counts[kind] ? `${name}: ${count(counts[kind])}` : []))
+    .join(' · ');
+}
