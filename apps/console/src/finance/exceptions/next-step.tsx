@@ -77,7 +77,8 @@ function Checked({ exception, seen }: { exception: ExceptionDetail; seen: string
 function RuleOffer({ account, kind, status, theirs }: ExceptionDetail): ReactNode {
   const href = useHref();
   const [rule, setRule] = useState<Rule>();
-  if (!theirs || (kind !== 'other_activity' && kind !== 'unknown_category')) return null;
+  const isRuleKind = kind === 'other_activity' || kind === 'unknown_category';
+  if (!theirs || !isRuleKind || status === 'resolved') return null;
   return (
     <>
       <div className="row">

@@ -65,7 +65,7 @@ function TieOut(payout: Payout): ReactNode {
         </p>
         {net !== null && (
           <>
-            Rows <Money amount={net} currency={currency} /> · paid <Money {...payout} /> ·
+            Rows <Money amount={net} currency={currency} /> · payout <Money {...payout} /> ·
             difference <Money amount={amount - net} currency={currency} />
           </>
         )}

@@ -36,11 +36,13 @@ export function OpenExceptionsTable({ account, open }: { account: string; open: 
     {
       name: 'Kind',
       opens: true,
+      className: 'folds',
       cell: ({ kind }) => KINDS[kind],
       footer: `All ${count(openCount(open))}`,
     },
     {
       name: 'Day',
+      className: 'folds',
       cell: ({ day }) => dayText(day),
       footer: open.has_more && `The largest ${count(open.data.length)} are listed`,
     },

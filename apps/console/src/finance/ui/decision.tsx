@@ -38,7 +38,6 @@ export function DecisionDialog<Subject extends Hashed, Answer>(
   return (
     <ActionDialog
       {...action}
-      blocked={isOver}
       act={(form) => act(form, shown)}
       onOpen={() => hold({ seen: subject, isRefused: false })}
       onConflict={() => hold({ seen: shown, isRefused: true })}

@@ -2,7 +2,7 @@ import { type ReactNode, type SubmitEvent, useEffect, useId, useRef, useState } 
 import { ApiError } from '../api/client.js';
 import { useAction } from '../api/queries.js';
 import { ForFinance } from './forms.js';
-import { Failure } from './states.js';
+import { Failure, Notice } from './states.js';
 
 export interface ActionProps<Answer> {
   /** On the button that opens the dialog. */
@@ -12,7 +12,7 @@ export interface ActionProps<Answer> {
   confirm: string;
   primary?: boolean;
   disabled?: boolean;
-  /** Hides the button. An open dialog stays, with its text and the server's refusal. */
+  /** Hides the button. An open dialog stays, so that what was typed in it is not lost. */
   hidden?: boolean;
   /** The form cannot be sent as it stands. */
   blocked?: boolean;
@@ -45,8 +45,14 @@ export function ActionDialog<Answer>(props: ActionProps<Answer>): ReactNode {
   );
 }
 
+/** A dialog can be taller than the window. */
+function bringIntoView(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'center' });
+}
+
 function OpenDialog<Answer>(props: ActionProps<Answer> & { onClose: () => void }): ReactNode {
-  const { title, confirm, blocked, act, onDone, onConflict, onClose, children } = props;
+  const { title, confirm, hidden, disabled, blocked, act, onDone, onConflict, onClose, children } =
+    props;
   const titleId = useId();
   const [dialog, setDialog] = useState<HTMLDialogElement | null>(null);
   useEffect(() => dialog?.showModal(), [dialog]);
@@ -67,21 +73,33 @@ function OpenDialog<Answer>(props: ActionProps<Answer> & { onClose: () => void }
     request.current = new AbortController();
     mutate([new FormData(event.currentTarget), request.current.signal], { onError });
   };
-  const hasChanged = error instanceof ApiError && error.code === 'changed_since_seen';
+  const conflict = error instanceof ApiError && error.status === 409 ? error : null;
+  const isOver = conflict !== null && (hidden === true || disabled === true);
+  const isStale = isOver || conflict?.code === 'changed_since_seen';
   return (
     <dialog ref={setDialog} aria-labelledby={titleId} onClose={onClose}>
       <form className="stack" onSubmit={submit}>
         <h2 id={titleId}>{title}</h2>
+        {isStale && (
+          <div ref={bringIntoView}>
+            <Notice tone="bad" title="This changed after you saw it" role="alert">
+              {isOver
+                ? 'It can no longer be done. Cancel to see how it stands now.'
+                : 'Nothing was done. Check the new figures before you try again.'}
+            </Notice>
+          </div>
+        )}
         {children}
-        <Failure
-          title={hasChanged ? 'This changed after you saw it' : 'That did not work'}
-          error={error}
-        />
+        {error && !isStale && (
+          <div ref={bringIntoView}>
+            <Failure title="That did not work" error={error} />
+          </div>
+        )}
         <div className="row end">
           <button type="button" onClick={() => dialog?.close()}>
             Cancel
           </button>
-          <button className="primary" disabled={isPending || blocked}>
+          <button className="primary" disabled={isPending || isOver || blocked}>
             {isPending ? 'Working…' : confirm}
           </button>
         </div>
