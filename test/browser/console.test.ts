@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { DateTime } from 'luxon';
 import type { Locator, Page } from 'playwright-core';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Keys, Tenants } from '#access';
 import { Endpoints, EventHistory } from '#events';
 import type { DevSystem } from '../../apps/server/src/dev/dev-system.js';
@@ -11,29 +10,13 @@ import { describeInBrowser } from '../support/browser.js';
 import { createDevHome } from '../support/dev-system.js';
 import { startReceiver } from '../support/receiver.js';
 import { eventually } from '../support/system.js';
+import { button, expectAccessible, link, openConsole, rowsOf, see } from './console-page.js';
 
-const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 // Where it is about noon, so that yesterday's report has run whenever the test does.
 const HOURS_BEHIND = new Date().getUTCHours() - 12;
 const ZONE = `Etc/GMT${HOURS_BEHIND < 0 ? '' : '+'}${HOURS_BEHIND}`;
 const TODAY = DateTime.now().setZone(ZONE).setLocale('en-US');
 const LAST_MONTH = TODAY.startOf('month').minus({ months: 1 });
-
-const link = (page: Page, name: string | RegExp) => page.getByRole('link', { name }).first();
-const button = (scope: Page | Locator, name: string) =>
-  scope.getByRole('button', { name, exact: true });
-const rowsOf = (page: Page, name: string) =>
-  page.getByRole('table', { name, exact: true }).locator('tbody tr');
-const see = (scope: Page | Locator, text: string | RegExp) =>
-  scope.getByText(text).first().waitFor();
-
-async function expectAccessible(page: Page) {
-  await page.getByRole('status', { name: 'Loading' }).first().waitFor({ state: 'detached' });
-  await page.evaluate(`window.axe || (() => {${AXE}})(); null`);
-  const { violations } = await page.evaluate<any>("axe.run({ resultTypes: ['violations'] })");
-  const serious = violations.filter(({ impact }: any) => /serious|critical/.test(impact));
-  expect(serious.map(({ id, nodes }: any) => `${id}: ${nodes[0].html}`)).toEqual([]);
-}
 
 /** Presses Tab until the focus is on `target`. */
 async function tabTo(page: Page, target: Locator) {
@@ -56,18 +39,9 @@ describeInBrowser('the finance console', (openPage) => {
   });
   afterAll(() => home?.remove());
 
-  /** By the link that `payonce dev` prints. Anything that the page's policy blocks fails the test. */
-  async function open(path: string, key = system.keys.finance) {
-    const page = await openPage({ viewport: { width: 1440, height: 900 } });
-    const blocked: string[] = [];
-    page.on(
-      'console',
-      (message) => /Security Policy/.test(message.text()) && blocked.push(message.text()),
-    );
-    onTestFinished(() => expect(blocked).toEqual([]));
-    await page.goto(`${system.service.url}/console/${path}${key && `#key=${key}`}`);
-    return page;
-  }
+  /** By the link that `payonce dev` prints. */
+  const open = (path: string, key = system.keys.finance) =>
+    openConsole(openPage, `${system.service.url}/console/${path}${key && `#key=${key}`}`);
 
   async function search(page: Page, text: string) {
     await page.getByRole('searchbox').fill(text);
@@ -78,7 +52,7 @@ describeInBrowser('the finance console', (openPage) => {
     const page = await open('');
 
     await see(page, 'Yesterday matches Stripe');
-    await see(page.getByRole('region', { name: 'Open exceptions' }), '4 exceptions');
+    await see(page.getByRole('region', { name: 'Open exceptions' }), '5 exceptions');
     await see(page.getByRole('region', { name: 'Pending operations' }), 'A capture');
     await page.getByLabel('Currency').selectOption('jpy');
     await see(page.getByRole('region', { name: 'Volume' }), /^[\d,]+ JPY$/);
@@ -90,6 +64,8 @@ describeInBrowser('the finance console', (openPage) => {
       .getByRole('heading', { name: TODAY.minus({ days: 1 }).toFormat('d MMM yyyy') })
       .waitFor();
     await see(page, 'Every row is explained');
+    await see(page, '5 exceptions open outside this report');
+    await see(page.getByRole('table', { name: 'Balance by currency' }), /^0.00 USD$/);
     await see(
       page.getByRole('region', { name: 'Proof of completeness' }),
       `${TODAY.toFormat('d MMM yyyy')}, 00:00`,
@@ -144,6 +120,7 @@ describeInBrowser('the finance console', (openPage) => {
     await press(button(page, 'Accept'));
     await page.getByLabel('Reason').waitFor();
     await expectAccessible(page);
+    await tabTo(page, page.getByLabel('Reason'));
     await page.keyboard.type('Booked as a discount');
     await press(button(page.getByRole('dialog'), 'Accept'));
 
@@ -160,8 +137,7 @@ describeInBrowser('the finance console', (openPage) => {
     await link(page, 'Missing at Stripe').click();
     await button(page, 'Link').click();
     await page.getByLabel('balance transaction').fill('txn_none');
-    await page.getByLabel('Reason').fill('A guess');
-    await button(page.getByRole('dialog'), 'Link').click();
+    await button(page, 'Show both sides').click();
     await see(page.getByRole('alert'), 'txn_none');
     await page.goBack();
 
@@ -177,7 +153,7 @@ describeInBrowser('the finance console', (openPage) => {
 
     await see(page, 'The queue is empty');
     await button(page, 'Accepted').click();
-    await expect.poll(() => rowsOf(page, 'Exceptions').count()).toBe(4);
+    await expect.poll(() => rowsOf(page, 'Exceptions').count()).toBe(5);
   });
 
   test('uploads a file, after being told what it lacks', async () => {
@@ -215,7 +191,7 @@ describeInBrowser('the finance console', (openPage) => {
       .toBe(Math.min(25, csv.trim().split('\n').length - 1));
   });
 
-  test('runs a report, and is loud when Stripe leaves it incomplete', async () => {
+  test('runs a report, and is loud when Stripe leaves it incomplete, but not of a day that was final', async () => {
     const stripe = system.simulator.account('sample');
     stripe.faults.add({ call: 'list_balance_transactions', kind: 'unauthorized', count: 'always' });
     const page = await open('reports');
@@ -223,11 +199,11 @@ describeInBrowser('the finance console', (openPage) => {
     await button(page, 'Run a report').click();
     await button(page, 'Start').click();
     await see(page.getByRole('alert'), 'Incomplete');
-    await link(page, 'Overview').click();
-    await see(page.getByRole('alert'), 'Yesterday could not be checked in full');
     await expectAccessible(page);
+    await link(page, 'Overview').click();
+    await see(page, 'Yesterday matches Stripe');
     stripe.faults.clear();
-    await link(page, 'Open the report').click();
+    await page.goBack();
     await button(page, 'Resume now').click();
 
     await see(page, 'Every row is explained');
@@ -242,7 +218,7 @@ describeInBrowser('the finance console', (openPage) => {
 
     await search(page, payout.id);
 
-    await see(page, `Rows ${paid} · paid ${paid} · difference 0.00 USD`);
+    await see(page, `Rows ${paid} · payout ${paid} · difference 0.00 USD`);
     await see(page.getByRole('table', { name: 'Totals in USD' }).locator('tfoot'), paid);
     await expectAccessible(page);
     await rowsOf(page, 'Rows').getByRole('link').first().click();
@@ -301,12 +277,11 @@ describeInBrowser('the finance console', (openPage) => {
 
     await link(page, LAST_MONTH.toFormat('MMMM yyyy')).click();
     await button(page, 'Close the month').click();
-    await page.getByLabel('Opening balance in USD').fill('1250.5');
     await page.getByLabel('I have checked').check();
     await button(page, 'Close for good').click();
 
     await see(page, 'Closed by Demo finance');
-    await see(page.getByRole('row', { name: 'Opening balance' }), '1,250.50 USD');
+    await see(page, "Stripe's own balance");
     await expectAccessible(page);
     const [download] = await Promise.all([
       page.waitForEvent('download'),

@@ -50,6 +50,9 @@ test('the sample leaves a first payment alone, and is taken up after an interrup
   const exceptions = (await finance.get('/reconciliation/exceptions?account=sample')).body.data;
   expect(exceptions.map(({ kind }: any) => kind)).toEqual(['duplicate', 'missing_at_stripe']);
   const overview = (await finance.get('/reconciliation/overview?account=sample')).body;
+  // Without yesterday, whose report is not due in the first hours of a day.
+  const verdicts = overview.checks.slice(-7, -1).map(({ status }: any) => status);
+  expect(verdicts).toEqual(['clean', 'clean', 'differences', 'clean', 'differences', 'clean']);
   expect(new Set(overview.sales.map(({ currency }: any) => currency)).size).toBeGreaterThan(2);
   expect(overview.sales.some((day: any) => day.recovered_payments > 0)).toBe(true);
 });
