@@ -99,9 +99,9 @@ test('a month that was closed on a wrong opening stays, and its gap is raised in
   const { books } = await twoDays();
   books.goTo('2026-04-01T03:00:00Z');
   await books.run(NEXT_DAY, '2026-03-31');
-  const { body: march } = await books.post('periods/2026-03/close', {
-    opening_balances: { usd: 0 },
-  });
+  // As version 0.1.0 did, which did not ask Stripe.
+  await books.system.sql("UPDATE opening_balances SET balances = '{}'");
+  const { body: march } = await books.post('periods/2026-03/close');
 
   expect((await books.run('2026-03-31')).differences).toEqual({ balance: 1 });
 

@@ -91,6 +91,10 @@ export class Books {
     return this.finance.post(`/reconciliation/${path}`, body, null);
   }
 
+  accept(id: string, more: object = {}) {
+    return this.post(`exceptions/${id}/accept`, { reason: 'Seen', ...more });
+  }
+
   async exceptions(query = '') {
     return (await this.get(`exceptions?limit=100&${query}`)).data as any[];
   }

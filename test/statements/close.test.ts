@@ -23,7 +23,9 @@ test('a close freezes only the figures that were seen', async () => {
 });
 
 test('a second close is answered only if it asks for what was frozen', async () => {
-  const books = await endedMarch();
+  const books = await endedMarch(({ stripe }) =>
+    stripe.books.adjust({ amount: 700, at: '2026-01-05T10:00:00Z' }),
+  );
   const { sha256 } = await books.get('periods/2026-03');
   const first = { sha256, opening_balances: { usd: 700 } };
   const { body: closed } = await close(books, '2026-03', first);
@@ -40,8 +42,7 @@ test('a second close is answered only if it asks for what was frozen', async () 
     { opening_balances: { usd: 701 } },
     { opening_balances: { usd: 700, eur: 1 } },
     { opening_balances: {} },
-    // Who sends this saw an opening of zero.
-    { sha256 },
+    { sha256: '0'.repeat(64) },
   ]) {
     expect(await close(books, '2026-03', body)).toMatchObject(CHANGED);
   }

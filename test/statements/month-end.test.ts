@@ -174,7 +174,7 @@ test("a month rolls forward to Stripe's balance, closes once whole, and passes l
   ]);
 });
 
-test('an entered opening balance stands for all earlier history, and an empty month is zero', async () => {
+test("Stripe's opening balance stands for all earlier history, and an empty month is zero", async () => {
   const books = await startBooks();
   books.stripe.charges.create({ amount: 5000, at: '2026-01-20T00:00:00Z' });
   await books.run('2026-02-01', '2026-02-28');
@@ -183,7 +183,7 @@ test('an entered opening balance stands for all earlier history, and an empty mo
   await books.run('2026-01-01', '2026-01-31');
 
   expect(body).toMatchObject({
-    opening_source: 'entered',
+    opening_source: 'provider',
     journal: [],
     balances: [{ net_activity: 0, payouts: 0, closing: 4825 }],
   });

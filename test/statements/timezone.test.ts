@@ -72,7 +72,6 @@ test('a change re-dates the open months, and leaves the closed ones as they are'
   await system.reconcile();
   expect((await daysOf(stale)).at(-1)).toBe('2026-05-01 300');
   const ledger = await stale.ledger();
-  await system.sql("REPLACE INTO opening_balances VALUES ('default', '2026-04-01', '{}', NOW())");
 
   const changed = await system.command(['timezone', 'set', NEW_YORK, '--json']);
 
@@ -83,7 +82,6 @@ test('a change re-dates the open months, and leaves the closed ones as they are'
   expect(await books.ledger()).toEqual(ledger);
   expect(await books.get('periods/2026-03')).toEqual(march);
   expect(await books.get('exports?month=2026-03')).toBe(exported);
-  expect(await system.sql('SELECT * FROM opening_balances')).toEqual([]);
   expect(await system.sql('SELECT * FROM pending_reviews')).toEqual([]);
 
   await system.reconcile(HOUR_MS);

@@ -47,6 +47,11 @@ export class Calendar {
     return this.startOf(addDays(day, 1));
   }
 
+  /** The first day that begins at the time, or after it. */
+  firstDayFrom(time: Date): string {
+    return addDays(this.dayAt(time.getTime() - 1), 1);
+  }
+
   protected moveTo(zone: string): void {
     this.name = zone;
     this.dayAt = daysIn(zone);

@@ -245,7 +245,8 @@ export class CloseRequest extends AccountQuery {
     {
       optional: true,
       example: { usd: 125000 },
-      description: "Only for the first month closed: Stripe's balance when it began.",
+      description:
+        'What you take the month to open with. The close is refused if it opens with anything else.',
     },
   )
   opening_balances?: Record<string, number> | null;

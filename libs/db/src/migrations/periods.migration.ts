@@ -26,7 +26,7 @@ export class Periods1798934400003 extends CreateTables {
     await alterTable(
       runner,
       'closed_periods',
-      `ADD COLUMN sha256 VARBINARY(64), ADD COLUMN shown_sha256 VARBINARY(64),
+      `ADD COLUMN sha256 VARBINARY(64),
        ADD COLUMN previous_chain_sha256 VARBINARY(64), ADD COLUMN chain_sha256 VARBINARY(64)`,
     );
     const months = (await runner.query('SELECT * FROM closed_periods ORDER BY month')) as Month[];

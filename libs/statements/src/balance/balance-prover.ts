@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { after, newId } from '#core';
+import { after, CodedError, newId } from '#core';
 import { toStatements } from '#db';
 import { Bookkeeper, type OpenBooks } from '../books/bookkeeper.js';
 import { BusinessCalendar } from '../business-calendar.js';
@@ -22,6 +22,13 @@ export interface Proof {
   figures: BalanceProof;
 }
 
+export interface ProofRequest {
+  day: string;
+  isRequired: boolean;
+  /** The times whose rows the caller has just listed at Stripe and booked. */
+  justRead?: { from: Date; until: Date };
+}
+
 /** The control total: opening + rows must be Stripe's own balance, in each currency. */
 @Injectable()
 export class BalanceProver {
@@ -41,8 +48,7 @@ export class BalanceProver {
   async prove(
     account: string,
     occasion: Occasion,
-    day: string,
-    isRequired: boolean,
+    { day, isRequired, justRead }: ProofRequest,
   ): Promise<Proof | undefined> {
     const coverage = await this.coverages.of(account, occasion.runId);
     const { from, until, endsAt, opening, rows } = await this.balances.around(
@@ -52,24 +58,43 @@ export class BalanceProver {
     );
     if (from === until && !opening) return undefined;
     const isNeeded = isRequired || holdsUnprovedMonth({ from, until }, coverage);
-    const provider = await this.stripe.at({
-      account,
-      time: endsAt,
-      expected: opening && plus(opening, rows),
-      maxRows: isNeeded ? Infinity : MAX_OPTIONAL_ROWS,
-    });
+    const maxRows = isNeeded ? Infinity : MAX_OPTIONAL_ROWS;
+    const expected = opening && plus(opening, rows);
+    const provider = await this.stripe.at({ account, time: endsAt, expected, maxRows });
     if (!provider) return undefined;
+    // An opening that was worked back over stale rows would hide what they lack.
+    const startsAt = this.calendar.startOf(from);
+    const isFresh = justRead && justRead.from <= startsAt && justRead.until >= endsAt;
+    const net =
+      opening || isFresh ? rows : await this.stripe.netBetween(account, startsAt, endsAt, maxRows);
+    if (!net) return undefined;
     return this.bookkeeper.write(account, occasion, async (books) => {
       // Another writer may have booked rows, or closed a month, while Stripe was asked.
       const booked = await this.balances.around(account, day, coverage);
-      return +booked.endsAt === +endsAt ? this.record(books, booked, provider) : undefined;
+      if (booked.from !== from || +booked.endsAt !== +endsAt) return undefined;
+      return this.record(books, booked, { opening: minus(provider, net), provider });
     });
   }
 
-  private async record(books: OpenBooks, booked: BookBalance, provider: Amounts): Promise<Proof> {
+  /** Throws if the books no longer stand as the gap says, as its correction would then be wrong. */
+  async requireStanding({ id, account, currency, occurredAt, ours }: Exception): Promise<void> {
+    const coverage = await this.coverages.of(account);
+    const day = this.calendar.dayOf(occurredAt);
+    const { endsAt, opening, rows } = await this.balances.around(account, day, coverage);
+    const amount = (opening?.get(currency) ?? 0) + (rows.get(currency) ?? 0);
+    if (ours?.amount === amount && ours.at === endsAt.toISOString()) return;
+    const detail = `The books have changed since ${id} was found. Check it again.`;
+    throw new CodedError('changed_since_seen', detail);
+  }
+
+  private async record(
+    books: OpenBooks,
+    booked: BookBalance,
+    atStripe: { opening: Amounts; provider: Amounts },
+  ): Promise<Proof> {
     const { account, now } = books;
-    const { from, until, endsAt, rows } = booked;
-    const opening = booked.opening ?? minus(provider, rows);
+    const { from, until, endsAt, rows, opening = atStripe.opening } = booked;
+    const { provider } = atStripe;
     if (!booked.opening) {
       const read = { account, day: from, balances: Object.fromEntries(opening), readAt: now };
       await books.pen.commit(toStatements([this.balances.openings.insert(read)]));

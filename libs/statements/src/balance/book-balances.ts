@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database, type Table } from '#db';
 import { BALANCE_CORRECTION } from '../books/categories.js';
 import { DayTotals } from '../books/day-totals.js';
+import { SCAN_DEADLINE_MS } from '../books/scan-deadline.js';
 import { BusinessCalendar } from '../business-calendar.js';
 import { addDays, Calendar, daysOf } from '../calendar.js';
 import { ClosedPeriods } from '../periods/closed-periods.js';
@@ -44,7 +45,7 @@ export class BookBalances {
       ...stretch,
       endsAt: this.calendar.startOf(stretch.until),
       opening: await this.opening(account, stretch),
-      rows: await this.dayTotals.net(account, stretch.from, stretch.until),
+      rows: await this.rowsOf(account, stretch),
     };
   }
 
@@ -53,6 +54,22 @@ export class BookBalances {
     const stretch = (await this.coverages.of(account)).stretchAt(day);
     const opening = await this.opening(account, stretch);
     return opening && plus(opening, await this.dayTotals.net(account, stretch.from, day));
+  }
+
+  /** The openings, each carried forward to the next start of a day in another time zone. */
+  async openingsIn(account: string, next: Calendar): Promise<OpeningBalance[]> {
+    const moved: OpeningBalance[] = [];
+    for (const opening of await this.openings.select('WHERE account = ?', [account])) {
+      const day = next.firstDayFrom(this.calendar.startOf(opening.day));
+      const rows = await this.net(
+        account,
+        'booked_on BETWEEN ? AND ? AND (created_at < ? OR (category = ? AND booked_on < ?))',
+        [opening.day, addDays(opening.day, 1), next.startOf(day), BALANCE_CORRECTION, day],
+      );
+      const balances = plus(new Map(Object.entries(opening.balances)), rows);
+      moved.push({ ...opening, day, balances: Object.fromEntries(balances) });
+    }
+    return moved;
   }
 
   /** Where stretches have joined, the opening that was read first holds for all of them. */
@@ -72,18 +89,38 @@ export class BookBalances {
     const { until } = coverage.stretchAt(from);
     const opening = new Map(snapshot.balances.map(({ currency, closing }) => [currency, closing]));
     if (until > from) {
-      const rows = await this.dayTotals.net(account, from, until);
+      const rows = await this.rowsOf(account, { from, until });
       return { from, until, endsAt: this.calendar.startOf(until), opening, rows };
     }
     // No open day is final yet, but the first one takes what came late for the closed months.
     const endsAt = new Calendar(snapshot.timezone).startOf(from);
-    const late = await this.database.query<{ currency: string; net: number }>(
-      `SELECT currency, SUM(gross - fee) net FROM statement_rows FORCE INDEX (by_day)
-       WHERE account = ? AND booked_on = ? AND (created_at < ? OR category = ?) GROUP BY currency`,
-      [account, from, endsAt, BALANCE_CORRECTION],
-    );
-    const rows = new Map(late.map(({ currency, net }) => [currency, net]));
+    const rows = await this.net(account, 'booked_on = ? AND (created_at < ? OR category = ?)', [
+      from,
+      endsAt,
+      BALANCE_CORRECTION,
+    ]);
     return { from, until, endsAt, opening, rows };
+  }
+
+  /** A change of time zone can end the stretch on the day of an accepted gap, which still counts. */
+  private async rowsOf(account: string, { from, until }: Stretch): Promise<Amounts> {
+    const totals = await this.dayTotals.of(account, { from: until, to: until });
+    return totals
+      .filter(({ category }) => category === BALANCE_CORRECTION)
+      .reduce(
+        (net, { currency, gross }) => plus(net, new Map([[currency, gross]])),
+        await this.dayTotals.net(account, from, until),
+      );
+  }
+
+  private async net(account: string, condition: string, values: unknown[]): Promise<Amounts> {
+    const sums = await this.database.query<{ currency: string; net: number }>(
+      `SELECT currency, SUM(gross - COALESCE(fee, 0)) net FROM statement_rows FORCE INDEX (by_day)
+       WHERE account = ? AND ${condition} GROUP BY currency`,
+      [account, ...values],
+      SCAN_DEADLINE_MS,
+    );
+    return new Map(sums.map(({ currency, net }) => [currency, net]));
   }
 }
 

@@ -7,6 +7,8 @@ import { type Amounts, currenciesOf, minus, plus } from './amounts.js';
 
 const MAX_READINGS = 6;
 const LONG_LIST_ROWS = 100;
+// Each one doubles the figures that a reading can stand for.
+const MAX_LATE_ROWS = 8;
 
 export interface BalanceRequest {
   account: string;
@@ -44,12 +46,13 @@ export class StripeBalance {
       if (isExact || agreed.some(isExpected)) return expected;
       const [first] = agreed;
       if (first && agreed.every((one) => areEqual(one, first))) return first;
-      earlier = first ? agreed : possible;
+      if (possible.length > 0) earlier = first ? agreed : possible;
     }
     throw new CodedError('provider_unavailable', "Stripe's balance moved too often to be read");
   }
 
-  private async netBetween(
+  /** Gives `undefined` if there are more than `maxRows`. */
+  async netBetween(
     account: string,
     from: Date,
     until: Date,
@@ -65,25 +68,41 @@ export class StripeBalance {
     return net;
   }
 
-  /** Of the rows that arrive while the balance is read, it holds the first few: one figure for each count. */
+  /**
+   * The figures that one reading can stand for. Of the new rows that arrive while the balance is
+   * read, it holds the first few. Of those that are booked under an earlier time, it can hold any.
+   */
   private async possibleAt(account: string, from: Date): Promise<Amounts[]> {
     const seen = new Set<string>();
     const before = await this.unseen(account, from, seen);
     // A long list takes a while, and the fewer rows are left in doubt the better.
-    if (before.length >= LONG_LIST_ROWS) before.push(...(await this.unseen(account, from, seen)));
+    if (before.length >= LONG_LIST_ROWS)
+      before.push(...(await this.unseen(account, from, seen, 'newest')));
     let balance = minus(await this.stripe.balance(account), netOf(before));
     const meanwhile = (await this.unseen(account, from, seen)).reverse();
-    return [balance, ...meanwhile.map((row) => (balance = minus(balance, netOf([row]))))];
+    const newestMs = before.reduce((newest, { createdMs }) => Math.max(newest, createdMs), 0);
+    const late = meanwhile.filter(({ createdMs }) => createdMs < newestMs);
+    if (late.length > MAX_LATE_ROWS) return [];
+    const inOrder = meanwhile.filter(({ createdMs }) => createdMs >= newestMs);
+    return late.reduce(
+      (possible, row) => possible.flatMap((one) => [one, minus(one, netOf([row]))]),
+      [balance, ...inOrder.map((row) => (balance = minus(balance, netOf([row]))))],
+    );
   }
 
-  /** Newest first, down to the first page that holds a row of an earlier listing. */
-  private async unseen(account: string, from: Date, seen: Set<string>): Promise<Reading[]> {
+  /** Newest first. `newest` stops at the first page that holds a row of an earlier listing. */
+  private async unseen(
+    account: string,
+    from: Date,
+    seen: Set<string>,
+    extent: 'all' | 'newest' = 'all',
+  ): Promise<Reading[]> {
     const rows: Reading[] = [];
     for await (const page of this.stripe.pages(account, { from })) {
       const fresh = page.filter(({ id }) => !seen.has(id));
       for (const row of fresh) seen.add(row.id);
       rows.push(...fresh);
-      if (fresh.length < page.length) break;
+      if (extent === 'newest' && fresh.length < page.length) break;
     }
     return rows;
   }

@@ -1,7 +1,7 @@
 import { type Finding, ofRow } from '../exceptions/finding.js';
 import type { CategoryRule } from '../rules/rule.entity.js';
 import { ACCOUNT_CATEGORIES, SHOPPER_CATEGORIES } from './categories.js';
-import type { Verdict } from './matching.js';
+import type { Judgement } from './matching.js';
 import type { StatementRow } from './row.entity.js';
 
 /** Whether rows of the category are explained only by a person's word, or a rule. */
@@ -11,15 +11,17 @@ export function needsAcceptance(category: string): boolean {
 }
 
 /** Decides on a row that no record of ours can answer for, once matching has classified it. */
-export function judgeAccountRow(verdict: Verdict, rules: CategoryRule[]): Verdict {
-  const { row, finding } = verdict;
-  if (finding && finding.cause !== 'unknown_category') return verdict;
+export function judgeAccountRow(judgement: Judgement, rules: CategoryRule[]): Judgement {
+  const { finding } = judgement;
+  // A rule's book holds only for as long as the rule accepts the row.
+  const row = judgement.row.ruleId ? { ...judgement.row, book: null, ruleId: null } : judgement.row;
+  if (finding && finding.cause !== 'unknown_category') return { row, finding };
   if (row.category === 'payout_reversal') return { row, finding: returnedPayout(row) };
-  if (!needsAcceptance(row.category)) return verdict;
+  if (!needsAcceptance(row.category)) return { row, finding };
   const rule = rules.find((one) => accepts(one, row));
   if (rule) return { row: { ...row, result: 'classified', book: rule.book, ruleId: rule.id } };
   return {
-    row: { ...row, result: 'difference', ruleId: null },
+    row: { ...row, result: 'difference' },
     finding: finding ?? ofRow(row, 'other_activity', row.id),
   };
 }

@@ -21,7 +21,7 @@ import { judgeAccountRow } from './account-rows.js';
 import { BooksLock, overwriting, PATIENCE_MS, type Pen } from './books-lock.js';
 import { BookChanges } from './day-totals.js';
 import { type Draft, draftOf, inspectionOf } from './draft.js';
-import { judge, type Verdict } from './matching.js';
+import { judge, type Judgement } from './matching.js';
 import { withNamedBook } from './named-books.js';
 import { OurRecords, type RecordIndex } from './our-records.js';
 import {
@@ -40,7 +40,7 @@ export interface Pass {
   id: string;
   /** Told of each reading, and whether the pass has had that row already. */
   read(reading: Reading, row: StatementRow, isRepeat: boolean): void;
-  /** Told of each verdict on a row that it has read, and of the one that this replaces. */
+  /** Told of each judgement on a row that it has read, and of the one that this replaces. */
   count(row: StatementRow, sign: 1 | -1): void;
 }
 
@@ -180,7 +180,7 @@ export class Bookkeeper {
 
   private async open(account: string, pen: Pen, occasion: Occasion): Promise<OpenBooks> {
     await this.calendar.pin();
-    const { firstOpenDay, openDay } = await this.periods.openDays(account);
+    const days = await this.periods.openDays(account);
     let coverage: Promise<Coverage> | undefined;
     return {
       pen,
@@ -190,10 +190,8 @@ export class Bookkeeper {
       ourStart: await this.accountStart.of(account),
       rules: await this.rules.of(account),
       coverage: () => (coverage ??= this.coverages.of(account)),
-      firstOpenDay,
-      openDay,
-      dayFor: (createdAt) => openDay(this.calendar.dayOf(createdAt)),
-      isClosed: (day) => openDay(day) !== day,
+      ...days,
+      isClosed: (day) => days.openDay(day) !== day,
     };
   }
 
@@ -204,19 +202,20 @@ export class Bookkeeper {
     found?: RecordIndex,
   ): Promise<void> {
     const records = await this.addFamilies(books.account, draft, found);
-    const verdicts = judge([...draft.rows.values()], { ...books, records }).map((verdict) => {
-      const before = draft.known.get(verdict.row.id);
+    const judgements = judge([...draft.rows.values()], { ...books, records }).map((judgement) => {
+      const before = draft.known.get(judgement.row.id);
+      const judged = judgeAccountRow(judgement, books.rules);
       // What a closed month classified stays classified.
       const isSettled =
         before?.result === 'classified' && isFrozen(before, books) && !before.ruleId;
-      return withNamedBook(isSettled ? verdict : judgeAccountRow(verdict, books.rules));
+      return withNamedBook(isSettled && judged.row.result === 'difference' ? judgement : judged);
     });
     const exceptions = await this.register.statementsFor(
       books.account,
       books.occasion,
-      inspectionOf(draft, verdicts, pass?.id),
+      inspectionOf(draft, judgements, pass?.id),
     );
-    await books.pen.commit([...this.statementsFor(books, draft, verdicts, pass), ...exceptions]);
+    await books.pen.commit([...this.statementsFor(books, draft, judgements, pass), ...exceptions]);
   }
 
   /** Finds each row's payment, and brings in that payment's other rows. */
@@ -244,7 +243,7 @@ export class Bookkeeper {
   private statementsFor(
     books: OpenBooks,
     draft: Draft,
-    verdicts: Verdict[],
+    judgements: Judgement[],
     pass?: Pass,
   ): string[] {
     const { account } = books;
@@ -252,7 +251,7 @@ export class Bookkeeper {
     const changed: StatementRow[] = [];
     const onlySeen: string[] = [];
     const refigured = [...draft.removed];
-    for (const { row } of verdicts) {
+    for (const { row } of judgements) {
       const before = draft.known.get(row.id);
       if (pass && before?.seenIn === pass.id) pass.count(before, -1);
       if (pass && row.seenIn === pass.id) pass.count(row, 1);

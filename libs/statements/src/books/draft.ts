@@ -1,7 +1,7 @@
 import { isContradiction } from '../exceptions/causes.js';
 import type { Inspection } from '../exceptions/exception.register.js';
 import { type Finding, revision } from '../exceptions/finding.js';
-import type { Verdict } from './matching.js';
+import type { Judgement } from './matching.js';
 import type { StatementRow } from './row.entity.js';
 
 /** Rows on their way into the books. */
@@ -30,18 +30,18 @@ export function draftOf(stored: StatementRow[]): Draft {
 }
 
 /** What a draft does to exceptions. `passId` marks the rows that a run is counting. */
-export function inspectionOf(draft: Draft, verdicts: Verdict[], passId?: string): Inspection {
+export function inspectionOf(draft: Draft, judgements: Judgement[], passId?: string): Inspection {
   const findings = [...draft.findings];
   const ofRun = new Set(findings);
-  for (const verdict of verdicts) {
-    const { row, finding } = verdict;
+  for (const judgement of judgements) {
+    const { row, finding } = judgement;
     const contradicted = draft.read.get(row.id);
     // Where a file corrects another and our record bears it out, nothing is left to explain.
     const isBorneOut = row.result === 'matched' && contradicted?.cause === 'files_disagree';
     for (const found of [
       finding,
       isBorneOut ? undefined : contradicted,
-      revisionIn(draft, verdict),
+      revisionIn(draft, judgement),
     ]) {
       if (!found) continue;
       findings.push(found);
@@ -61,7 +61,7 @@ export function inspectionOf(draft: Draft, verdicts: Verdict[], passId?: string)
 }
 
 /** A revision is raised only where matching would not show it. */
-function revisionIn({ known, revised }: Draft, { row, finding }: Verdict): Finding | undefined {
+function revisionIn({ known, revised }: Draft, { row, finding }: Judgement): Finding | undefined {
   const now = revised.get(row.id);
   if (!now) return undefined;
   const before = known.get(row.id);

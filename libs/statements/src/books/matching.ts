@@ -20,7 +20,7 @@ export interface Context {
   now: Date;
 }
 
-export interface Verdict {
+export interface Judgement {
   row: StatementRow;
   finding?: Finding;
 }
@@ -29,13 +29,13 @@ export interface Verdict {
  * Decides what each row is. Rows of one payment are judged together, because one can be another's
  * duplicate, undo it or give it its rate; so `rows` must hold every row of each payment in it.
  */
-export function judge(rows: StatementRow[], context: Context): Verdict[] {
-  const verdicts: Verdict[] = [];
+export function judge(rows: StatementRow[], context: Context): Judgement[] {
+  const judgements: Judgement[] = [];
   const families = new Map<string, Claim[]>();
   for (const row of withReversalsPlaced(rows, context.records)) {
     const category = SHOPPER_CATEGORIES.get(row.category);
     if (!category || row.paymentId === null) {
-      verdicts.push(judgeAlone(row, context));
+      judgements.push(judgeAlone(row, context));
       continue;
     }
     // A payments export and a payout's page repeat the books and each other, and are no duplicates.
@@ -46,14 +46,14 @@ export function judge(rows: StatementRow[], context: Context): Verdict[] {
     family.push({ row, category, record: context.records.named(row) });
     families.set(key, family);
   }
-  for (const family of families.values()) verdicts.push(...judgeConfirmedFirst(family, context));
-  return verdicts.map((verdict) => unlessUnreadable(verdict, context.records));
+  for (const family of families.values()) judgements.push(...judgeConfirmedFirst(family, context));
+  return judgements.map((judgement) => unlessUnreadable(judgement, context.records));
 }
 
 /** A row that was not read as it stood is explained by nothing, though it keeps its record. */
-function unlessUnreadable(verdict: Verdict, records: RecordIndex): Verdict {
-  const { row } = verdict;
-  if (row.defect === null && row.currency.length === 3) return verdict;
+function unlessUnreadable(judgement: Judgement, records: RecordIndex): Judgement {
+  const { row } = judgement;
+  if (row.defect === null && row.currency.length === 3) return judgement;
   const note = row.defect ?? `Its currency is ${row.currency}, whose decimals are taken to be two.`;
   const raised = differs(row, records.named(row), {
     ...whole(row, 'unreadable_row'),
@@ -63,7 +63,7 @@ function unlessUnreadable(verdict: Verdict, records: RecordIndex): Verdict {
   return raised;
 }
 
-function judgeAlone(row: StatementRow, { ourStart }: Context): Verdict {
+function judgeAlone(row: StatementRow, { ourStart }: Context): Judgement {
   if (ACCOUNT_CATEGORIES.has(row.category)) return plain(row, 'classified');
   if (!SHOPPER_CATEGORIES.has(row.category))
     return differs(row, undefined, whole(row, 'unknown_category'));
@@ -75,7 +75,7 @@ function judgeAlone(row: StatementRow, { ourStart }: Context): Verdict {
 }
 
 /** What a file claims has no say in the result of a row that Stripe confirmed. */
-function judgeConfirmedFirst(family: Claim[], context: Context): Verdict[] {
+function judgeConfirmedFirst(family: Claim[], context: Context): Judgement[] {
   const confirmed = family.filter(({ row }) => row.fromApi);
   if (confirmed.length === 0 || confirmed.length === family.length)
     return judgeFamily(family, context);
@@ -85,7 +85,7 @@ function judgeConfirmedFirst(family: Claim[], context: Context): Verdict[] {
   ];
 }
 
-function judgeFamily(claims: Claim[], context: Context): Verdict[] {
+function judgeFamily(claims: Claim[], context: Context): Judgement[] {
   if (claims.length > 1) claims.sort(byMerit);
   for (const claim of claims) {
     claim.record ??= guessRecord(claim, claims, context.records);
@@ -93,7 +93,7 @@ function judgeFamily(claims: Claim[], context: Context): Verdict[] {
   }
   const family = withHoldSplit(claims);
   const held = new Set<string>();
-  return family.map((claim): Verdict => {
+  return family.map((claim): Judgement => {
     const { row, record } = claim;
     if (!record) return differs(row, record, whole(row, 'not_recorded'));
     if (record.movements) return judgeDisputeRow(claim, record, family);
@@ -107,14 +107,14 @@ function judgeFamily(claims: Claim[], context: Context): Verdict[] {
       holdFault(claim, record) ??
       moneyFault(claim, record);
     const amount = claim.category.sign * record.amount;
-    const verdict = fault ? differs(row, record, fault) : matched(row, record, amount, family);
-    verdict.row.recordId = record.id;
-    return verdict;
+    const judgement = fault ? differs(row, record, fault) : matched(row, record, amount, family);
+    judgement.row.recordId = record.id;
+    return judgement;
   });
 }
 
 /** A dispute can have any number of rows. Each answers for the movement that bears its id. */
-function judgeDisputeRow({ row, movement }: Claim, dispute: OurRecord, family: Claim[]): Verdict {
+function judgeDisputeRow({ row, movement }: Claim, dispute: OurRecord, family: Claim[]): Judgement {
   if (!movement) {
     const isRepeat = dispute.movements?.some(({ settledAmount }) => settledAmount === row.gross);
     const unrecorded = row.gross > 0 ? 'reversal_not_recorded' : 'not_recorded';
@@ -123,7 +123,7 @@ function judgeDisputeRow({ row, movement }: Claim, dispute: OurRecord, family: C
   const { amount, settledAmount, settledCurrency: currency } = movement;
   const record = asMovement(dispute, movement);
   const gap = Math.abs(row.gross - settledAmount);
-  const verdict =
+  const judgement =
     row.currency !== currency
       ? differs(row, record, {
           cause: 'other_currency',
@@ -138,8 +138,8 @@ function judgeDisputeRow({ row, movement }: Claim, dispute: OurRecord, family: C
             amount,
             family,
           );
-  verdict.row.recordId = dispute.id;
-  return verdict;
+  judgement.row.recordId = dispute.id;
+  return judgement;
 }
 
 /** A line of a payout's page has no id to go by, and takes a free movement of its amount. */
@@ -232,12 +232,12 @@ function statusFault(
 }
 
 /** `amount` is our side of the row, signed like its gross. */
-function matched(row: StatementRow, record: OurRecord, amount: number, family: Claim[]): Verdict {
-  const verdict = plain(row, 'matched');
-  if (row.currency === record.currency) return verdict;
-  verdict.row.convertedAmount = amount;
-  verdict.row.convertedCurrency = record.currency;
-  if (row.category === 'charge') return verdict;
+function matched(row: StatementRow, record: OurRecord, amount: number, family: Claim[]): Judgement {
+  const judgement = plain(row, 'matched');
+  if (row.currency === record.currency) return judgement;
+  judgement.row.convertedAmount = amount;
+  judgement.row.convertedCurrency = record.currency;
+  if (row.category === 'charge') return judgement;
   // Money that goes back is worth what the charge was worth; the rest is the rate having moved.
   const charge = family.find(
     (other) =>
@@ -247,18 +247,18 @@ function matched(row: StatementRow, record: OurRecord, amount: number, family: C
       other.record.currency === record.currency &&
       !namesAnotherSource(other.row, other.record),
   );
-  verdict.row.exchangeDifference = charge?.record
+  judgement.row.exchangeDifference = charge?.record
     ? row.gross - scaled(amount, BigInt(charge.row.gross), BigInt(charge.record.amount))
     : null;
-  return verdict;
+  return judgement;
 }
 
-function plain(row: StatementRow, result: RowResult): Verdict {
+function plain(row: StatementRow, result: RowResult): Judgement {
   const unconverted = { convertedAmount: null, convertedCurrency: null, exchangeDifference: 0 };
   return { row: { ...row, result, recordId: null, ...unconverted } };
 }
 
-function differs(row: StatementRow, record: OurRecord | undefined, fault: Fault): Verdict {
+function differs(row: StatementRow, record: OurRecord | undefined, fault: Fault): Judgement {
   // By source where that is unique, so that a payments export and the API raise one exception.
   const isOneOfMany =
     fault.cause === 'booked_twice' ||

@@ -1,6 +1,11 @@
 import { SECOND_MS } from '#core';
 import type { BalanceEntry } from '#provider';
-import { ACCOUNT_CATEGORIES, adjustmentCategory, SHOPPER_CATEGORIES } from './categories.js';
+import {
+  ACCOUNT_CATEGORIES,
+  adjustmentCategory,
+  BALANCE_CORRECTION,
+  SHOPPER_CATEGORIES,
+} from './categories.js';
 import { MAX_DESCRIPTION_LENGTH, type Reading, type StatementRow } from './row.entity.js';
 
 /** The record that metadata names, unless the metadata is another deployment's. */
@@ -108,7 +113,9 @@ export function merged(known: StatementRow, reading: Reading, placement: Placeme
 /** A stored row under the day and the category that a new one would get. A closed month keeps its rows. */
 export function placed(row: StatementRow, placement: Placement): StatementRow {
   const day = row.fromApi ? placement.dayFor(row.createdAt) : null;
-  const bookedOn = isFrozen(row, placement) ? row.bookedOn : day;
+  // A change of time zone must not move an accepted gap out of the month that it corrects.
+  const isHeldBack = row.category === BALANCE_CORRECTION && (row.bookedOn ?? '') < (day ?? '');
+  const bookedOn = isFrozen(row, placement) || isHeldBack ? row.bookedOn : day;
   return { ...row, bookedOn, category: categoryOf(row) };
 }
 

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '#db';
 import { BusinessCalendar } from '../business-calendar.js';
 import { addDays } from '../calendar.js';
-import type { Occasion } from '../exceptions/exception.register.js';
+import { ExceptionRegister, type Occasion } from '../exceptions/exception.register.js';
 import { disappearance, type Finding } from '../exceptions/finding.js';
 import { Bookkeeper, type OpenBooks, type Pass } from './bookkeeper.js';
 import { BALANCE_CORRECTION } from './categories.js';
@@ -20,25 +20,23 @@ export class UnlistedRows {
   constructor(
     private readonly database: Database,
     private readonly bookkeeper: Bookkeeper,
+    private readonly register: ExceptionRegister,
     private readonly missing: MissingRows,
     private readonly stripe: StripeBooks,
     private readonly calendar: BusinessCalendar,
   ) {}
 
   /** Takes out those that only a file vouched for, such as another account's, and gives their number. */
-  async removeUnconfirmed(
-    books: OpenBooks,
-    pass: Pass,
-    span: Span,
-    listedAt: Date,
-  ): Promise<number> {
-    const condition = `booked_on IS NULL AND LEFT(id, 4) = 'txn_'`;
-    for (let removed = 0; ;) {
-      const ids = await this.find(pass, span, listedAt, `${condition} LIMIT ${PAGE_ROWS}`);
-      if (ids.length === 0) return removed;
-      await this.bookkeeper.remove(books, await this.bookkeeper.byId(span.account, ids), [], pass);
-      removed += ids.length;
-    }
+  removeUnconfirmed(books: OpenBooks, pass: Pass, span: Span, listedAt: Date): Promise<number> {
+    const condition = `booked_on IS NULL AND LEFT(id, 4) = 'txn_' LIMIT ${PAGE_ROWS}`;
+    return this.removeAll(books, pass, () => this.find(pass, span, listedAt, condition));
+  }
+
+  /** Takes out the unconfirmed rows of a file that turned out to be another account's. */
+  removeRead(books: OpenBooks, pass: Pass): Promise<number> {
+    return this.removeAll(books, pass, () =>
+      this.ids(`booked_on IS NULL AND seen_in = ? LIMIT ${PAGE_ROWS}`, [books.account, pass.id]),
+    );
   }
 
   /** Those that Stripe gave before. Call it before the lock is let go, as the next pass overwrites `seen_in`. */
@@ -68,22 +66,41 @@ export class UnlistedRows {
     if (isFrozen(row, books)) return [disappearance(row)];
     const ofRecord = await this.missing.without(row);
     // A row that was never explained takes its exception with it.
-    const wasExplained = row.result !== 'difference' || row.book !== null;
+    const wasExplained = row.result !== 'difference' || (await this.register.hasAccepted(row));
     return ofRecord.length === 0 && wasExplained ? [disappearance(row)] : ofRecord;
   }
 
-  private async find(
+  private async removeAll(
+    books: OpenBooks,
+    pass: Pass,
+    nextPage: () => Promise<string[]>,
+  ): Promise<number> {
+    for (let removed = 0; ;) {
+      const ids = await nextPage();
+      if (ids.length === 0) return removed;
+      await this.bookkeeper.remove(books, await this.bookkeeper.byId(books.account, ids), [], pass);
+      removed += ids.length;
+    }
+  }
+
+  private find(
     pass: Pass,
     { account, from, until }: Span,
     listedAt: Date,
     condition: string,
     values: unknown[] = [],
   ): Promise<string[]> {
-    const rows = await this.database.query<{ id: string }>(
-      `SELECT id FROM statement_rows FORCE INDEX (by_day)
-       WHERE account = ? AND created_at >= ? AND created_at < ? AND added_at < ?
-         AND NOT (seen_in <=> ?) AND ${condition}`,
+    return this.ids(
+      `created_at >= ? AND created_at < ? AND added_at < ? AND NOT (seen_in <=> ?) AND ${condition}`,
       [account, from, until, listedAt, pass.id, ...values],
+    );
+  }
+
+  /** The first of `values` is the account. */
+  private async ids(condition: string, values: unknown[]): Promise<string[]> {
+    const rows = await this.database.query<{ id: string }>(
+      `SELECT id FROM statement_rows FORCE INDEX (by_day) WHERE account = ? AND ${condition}`,
+      values,
       SCAN_DEADLINE_MS,
     );
     return rows.map(({ id }) => id);

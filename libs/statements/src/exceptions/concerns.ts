@@ -9,12 +9,15 @@ export interface Subject {
   payoutId?: string;
   /** A gap in the balance may lie on any day that is still open, whichever day found it. */
   hasEveryGap?: boolean;
+  /** The day on which it holds the rows that came late for closed months. */
+  lateRowsOn?: string;
 }
 
 const STANDING = ['open', 'accepted'];
 
 /** A query for the ids of the exceptions that concern the subject. Verdicts and lists both use it. */
-export function concerning({ account, times, runId, payoutId, hasEveryGap }: Subject): Condition {
+export function concerning(subject: Subject): Condition {
+  const { account, times, runId, payoutId, hasEveryGap, lateRowsOn } = subject;
   const parts: Condition[] = [];
   const add = (statuses: string[], condition: string, ...values: unknown[]): unknown =>
     parts.push([
@@ -28,14 +31,16 @@ export function concerning({ account, times, runId, payoutId, hasEveryGap }: Sub
     // No later balance is proved while a gap is open.
     add(['open'], "kind = 'balance' AND (? OR occurred_at < ?)", !!hasEveryGap, times.until);
   }
+  if (lateRowsOn) add(STANDING, hasRowWith('booked_on'), lateRowsOn);
   if (runId) parts.push(['SELECT id FROM run_exceptions WHERE run_id = ?', runId]);
-  if (payoutId) {
-    const isOfItsRows = `EXISTS (SELECT 1 FROM statement_rows r
-      WHERE r.account = e.account AND r.id = e.row_id AND r.payout_id = ?)`;
-    add(STANDING, `(record_id = ? OR ${isOfItsRows})`, payoutId, payoutId);
-  }
+  if (payoutId) add(STANDING, `(record_id = ? OR ${hasRowWith('payout_id')})`, payoutId, payoutId);
   return [
     `SELECT id FROM (${parts.map(([sql]) => sql).join(' UNION ')}) concerning`,
     ...parts.flatMap(([, ...values]) => values),
   ];
+}
+
+function hasRowWith(column: 'booked_on' | 'payout_id'): string {
+  return `EXISTS (SELECT 1 FROM statement_rows r
+    WHERE r.account = e.account AND r.id = e.row_id AND r.${column} = ?)`;
 }

@@ -64,7 +64,8 @@ export class ExceptionActions {
       return this.payouts.tieOut(account, occasion, recordId);
     if (kind === 'stuck' || kind === 'flagged') return this.review.operations(account, occasion);
     if (kind === 'balance') {
-      await this.prover.prove(account, occasion, this.calendar.dayOf(exception.occurredAt), true);
+      const day = this.calendar.dayOf(exception.occurredAt);
+      await this.prover.prove(account, occasion, { day, isRequired: true });
       return;
     }
     await this.bookkeeper.write(account, occasion, async (books) => {
@@ -90,6 +91,7 @@ export class ExceptionActions {
       const writes: Write[] = [];
       const rows: StatementRow[] = [];
       for (const { exception, bookable } of await load()) {
+        if (exception.kind === 'balance') await this.prover.requireStanding(exception);
         const correction =
           exception.kind === 'balance' ? correctionFor(exception, books) : undefined;
         const row = correction ?? bookable;

@@ -5,7 +5,6 @@ import type { AccountPage } from '../account-page.js';
 import { bookOf } from '../books/day-totals.js';
 import type { StatementRow } from '../books/row.entity.js';
 import { BusinessCalendar } from '../business-calendar.js';
-import { daysOf } from '../calendar.js';
 import { RunStore } from '../runs/run.store.js';
 import { subjectOfRun, Verdicts } from '../verdicts/verdicts.js';
 import type { ExceptionKind } from './causes.js';
@@ -102,8 +101,8 @@ export class ExceptionQueries {
     if ([runId, payoutId, day, month].filter(Boolean).length > 1)
       throw new CodedError('invalid_request', 'Give one of run_id, payout_id, day and month');
     if (payoutId) return { account, payoutId };
-    if (day) return this.verdicts.subjectOfDays(account, { from: day, to: day });
-    if (month) return this.verdicts.subjectOfDays(account, daysOf(month));
+    if (day) return this.verdicts.subjectOfDay(account, day);
+    if (month) return this.verdicts.subjectOfMonth(account, month);
     if (!runId) return undefined;
     const run = await this.runs.table.get(runId);
     return run ? subjectOfRun(run) : { account, runId };

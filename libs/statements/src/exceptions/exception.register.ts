@@ -105,6 +105,11 @@ export class ExceptionRegister {
     }
   }
 
+  async hasAccepted(row: { account: string; id: string }): Promise<boolean> {
+    const exceptions = await this.select(row.account, 'row_id', [row.id]);
+    return exceptions.some(({ status }) => status === 'accepted');
+  }
+
   private select(account: string, column: string, ids: string[]): Promise<Exception[]> {
     if (ids.length === 0) return Promise.resolve([]);
     return this.exceptions.select(`WHERE ${column} IN (?) AND account = ?`, [ids, account]);
@@ -127,6 +132,7 @@ function raised(
     before?.status === 'accepted' &&
     before.atStake === atStake &&
     before.currency === currency &&
+    (before.theirs?.id !== theirs?.id || before.theirs?.amount === theirs?.amount) &&
     (cause !== 'payment_flagged' || before.ours?.note === ours?.note) &&
     (cause !== 'row_changed' || isDeepStrictEqual(before.theirs, theirs)) &&
     (addsNothing || before.cause === cause);

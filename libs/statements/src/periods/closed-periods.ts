@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Table } from '#db';
-import { addMonths, monthOf } from '../calendar.js';
+import { BusinessCalendar } from '../business-calendar.js';
+import { addDays, addMonths, Calendar } from '../calendar.js';
 import { ClosedPeriod } from './period.entity.js';
 
 export type Closure = Pick<ClosedPeriod, 'month' | 'openingSource'>;
@@ -10,6 +11,8 @@ export interface OpenDays {
   firstOpenDay: string;
   /** The day that takes a day's late items: itself, or the first open day. */
   openDay: (day: string) => string;
+  /** The day that takes a row created at this time. */
+  dayFor: (createdAt: Date) => string;
 }
 
 /** An account's closed months, which are one unbroken run. */
@@ -17,7 +20,10 @@ export interface OpenDays {
 export class ClosedPeriods {
   readonly table: Table<ClosedPeriod>;
 
-  constructor(private readonly database: Database) {
+  constructor(
+    private readonly database: Database,
+    private readonly calendar: BusinessCalendar,
+  ) {
     this.table = database.table(ClosedPeriod);
   }
 
@@ -40,7 +46,6 @@ export class ClosedPeriods {
       'month',
       'openingSource',
       'sha256',
-      'shownSha256',
       'previousChainSha256',
       'chainSha256',
       'closedBy',
@@ -62,13 +67,33 @@ export class ClosedPeriods {
   async openDays(account: string): Promise<OpenDays> {
     const closed = await this.months(account);
     const [first, last] = [closed[0], closed.at(-1)];
-    if (!first || !last) return { firstOpenDay: '', openDay: (day) => day };
+    const dayOf = (createdAt: Date): string => this.calendar.dayOf(createdAt);
+    if (!first || !last) return { firstOpenDay: '', openDay: (day) => day, dayFor: dayOf };
     const firstOpenDay = `${addMonths(last.month, 1)}-01`;
     // An opening balance from Stripe or from finance already holds all that came before it.
-    const isInOpening = (day: string): boolean =>
-      first.openingSource !== 'known_rows' && monthOf(day) < first.month;
+    const opening = await this.openingOf(account, first);
     const openDay = (day: string): string =>
-      day >= firstOpenDay || isInOpening(day) ? day : firstOpenDay;
-    return { firstOpenDay, openDay };
+      day >= firstOpenDay || (opening && day <= opening.lastDay) ? day : firstOpenDay;
+    const dayFor = (createdAt: Date): string => {
+      const day = dayOf(createdAt);
+      if (opening && createdAt < opening.at) return day < opening.lastDay ? day : opening.lastDay;
+      return day < firstOpenDay ? firstOpenDay : day;
+    };
+    return { firstOpenDay, openDay, dayFor };
+  }
+
+  /** When the first closed month began, in the time zone that it was closed in, and the day before. */
+  private async openingOf(
+    account: string,
+    { month, openingSource }: Closure,
+  ): Promise<{ at: Date; lastDay: string } | undefined> {
+    const closed = openingSource === 'known_rows' ? undefined : await this.get(account, month);
+    const day = `${month}-01`;
+    return (
+      closed && {
+        at: new Calendar(closed.snapshot.timezone).startOf(day),
+        lastDay: addDays(day, -1),
+      }
+    );
   }
 }

@@ -2,7 +2,10 @@ import { Entity } from 'typeorm';
 import { ExactColumn, JsonColumn, TextColumn, TimeColumn } from '#db';
 import type { Snapshot } from './snapshot.js';
 
-/** Where a month's opening balances come from. Until Stripe has been asked, they are the sum of the `known_rows`. */
+/**
+ * Where a month's opening balances come from. Until Stripe has been asked, they are the sum of the
+ * `known_rows`. Only months that version 0.1.0 closed have `entered`.
+ */
 export const OPENING_SOURCES = ['previous_month', 'provider', 'entered', 'known_rows'] as const;
 
 export type OpeningSource = (typeof OPENING_SOURCES)[number];
@@ -15,8 +18,6 @@ export class ClosedPeriod {
   @ExactColumn() openingSource!: OpeningSource;
   @JsonColumn() snapshot!: Snapshot;
   @ExactColumn() sha256!: string;
-  /** Of the figures that the open month showed, if finance then entered its opening balances. */
-  @ExactColumn({ nullable: true }) shownSha256!: string | null;
   /** Null for an account's first month. */
   @ExactColumn({ nullable: true }) previousChainSha256!: string | null;
   @ExactColumn() chainSha256!: string;

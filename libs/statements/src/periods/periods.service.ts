@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { Clock, CodedError, type Page } from '#core';
+import { Clock, CodedError, formatMoney, type Page } from '#core';
 import { toStatements } from '#db';
+import { currenciesOf } from '../balance/amounts.js';
 import { BookBalances } from '../balance/book-balances.js';
 import { Bookkeeper } from '../books/bookkeeper.js';
 import { DayTotals } from '../books/day-totals.js';
@@ -38,7 +39,7 @@ export interface Closing {
   account: string;
   month: string;
   person: string;
-  /** Only for the first month to be closed: Stripe's balance when it began, by currency. */
+  /** What the person takes the month to open with, by currency. The close is refused if it is not so. */
   openingBalances?: Record<string, number>;
   /** Of the month as the person saw it. */
   sha256?: string;
@@ -87,7 +88,7 @@ export class PeriodsService {
 
   /** Closing a closed month again gives it as it was closed, unless that asks for something else. */
   close(closing: Closing): Promise<PeriodView> {
-    const { account, month, person, openingBalances, sha256: seen } = closing;
+    const { account, month, person, sha256: seen } = closing;
     return this.bookkeeper.write(account, { person }, async ({ pen, now }) => {
       const before = await this.closed.get(account, month);
       if (before) {
@@ -97,18 +98,19 @@ export class PeriodsService {
       const blockers = await this.blockers.of(account, month);
       if (blockers.length > 0)
         throw new CodedError('period_not_closable', blockers.join(' '), { blockers });
-      const shown = await this.figures(account, month);
-      const shownSha256 = figuresHash(shown.snapshot);
-      if (seen !== undefined && seen !== shownSha256) {
+      const figures = await this.figures(account, month);
+      const sha256 = figuresHash(figures.snapshot);
+      if (seen !== undefined && seen !== sha256) {
         const detail = `The figures of ${month} have changed since they were read. Nothing was closed.`;
         throw new CodedError('changed_since_seen', detail);
       }
-      const figures = openingBalances ? await this.figures(account, month, openingBalances) : shown;
+      const wrong = otherOpenings(closing, figures.snapshot);
+      if (wrong.length > 0)
+        throw new CodedError('period_not_closable', wrong.join(' '), { blockers: wrong });
       const previous = await this.closed.get(account, addMonths(month, -1));
       const link = {
         ...figures,
-        sha256: figuresHash(figures.snapshot),
-        shownSha256: openingBalances ? shownSha256 : null,
+        sha256,
         previousChainSha256: previous?.chainSha256 ?? null,
         closedBy: person,
         closedAt: now,
@@ -119,13 +121,9 @@ export class PeriodsService {
     });
   }
 
-  private async figures(
-    account: string,
-    month: string,
-    entered?: Record<string, number>,
-  ): Promise<Figures> {
+  private async figures(account: string, month: string): Promise<Figures> {
     const days = daysOf(month);
-    const [openingSource, openings] = await this.openings(account, month, entered);
+    const [openingSource, openings] = await this.openings(account, month);
     const totals = await this.dayTotals.of(account, days);
     const inTransit = (
       await this.payouts.inTransit(account, this.calendar.endOf(days.to), days.to)
@@ -148,15 +146,9 @@ export class PeriodsService {
   private async openings(
     account: string,
     month: string,
-    entered?: Record<string, number>,
   ): Promise<[OpeningSource, Map<string, number>]> {
     const last = (await this.closed.months(account)).findLast((closed) => closed.month < month);
     const previous = last && (await this.closed.get(account, last.month));
-    if (entered && previous) {
-      const detail = `opening_balances is only for the first month closed; this one opens as ${previous.month} closed`;
-      throw new CodedError('invalid_request', detail);
-    }
-    if (entered) return ['entered', new Map(Object.entries(entered))];
     const atStripe = !previous && (await this.balances.startOf(account, `${month}-01`));
     if (atStripe) return ['provider', atStripe];
     const since = previous ? `${addMonths(previous.month, 1)}-01` : '';
@@ -174,22 +166,26 @@ export class PeriodsService {
   }
 }
 
-function requireRepeat({ openingBalances, sha256 }: Closing, closed: ClosedPeriod): void {
+function requireRepeat(closing: Closing, closed: ClosedPeriod): void {
   const refusal = (what: string): CodedError =>
     new CodedError(
       'changed_since_seen',
       `${closed.closedBy} has already closed ${closed.month}, with other ${what}. Nothing was changed.`,
     );
-  if (openingBalances) {
-    const frozen = new Map(closed.snapshot.balances.map((one) => [one.currency, one.opening]));
-    const differs = (currency: string): boolean =>
-      (openingBalances[currency] ?? 0) !== (frozen.get(currency) ?? 0);
-    if ([...frozen.keys(), ...Object.keys(openingBalances)].some(differs)) {
-      throw refusal('opening balances');
-    }
-  }
-  const isSeen = sha256 === closed.sha256 || (openingBalances && sha256 === closed.shownSha256);
-  if (sha256 !== undefined && !isSeen) throw refusal('figures');
+  if (otherOpenings(closing, closed.snapshot).length > 0) throw refusal('opening balances');
+  if (closing.sha256 !== undefined && closing.sha256 !== closed.sha256) throw refusal('figures');
+}
+
+/** A sentence for each currency in which the person's opening is not the month's. */
+function otherOpenings({ month, openingBalances }: Closing, { balances }: Snapshot): string[] {
+  if (!openingBalances) return [];
+  const entered = new Map(Object.entries(openingBalances));
+  const actual = new Map(balances.map(({ currency, opening }) => [currency, opening]));
+  return currenciesOf(entered, actual).flatMap((currency) => {
+    const [given = 0, opening = 0] = [entered.get(currency), actual.get(currency)];
+    if (given === opening) return [];
+    return `${month} opens with ${formatMoney(opening, currency)}, not ${formatMoney(given, currency)}.`;
+  });
 }
 
 function periodView(

@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { format } from 'mysql2';
 import { Clock, CodedError, DEFAULT_ACCOUNT } from '#core';
-import { Database } from '#db';
+import { Database, toStatements } from '#db';
+import { BookBalances } from '../balance/book-balances.js';
 import { BooksLock, PATIENCE_MS } from '../books/books-lock.js';
 import { BooksReview } from '../books/books-review.js';
 import { BusinessCalendar } from '../business-calendar.js';
-import { addDays, isSameZone } from '../calendar.js';
+import { addDays, Calendar, isSameZone } from '../calendar.js';
 import { ClosedPeriods } from './closed-periods.js';
 
 // Zones are up to 26 hours apart, and the hours between a closed month's two ends must be run too.
@@ -18,6 +19,7 @@ export class TimezoneChange {
     private readonly database: Database,
     private readonly calendar: BusinessCalendar,
     private readonly closed: ClosedPeriods,
+    private readonly balances: BookBalances,
     private readonly review: BooksReview,
     private readonly lock: BooksLock,
     private readonly clock: Clock,
@@ -32,9 +34,11 @@ export class TimezoneChange {
       await this.requireSettled();
       const statements = [format('REPLACE INTO business_timezone VALUES (1, ?)', [zone])];
       for (const account of accounts) {
+        const openings = await this.balances.openingsIn(account, new Calendar(zone));
         statements.push(
           this.review.request(account),
           format('DELETE FROM opening_balances WHERE account = ?', [account]),
+          ...toStatements(openings.map((opening) => this.balances.openings.insert(opening))),
           ...(await this.rescheduling(account)),
         );
       }

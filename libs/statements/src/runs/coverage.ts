@@ -54,7 +54,7 @@ export class Coverage {
     }
     this.stretches = spans
       .map(({ from, until }) => ({
-        from: addDays(calendar.dayOf(after(from, -1)), 1),
+        from: calendar.firstDayFrom(from),
         until: calendar.dayOf(until),
       }))
       .filter(({ from, until }) => from < until);

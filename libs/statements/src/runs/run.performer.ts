@@ -20,7 +20,7 @@ import { finalUntil } from './coverage.js';
 import { counted, fileNotes, tallyNotes, unidentified } from './notes.js';
 import type { Run } from './run.entity.js';
 import { RunMatcher } from './run.matcher.js';
-import { RunStore } from './run.store.js';
+import { RunStore, START } from './run.store.js';
 import { Tally } from './tally.js';
 import { runDueAt } from './timetable.js';
 
@@ -89,7 +89,7 @@ export class RunPerformer {
   private async ofDays(attempt: Attempt): Promise<void> {
     const { run, occasion, tally, notes } = attempt;
     const span = spanOf(run);
-    await this.fetch(run, span);
+    const isFresh = await this.fetch(run, span);
     const [removed, unlisted] = await this.bookkeeper.write(
       run.account,
       occasion,
@@ -120,18 +120,22 @@ export class RunPerformer {
     await this.payouts.refresh(run.account, occasion, tally.payoutIds);
     await this.review.operations(run.account, occasion);
     await this.review.all(run.account, occasion);
-    await this.proveBalance(attempt, this.calendar.dayOf(finalAt));
+    await this.proveBalance(attempt, this.calendar.dayOf(finalAt), isFresh ? span : undefined);
   }
 
   /** `nextDay` follows the last day that the run made final. */
-  private async proveBalance(attempt: Attempt, nextDay: string): Promise<void> {
+  private async proveBalance(attempt: Attempt, nextDay: string, justRead?: Span): Promise<void> {
     const { run, occasion, notes } = attempt;
     if (nextDay <= this.calendar.dayOf(spanOf(run).from)) return;
     const isScheduled = run.scheduledDay !== null;
     // While missed days are caught up, the last run's proof holds for them all.
     const isCatchingUp = isScheduled && runDueAt(this.calendar, nextDay) <= this.clock.now();
     if (isCatchingUp && run.attempts <= 1) return;
-    attempt.proof = await this.prover.prove(run.account, occasion, nextDay, isScheduled);
+    attempt.proof = await this.prover.prove(run.account, occasion, {
+      day: nextDay,
+      isRequired: isScheduled,
+      justRead,
+    });
     if (!attempt.proof)
       notes.push(
         "These days were not set against Stripe's balance. A run that reaches to yesterday does that.",
@@ -189,7 +193,12 @@ export class RunPerformer {
     // Any record that seems to be missing may be among the rows that have no name.
     if (tally.results.unidentified > 0)
       throw new OutOfSight(unidentified(tally.results.unidentified));
-    if (await this.seemsForeign(run, tally)) throw new OutOfSight(FOREIGN_FILE);
+    if (await this.seemsForeign(run, tally)) {
+      await this.bookkeeper.write(account, occasion, (books) =>
+        this.unlisted.removeRead(books, tally),
+      );
+      throw new OutOfSight(FOREIGN_FILE);
+    }
     if (file.layout === 'payout_reconciliation' || file.layout === 'payout_page') return;
 
     const isPaymentsExport = file.layout === 'payments';
@@ -232,8 +241,15 @@ export class RunPerformer {
     return true;
   }
 
-  private async fetch(run: Run, filter: EntryFilter): Promise<void> {
+  /** Gives false if it kept pages of an earlier attempt. */
+  private async fetch(run: Run, filter: EntryFilter): Promise<boolean> {
     let last = await this.store.position(run);
+    // Old pages would put back figures that the later run has corrected.
+    if (last.number > 0 && (await this.store.isOvertaken(run))) {
+      await this.store.dropReadings(run);
+      last = START;
+    }
+    const isFresh = last.number === 0;
     while (last.number === 0 || last.nextCursor !== null) {
       const { items, next } = await this.stripe.page(
         run.account,
@@ -243,6 +259,7 @@ export class RunPerformer {
       last = await this.store.append(run, last, items, next);
       await this.store.update(run, { rowsRead: last.rowsThrough });
     }
+    return isFresh;
   }
 
   private setback(run: Run, error: unknown): Partial<Run> {

@@ -99,6 +99,16 @@ export class RunStore {
     return (JSON.parse(json.toString()) as Reading[]).slice(skipped - batch.rowsThrough);
   }
 
+  /** Whether a later run has asked Stripe for any of the same rows. */
+  async isOvertaken({ id, account, startedAt, fromAt, untilAt }: Run): Promise<boolean> {
+    const later = await this.database.query(
+      `SELECT 1 FROM statement_runs WHERE account = ? AND id <> ? AND source <> 'file'
+       AND started_at >= ? AND COALESCE(from_at < ? AND until_at > ?, TRUE) LIMIT 1`,
+      [account, id, startedAt, untilAt, fromAt],
+    );
+    return later.length > 0;
+  }
+
   async dropReadings(run: Run): Promise<void> {
     await this.database.executeInBatches('DELETE FROM statement_batches WHERE run_id = ?', [
       run.id,

@@ -3,11 +3,12 @@ import { Clock } from '#core';
 import { Database } from '#db';
 import { SCAN_DEADLINE_MS } from '../books/scan-deadline.js';
 import { BusinessCalendar } from '../business-calendar.js';
-import { addDays, type Days, daysOf } from '../calendar.js';
+import { addDays, addMonths, type Days, daysOf } from '../calendar.js';
 import type { ExceptionKind } from '../exceptions/causes.js';
 import { concerning, type Subject } from '../exceptions/concerns.js';
 import type { ExceptionStatus } from '../exceptions/exception.entity.js';
 import { type Payout, tieOutOf } from '../payouts/payout.entity.js';
+import { ClosedPeriods } from '../periods/closed-periods.js';
 import { Coverages, finalUntil } from '../runs/coverage.js';
 import { isComplete, type Run } from '../runs/run.entity.js';
 import { firstDayNotLate } from '../runs/timetable.js';
@@ -29,6 +30,7 @@ export class Verdicts {
   constructor(
     private readonly database: Database,
     private readonly coverages: Coverages,
+    private readonly closed: ClosedPeriods,
     private readonly calendar: BusinessCalendar,
     private readonly clock: Clock,
   ) {}
@@ -38,7 +40,7 @@ export class Verdicts {
   }
 
   ofDay(account: string, day: string, sight: Sight): Promise<Verdict> {
-    return this.of(this.subjectOfDays(account, { from: day, to: day }), sight);
+    return this.of(this.subjectOfDay(account, day), sight);
   }
 
   ofPayout(payout: Payout): Promise<Verdict> {
@@ -48,15 +50,22 @@ export class Verdicts {
   }
 
   async ofMonth(account: string, month: string, isClosed: boolean): Promise<Verdict> {
-    const days = daysOf(month);
-    const subject = { ...this.subjectOfDays(account, days), hasEveryGap: !isClosed };
-    return this.of(subject, isClosed ? 'whole' : await this.sightOfMonth(account, days));
+    const sight = isClosed ? 'whole' : await this.sightOfMonth(account, daysOf(month));
+    return this.of(await this.subjectOfMonth(account, month), sight);
   }
 
-  subjectOfDays(account: string, { from, to }: Days): Subject {
+  subjectOfDay(account: string, day: string): Subject {
+    return { account, times: this.timesOf({ from: day, to: day }) };
+  }
+
+  async subjectOfMonth(account: string, month: string): Promise<Subject> {
+    const days = daysOf(month);
+    const closed = (await this.closed.months(account)).map((closure) => closure.month);
     return {
       account,
-      times: { from: this.calendar.startOf(from), until: this.calendar.endOf(to) },
+      times: this.timesOf(days),
+      hasEveryGap: !closed.includes(month),
+      lateRowsOn: closed.includes(addMonths(month, -1)) ? days.from : undefined,
     };
   }
 
@@ -96,6 +105,10 @@ export class Verdicts {
       counts.set(day, (counts.get(day) ?? 0) + count);
     }
     return [...counts].map(([day, count]) => ({ day, count }));
+  }
+
+  private timesOf({ from, to }: Days): Subject['times'] {
+    return { from: this.calendar.startOf(from), until: this.calendar.endOf(to) };
   }
 
   private async of(subject: Subject, sight: Sight): Promise<Verdict> {
