@@ -121,8 +121,6 @@ describeInBrowser('decisions in the console', (openPage) => {
     await dialog.getByLabel('although they differ').check();
     books.stripe.books.tamper({ id: to, changes: { amount: 43_000 } });
     await books.run();
-    const [changed] = await books.exceptions('kind=changed');
-    await books.finance.post(`/reconciliation/exceptions/${changed.id}/accept`, { reason: 'Seen' });
     await button(dialog, 'Link').click();
     await see(region(dialog, 'What you saw'), '420.00 USD');
     await see(region(dialog, 'The figures'), '430.00 USD');

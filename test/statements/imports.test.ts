@@ -142,13 +142,14 @@ test('a file shows differences both ways, and Stripe has the last word', async (
 
 test("a run against Stripe takes another account's file back out of the books", async () => {
   const books = await startBooks();
-  await books.pay();
   books.stripe.account('eu').charges.create({ amount: 7000 });
   await books.upload(
     books.stripe
       .account('eu')
       .books.download({ layout: 'balance_change', extraColumns: ['source_id'] }),
   );
+  // Only now, or the file would be known for another account's at once.
+  await books.pay();
   books.system.advance(HOUR_MS);
 
   const run = await books.run(DAY);

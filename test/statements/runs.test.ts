@@ -38,7 +38,8 @@ test('a fetch that breaks off is incomplete, and resumes by itself from where it
     error: null,
     external: 250,
   });
-  expect(stripe.calls.count(LISTS) - callsBefore).toBe(2 + FIRST_PROOF_LISTS);
+  // An opening is not worked back over old pages, so the first proof lists all three again.
+  expect(stripe.calls.count(LISTS) - callsBefore).toBe(2 + FIRST_PROOF_LISTS + 3);
   expect((await books.post(`runs/${broken.id}/resume`)).body.code).toBe('action_not_allowed');
 
   const page = await books.get(`runs/${broken.id}/rows?starting_after=98&limit=4`);
@@ -99,7 +100,7 @@ test('three replicas run each day once, and catch up the days that they missed',
     '2026-03-12 2026-03-12 clean 0',
     '2026-03-01 2026-03-11 clean 1',
   ]);
-  expect(stripe.calls.count(LISTS)).toBe(3 + FIRST_PROOF_LISTS);
+  expect(stripe.calls.count(LISTS)).toBe(3 + FIRST_PROOF_LISTS + 1);
   expect((await system.api.as(METRICS_TOKEN).get('/metrics')).text).toContain(
     `payonce_last_complete_report_timestamp_seconds{account="default"} ${Date.parse('2026-03-14') / 1000}`,
   );

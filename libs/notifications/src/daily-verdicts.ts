@@ -48,7 +48,7 @@ export class DailyVerdicts {
     if (checks.some(({ day, status }) => day > latest.day && status === 'late')) return undefined;
 
     const { day, run_id: runId } = latest;
-    const subject = this.verdicts.subjectOfDays(account, { from: day, to: day });
+    const subject = this.verdicts.subjectOfDay(account, day);
     const lines = verdictLines({
       account,
       check: latest,

@@ -184,7 +184,7 @@ export const CAUSES = {
   database_restored: [
     'flagged',
     'The database had lost recent work, as after a restore or a failover to a replica that was behind. Payments and refunds were taken back from Stripe.',
-    'Decisions that finance made since that time are lost: make them again. Look up anything that the note says could not be taken back, then accept this.',
+    'Decisions that finance made after the last commit that survived are lost: make them again. Look up anything that the note says could not be taken back, then accept this.',
   ],
   payment_flagged: [
     'flagged',

@@ -108,10 +108,11 @@ export class ExceptionQueries {
     return run ? subjectOfRun(run) : { account, runId };
   }
 
-  private async linkView({ id, linkedId }: StatementRow): Promise<LinkView> {
-    const [open] = await this.register.exceptions.select("WHERE row_id = ? AND status = 'open'", [
-      id,
-    ]);
+  private async linkView({ account, id, linkedId }: StatementRow): Promise<LinkView> {
+    const [open] = await this.register.exceptions.select(
+      "WHERE row_id = ? AND account = ? AND status = 'open' AND kind <> 'changed'",
+      [id, account],
+    );
     return { row_id: id, record_id: linkedId ?? '', open_exception_id: open?.id ?? null };
   }
 }

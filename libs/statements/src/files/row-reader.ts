@@ -85,7 +85,7 @@ export class RowReader {
     const createdMs = offsetMs === undefined ? this.toInstant?.(clockMs) : clockMs - offsetMs;
     if (createdMs === undefined) {
       const cause =
-        'the file does not say what time zone its times are in. Give the zone that it was downloaded in, as in --timezone Europe/Paris.';
+        'the file does not say what time zone its times are in. Give the time zone that it was downloaded in, such as Europe/Paris.';
       throw new CellError(this.name('created'), cause);
     }
     if (outcome === 'unfinished') return undefined;
