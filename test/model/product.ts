@@ -1,0 +1,222 @@
+/**
+ * The model's only contact with the product. Every decision is the product's own. The loops around
+ * them follow `PaymentDriver` and `RefundDriver`, which cannot be paused or copied.
+ */
+import Stripe from 'stripe';
+import { CodedError, HOUR_MS, MINUTE_MS } from '#core';
+import { notRun, type Outcome } from '#provider';
+import { withCancel, withCapture } from '../../libs/payments/src/payment/payment.actions.js';
+import * as entity from '../../libs/payments/src/payment/payment.entity.js';
+import { newPayment, nextPayment } from '../../libs/payments/src/payment/payment.state.js';
+import * as steps from '../../libs/payments/src/payment/payment.steps.js';
+import { isRefundDecided, type Refund } from '../../libs/payments/src/refund/refund.entity.js';
+import * as refunds from '../../libs/payments/src/refund/refund.state.js';
+import { type Change, progressOf } from '../../libs/payments/src/store/change.js';
+import { toIntent, toRefund } from '../../libs/provider/src/stripe/stripe-objects.js';
+import { outcomeOfError } from '../../libs/provider/src/stripe/stripe-outcomes.js';
+import { type Call, PRICE, type Product, type Reply, type Request } from './world.js';
+
+type Payment = entity.Payment;
+
+interface Rows {
+  payment: Payment;
+  refund?: Refund;
+  /** The operations that have a due time. */
+  due: string[];
+  answers: Record<string, number>;
+}
+
+type PaymentRun = { payment: Payment; knowledge: steps.Knowledge; id: string; step?: steps.Step };
+/** With a refund whose send it has counted, it sends. Without, it lists. */
+type RefundRun = { intent: string; counted?: Refund };
+
+const LIMITS = { chargeWindowMs: 5 * MINUTE_MS, shopperWaitMs: 24 * HOUR_MS };
+const TAGS = { deployment: 'dep', tenant: 'shop', payment: 'pay', key: 'key' };
+const JUST_CLAIMED = { inSync: true, sendIsCounted: true };
+
+const at = (hour: number) => new Date(hour * HOUR_MS);
+const hourOf = (time: Date) => time.getTime() / HOUR_MS;
+
+export const product: Product<Rows, PaymentRun | RefundRun> = {
+  claim(rows, request, hour) {
+    try {
+      return claim(rows!, request, at(hour));
+    } catch (error) {
+      if (error instanceof CodedError) return undefined;
+      throw error;
+    }
+  },
+
+  resume({ payment, refund, due }) {
+    if (refund && due.includes(refund.operationId)) return { intent: payment.providerId! };
+    const id = entity.dueOperationId(payment);
+    return id && due.includes(id) ? { payment, knowledge: { inSync: false }, id } : undefined;
+  },
+
+  plan(run, hour) {
+    if ('intent' in run) {
+      const call = refundCall(run, at(hour));
+      return { run, step: call.name, call };
+    }
+    const step = steps.nextStep(run.payment, run.knowledge, { operationId: run.id }, at(hour));
+    if (step === 'rest') return undefined;
+    return { run: { ...run, step }, step, call: paymentCall(run.payment, step) };
+  },
+
+  record(rows, run, reply, isStale, hour) {
+    const outcome = reply && outcomeOf(reply);
+    return 'intent' in run
+      ? recordRefund(rows, run, outcome!, at(hour))
+      : recordPayment(rows, run, outcome, isStale, at(hour));
+  },
+
+  sends: ({ payment: { action }, refund }) =>
+    refund?.sends ?? (action?.kind === 'capture' ? action.sends : 0),
+
+  told: ({ payment, refund, answers }) => ({
+    payment: payment.status,
+    captured: payment.amountCaptured,
+    refund: refund?.status,
+    refundIsFlagged: Boolean(refund?.flaggedAt),
+    answers,
+  }),
+};
+
+function claim(rows: Rows, request: Request, now: Date) {
+  const { name: id } = request;
+  const operation: any = { id, subjectId: request.kind, tenantId: 'shop', createdAt: now };
+  const begin = (payment: Payment) => ({
+    rows: commit(rows, { payment, claim: operation }, now),
+    run: { payment, knowledge: JUST_CLAIMED, id },
+  });
+  switch (request.kind) {
+    case 'payment': {
+      const terms = {
+        amount: PRICE,
+        currency: 'usd',
+        payment_method: 'pm_1',
+        capture_method: request.method === 'hold' ? ('manual' as const) : undefined,
+      };
+      const order = { account: 'default', terms, tags: TAGS, tokenExpiresAt: null };
+      return begin(newPayment(operation, order, LIMITS));
+    }
+    case 'capture':
+      return begin(withCapture(rows.payment, id, request.amount));
+    case 'cancel':
+      return begin(withCancel(rows.payment, id, now));
+    case 'refund': {
+      const amount = refunds.amountToRefund(rows.payment, request.amount);
+      const next = refunds.newRefund(operation, rows.payment, { amount, reason: null, tags: TAGS });
+      const run = { intent: rows.payment.providerId!, counted: next };
+      return { rows: commitRefund(rows, next, now, operation), run };
+    }
+    case 'cancel_refund': {
+      if (!rows.refund) return undefined;
+      const next = commitRefund(rows, refunds.canceled(rows.refund, now), now);
+      return { rows: { ...next, answers: { ...next.answers, [id]: 200 } } };
+    }
+  }
+}
+
+/** As `PaymentDriver.take`. */
+function paymentCall(payment: Payment, name: Exclude<steps.Step, 'rest'>): Call | undefined {
+  if (name === 'close' || name === 'count_capture') return undefined;
+  const { action, terms, providerId } = payment;
+  const key = `${action?.operationId ?? payment.operationId}:${name}:${payment.keyRound}`;
+  const [intent, notAfter] = [providerId!, hourOf(payment.confirmBy)];
+  if (name === 'create') return { name, key, notAfter, manual: terms.capture_method === 'manual' };
+  if (name === 'confirm') return { name, intent, key, notAfter };
+  if (name === 'capture') return { name, intent, key, amount: (action as entity.Capture).amount };
+  return { name, intent };
+}
+
+/** As `PaymentDriver.record`. A run that backs off ends, and the reconciler makes the next attempt. */
+function recordPayment(rows: Rows, run: PaymentRun, outcome: any, isStale: boolean, now: Date) {
+  const { step, id, payment: read } = run;
+  const news: any = outcome
+    ? { step, outcome, sent: read.action }
+    : { step, reason: steps.closingReason(read, now) };
+  const isKept = isStale && steps.outlastsChange(news, rows.payment);
+  const payment = nextPayment(isKept ? rows.payment : read, news, now);
+  const { knowledge, setback } = steps.weigh(news, payment);
+  if (isStale && !isKept) {
+    const inSync = entity.isFinal(rows.payment);
+    return { run: setback ? undefined : { payment: rows.payment, knowledge: { inSync }, id } };
+  }
+  const next = setback ? undefined : { payment, knowledge, id };
+  return { rows: commit(rows, { payment }, now), run: next };
+}
+
+/** As `RefundDriver.send`. */
+function refundCall({ intent, counted }: RefundRun, now: Date): Call {
+  if (!counted) return { name: 'list_refunds', intent };
+  const [key, notAfter] = [`${counted.operationId}:refund`, refunds.resendUntil(counted, now)];
+  return { name: 'refund', intent, amount: counted.amount, key, notAfter: hourOf(notAfter) };
+}
+
+/** As `RefundDriver`, which decides on the row as it is at the commit. */
+function recordRefund(rows: Rows, run: RefundRun, outcome: Outcome<any>, now: Date) {
+  const before = rows.refund!;
+  if (isRefundDecided(before)) return {};
+  let next: Refund;
+  if (outcome.kind !== 'ok') {
+    next = run.counted
+      ? refunds.afterRefundSetback(before, run.counted.sends, outcome, now)
+      : refunds.failedIfOverdue(before, now);
+  } else {
+    const [found] = [outcome.value].flat();
+    next = found ? refunds.adoptRefund(before, found, now) : before;
+    if (!run.counted) next = refunds.afterLook(next, undefined, now);
+  }
+  const sending = next.sends > before.sends ? { ...run, counted: next } : undefined;
+  return { rows: commitRefund(rows, next, now), run: sending };
+}
+
+function commitRefund(rows: Rows, next: Refund, now: Date, claim?: Change['claim']) {
+  const payment = refunds.withRefundTotals(rows.payment, rows.refund, next);
+  return commit(rows, { payment, refund: { before: rows.refund, next }, claim }, now);
+}
+
+/** As `PaymentStore.commit`. */
+function commit(rows: Rows | undefined, change: Omit<Change, 'note'>, now: Date): Rows {
+  const due = new Set(rows?.due);
+  const answers = { ...rows?.answers };
+  if (change.claim) due.add(change.claim.id);
+  const progress = progressOf({ ...change, before: rows?.payment } as Change, now);
+  for (const [id, { dueAt, answer }] of progress) {
+    if (dueAt) due.add(id);
+    if (dueAt === null) due.delete(id);
+    if (answer) answers[id] ??= answer.status;
+  }
+  const refund = change.refund?.next ?? rows?.refund;
+  return { payment: change.payment, refund, due: [...due].sort(), answers };
+}
+
+/** Puts a reply in Stripe's words, for the adapter to classify. */
+function outcomeOf(reply: Reply): Outcome<any> {
+  const replayed = reply.replayed ?? false;
+  const ok = (value: unknown) => ({ kind: 'ok' as const, value, replayed, requestId: null });
+  const refundOf = (refund: any) => toRefund({ ...refund, created: 0 });
+  switch (reply.kind) {
+    case 'intent': {
+      const { id, status, declined, taken } = reply.intent;
+      const money = { amount: PRICE, currency: 'usd', amount_received: taken.at(-1) ?? 0 };
+      const last_payment_error = declined ? { type: 'card_error', code: 'card_declined' } : null;
+      return ok(toIntent({ id, status, ...money, last_payment_error } as any));
+    }
+    case 'refund':
+      return ok(refundOf(reply.refund));
+    case 'list':
+      return ok(reply.refunds.map(refundOf));
+    case 'error': {
+      const { status: statusCode, type, code } = reply;
+      const headers = { 'idempotent-replayed': String(replayed) };
+      const raw: any = { statusCode, type, code, headers, message: code };
+      return outcomeOfError(new Stripe.errors.StripeError(raw));
+    }
+    case 'timeout':
+      return outcomeOfError(new Error('no reply'));
+    case 'unsent':
+      return notRun('the time to send it had passed');
+  }
+}
