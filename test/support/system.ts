@@ -3,6 +3,7 @@ import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
 import { type KeyOwner, Keys } from '#access';
 import { Clock, createLog, Settings } from '#core';
 import { Database } from '#db';
+import { Dispatcher } from '#events';
 import { Reconciler } from '#reconciler';
 import { type Simulator, startSimulator } from '#stripe-simulator';
 import { migrate } from '../../apps/server/src/application.js';
@@ -20,6 +21,8 @@ export interface SystemOptions {
   /** Whether the simulator sends its events to the service. */
   webhooks?: boolean;
   modules?: (Type | DynamicModule)[];
+  /** Begins where another system stopped: with its database, its simulator's files and its time. */
+  stored?: { databaseUrl: string; simulatorDir: string; now: Date };
 }
 
 /** Real time, plus however far the test has moved it. */
@@ -44,10 +47,16 @@ export class System {
   env!: Env;
   private readonly stops: (() => Promise<unknown>)[] = [];
 
-  async start({ env, role = 'all', webhooks = false, modules }: SystemOptions = {}) {
-    this.database = await createTestDatabase();
+  async start({ env, role = 'all', webhooks = false, modules, stored }: SystemOptions = {}) {
+    if (stored) this.clock.offsetMs = stored.now.getTime() - Date.now();
+    this.database = stored
+      ? { url: stored.databaseUrl, drop: async () => {} }
+      : await createTestDatabase();
     this.stops.push(() => this.database.drop());
-    this.stripe = await startSimulator({ now: () => this.clock.now().getTime() });
+    this.stripe = await startSimulator({
+      now: () => this.clock.now().getTime(),
+      dataDir: stored?.simulatorDir,
+    });
     this.stops.push(() => this.stripe.close());
     this.env = {
       DATABASE_URL: this.database.url,
@@ -122,6 +131,11 @@ export class System {
   reconcile(afterMs = 0) {
     this.advance(afterMs);
     return this.get(Reconciler).pass();
+  }
+
+  /** Sends the outgoing webhooks that are due. */
+  deliverWebhooks() {
+    return this.get(Dispatcher).runDue();
   }
 
   /** The charges that took money for a payment, by the simulator's own books. */
