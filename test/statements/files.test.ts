@@ -188,7 +188,7 @@ test('what is truly ambiguous is refused until an option settles it', async () =
     '2026-03-29 01:30,usd,1.00,0,1.00,charge',
     '2026-03-29 03:30,usd,1.00,0,1.00,charge',
   ).replace('_utc', '');
-  await expect(read(unzoned)).rejects.toThrow(/column "created".*--timezone/);
+  await expect(read(unzoned)).rejects.toThrow(/column "created".*time zone/);
   const times = (await read(unzoned, { timezone: 'Europe/Paris' })).map(({ createdMs }) =>
     new Date(createdMs).toISOString(),
   );

@@ -70,7 +70,7 @@ test('it needs its time zone, and its sums must add up', async () => {
   const books = await startBooks();
   const csv = `${HEADER}\nCharge,ch_1,${DAY} 09:00,,25.00,usd,25.00,1.03,23.97,usd,\n`;
 
-  expect((await books.send(csv)).body.detail).toContain('--timezone');
+  expect((await books.send(csv)).body.detail).toContain('Give the time zone');
   expect((await books.send(csv.replace('23.97', '23.79'), 'timezone=UTC')).body).toMatchObject({
     code: 'file_refused',
     column: 'Net',

@@ -1758,7 +1758,7 @@ export interface components {
             /** @description The Stripe account. `default` if absent. */
             account?: string;
             /**
-             * @description Only for the first month closed: Stripe's balance when it began.
+             * @description What you take the month to open with. The close is refused if it opens with anything else.
              * @example {
              *       "usd": 125000
              *     }
