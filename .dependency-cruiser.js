@@ -2,26 +2,33 @@
 const LAYERS = [
   ['core'],
   ['db'],
-  ['access', 'idempotency', 'provider', 'ledger', 'events'],
+  ['access', 'operations', 'providers', 'ledger', 'events'],
   ['payments'],
-  ['reconciler', 'statements'],
+  ['reconciler', 'books'],
   ['insights', 'notifications'],
+  ['sandbox'],
 ];
-/** These run whole systems, so they may import any lib. A lib named nowhere here may import none. */
-const ORCHESTRATORS = ['drill', 'sample'];
+/** The parts of the server that production never loads. */
+const DEVELOPMENT = '^apps/server/src/(dev/|commands/(dev|drill|simulator)\\.command)';
 
 const libs = (names) => `^libs/(${names.join('|')})/`;
-const STRIPE = '(^|/)node_modules/stripe/';
+const STRIPE_SDK = '(^|/)node_modules/stripe/';
+const SIMULATOR = '^libs/sandbox/src/stripe-simulator/';
+const INDEXES = ['^libs/[^/]+/src/index\\.ts$', '^libs/sandbox/src/[^/]+/index\\.ts$'];
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 
 export default {
   forbidden: [
     rule('no-cycles', {}, { circular: true }),
+    {
+      ...rule('folders-import-one-way', { path: '^libs/[^/]+/src/.' }, { circular: true }),
+      scope: 'folder',
+    },
     rule('resolvable', {}, { couldNotResolve: true }),
     rule(
       'libs-only-through-their-index',
       { path: '^((?:apps|libs)/[^/]+)/' },
-      { path: '^libs/', pathNot: ['^$1/', '^libs/[^/]+/src/index\\.ts$'] },
+      { path: '^libs/', pathNot: ['^$1/', ...INDEXES] },
     ),
     rule(
       'nothing-imports-an-app',
@@ -37,8 +44,13 @@ export default {
     ),
     rule(
       'standalone-libs-import-no-other',
-      { path: '^libs/([^/]+)/', pathNot: libs([...LAYERS.flat(), ...ORCHESTRATORS]) },
+      { path: '^libs/([^/]+)/', pathNot: libs(LAYERS.flat()) },
       { path: '^libs/', pathNot: '^libs/$1/' },
+    ),
+    rule(
+      'production-loads-no-sandbox',
+      { path: '^apps/', pathNot: DEVELOPMENT },
+      { path: [libs(['sandbox']), '^apps/server/src/dev/'] },
     ),
     rule(
       'console-imports-only-the-client',
@@ -46,14 +58,19 @@ export default {
       { path: '^libs/', pathNot: libs(['client']) },
     ),
     rule(
-      'only-the-provider-imports-stripe',
-      { pathNot: libs(['provider', 'stripe-simulator']) },
-      { path: STRIPE },
+      'only-its-connector-imports-stripe',
+      { pathNot: ['^libs/providers/src/stripe/', SIMULATOR] },
+      { path: STRIPE_SDK },
+    ),
+    rule(
+      'the-simulator-shares-no-code-with-the-service',
+      { path: SIMULATOR },
+      { path: '^libs/', pathNot: SIMULATOR },
     ),
     rule(
       'the-simulator-takes-only-types-from-stripe',
-      { path: libs(['stripe-simulator']) },
-      { path: STRIPE, dependencyTypesNot: ['type-only'] },
+      { path: SIMULATOR },
+      { path: STRIPE_SDK, dependencyTypesNot: ['type-only'] },
     ),
   ],
   options: {

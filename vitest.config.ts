@@ -4,7 +4,12 @@ import { defineConfig } from 'vitest/config';
 const libs = fileURLToPath(new URL('libs', import.meta.url));
 
 export default defineConfig({
-  resolve: { alias: [{ find: /^#([a-z-]+)$/, replacement: `${libs}/$1/src/index.ts` }] },
+  resolve: {
+    alias: [
+      { find: /^#sandbox\/([a-z-]+)$/, replacement: `${libs}/sandbox/src/$1/index.ts` },
+      { find: /^#([a-z-]+)$/, replacement: `${libs}/$1/src/index.ts` },
+    ],
+  },
   test: {
     include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/global-setup.ts',

@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import { join, resolve } from 'node:path';
 import { Argument, Command } from 'commander';
-import { startLocalDatabase } from '#local-database';
+import { startLocalDatabase } from '#sandbox/local-database';
 import { queryOnce } from '../support/database.js';
 import { Bench, type BenchOptions, type Scenario } from './bench.js';
 import { latency, payments, replays } from './comparison.bench.js';

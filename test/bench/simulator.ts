@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { AccountControls } from '#stripe-simulator';
+import type { AccountControls } from '#sandbox/stripe-simulator';
 import { Api } from '../support/api.js';
 import type { Bench } from './bench.js';
 import { PAYONCE, startProgram } from './programs.js';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { HOUR_MS, MINUTE_MS } from '#core';
-import { type Books, startBooks } from '../statements/books.js';
+import { type Books, startBooks } from '../books/books.js';
 import { describeInBrowser } from '../support/browser.js';
 import {
   begin,

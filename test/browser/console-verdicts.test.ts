@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { IncomingMessage, Server } from 'node:http';
 import { expect, test, vi } from 'vitest';
-import { RunStore } from '../../libs/statements/src/runs/run.store.js';
-import { DAY, startBooks } from '../statements/books.js';
+import { RunStore } from '../../libs/books/src/runs/run.store.js';
+import { DAY, startBooks } from '../books/books.js';
 import { describeInBrowser } from '../support/browser.js';
 import { eventually } from '../support/system.js';
 import {

@@ -7,9 +7,9 @@ import {
   allPages,
   type Listing,
   type Outcome,
-  type PaymentTerms,
+  type PaymentParams,
   valueOf,
-} from '#provider';
+} from '#providers';
 import { useAccount } from './account.js';
 
 const providers = useAccount();
@@ -34,7 +34,7 @@ const all = async <Item>(list: (cursor?: string) => Promise<Outcome<Listing<Item
 const soon = <Result>(check: () => Promise<Result>) =>
   vi.waitFor(check, { timeout: 45_000, interval: 1_000 });
 
-async function create(changes: Partial<PaymentTerms> = {}) {
+async function create(changes: Partial<PaymentParams> = {}) {
   const terms = { ...CARD, ...changes };
   const tags = newTags();
   const send = fresh();
@@ -64,7 +64,7 @@ async function create(changes: Partial<PaymentTerms> = {}) {
   };
 }
 
-async function confirmed(changes?: Partial<PaymentTerms>) {
+async function confirmed(changes?: Partial<PaymentParams>) {
   const intent = await create(changes);
   return { ...intent, first: valueOf(await intent.confirm()) };
 }
@@ -115,8 +115,8 @@ describe('an intent', () => {
       return_url: 'https://shop.example/return',
     });
     expect(first.status).toBe('requires_action');
-    expect(first.prompt.clientSecret).toContain(first.id);
-    expect(first.prompt.nextAction).toMatchObject({ type: 'redirect_to_url' });
+    expect(first.clientAction.clientSecret).toContain(first.id);
+    expect(first.clientAction.nextAction).toMatchObject({ type: 'redirect_to_url' });
     expect(valueOf(await cancel()).status).toBe('canceled');
   });
 
@@ -129,7 +129,7 @@ describe('an intent', () => {
   test('is listed at once, with all that recovery needs', async () => {
     const metadata = { order: '1001' };
     const { id, tags } = await create({ ...HELD, metadata });
-    const listed = await all((cursor) => stripe().listIntents(since, cursor));
+    const listed = await all((cursor) => stripe().listPayments(since, cursor));
     expect(listed.find((intent) => intent.id === id)).toMatchObject({
       tags,
       terms: { amount: 2000, currency: 'usd', metadata, ...HELD },
@@ -143,7 +143,7 @@ describe('parameters', () => {
     Array.from({ length: 40 }, (_, index) => [longest(40, index), longest(500)]),
   );
 
-  test.each<[string, Partial<PaymentTerms>]>([
+  test.each<[string, Partial<PaymentParams>]>([
     ['cards only', { allowed_payment_method_types: ['card'] }],
     [
       'a list with a method that redirects, and no return_url',
@@ -172,7 +172,7 @@ describe('parameters', () => {
     expect(first.status).toBe(changes.capture_method ? 'requires_capture' : 'succeeded');
   });
 
-  test.each<[string, Partial<PaymentTerms>]>([
+  test.each<[string, Partial<PaymentParams>]>([
     ['a suffix with no letter', { statement_descriptor_suffix: '1001' }],
     ['a suffix with a forbidden character', { statement_descriptor_suffix: 'MUGS<2>' }],
     ['an empty address', { shipping: { name: 'A shopper', address: {} } }],
@@ -268,7 +268,7 @@ describe('news', () => {
     const { id: intentId, refund } = await confirmed();
     const { id: refundId } = valueOf(await refund(500));
     await soon(async () => {
-      const notices = await all((cursor) => stripe().listNotices(since, cursor));
+      const notices = await all((cursor) => stripe().listEvents(since, cursor));
       const expected = [
         { subject: 'intent', intentId, hintedStatus: 'succeeded', livemode: false },
         { subject: 'refund', intentId, objectId: refundId },

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { type Answer, audit, type Damage, type Facts, type Shown } from '#drill';
+import { type Answer, audit, type Damage, type Facts, type Shown } from '#sandbox/drill';
 
 const [BEFORE, IN_SPAN, AFTER] = [1_000, 2_500, 4_000];
 const at = (ms: number) => ({ askedAtMs: ms, heardAtMs: ms });

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, type TestContext, test } from 'vitest';
-import { DAMAGES } from '#drill';
+import { DAMAGES } from '#sandbox/drill';
 import { copyWithout, type Safeguard, SAFEGUARDS } from './sabotage.js';
 
 const FAULTS = [

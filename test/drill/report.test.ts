@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { Keys } from '#access';
 import { DAY_MS } from '#core';
-import { Finance } from '#drill';
+import { Finance } from '#sandbox/drill';
 import { startService } from '../../apps/server/src/service.js';
-import { Books } from '../statements/books.js';
+import { Books } from '../books/books.js';
 import { backUp } from '../support/backup.js';
 import { startSystem } from '../support/system.js';
 

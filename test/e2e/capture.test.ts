@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { DAY_MS } from '#core';
-import { Settlement } from '#payments';
+import { PaymentSync } from '#payments';
 import { eventually, useSystem } from '../support/system.js';
 
 const system = useSystem({ role: 'api' });
@@ -82,7 +82,7 @@ describe('capture', () => {
     await gate.reached;
     const hint = { objectId, intentId: objectId, hintedStatus: 'requires_capture' };
     await system
-      .get(Settlement)
+      .get(PaymentSync)
       .follow({ ...hint, subject: 'intent', account: 'default' }, 'webhook');
     gate.release();
 

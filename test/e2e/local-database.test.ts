@@ -4,7 +4,7 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { startLocalDatabase, type LocalDatabaseOptions } from '#local-database';
+import { startLocalDatabase, type LocalDatabaseOptions } from '#sandbox/local-database';
 import { queryOnce } from '../support/database.js';
 
 describe('the local database', () => {
@@ -51,7 +51,7 @@ describe('the local database', () => {
 
   it('dies with a parent that is killed, and frees the folder', async () => {
     const script = `
-      import { startLocalDatabase } from '#local-database';
+      import { startLocalDatabase } from '#sandbox/local-database';
       console.log((await startLocalDatabase({ dataDir: process.argv[1] })).url);`;
     const parent = spawn(process.execPath, ['--input-type=module', '-e', script, dataDir]);
     const url = String((await once(parent.stdout, 'data'))[0]).trim();

@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import type { MerchantCaller } from '#access';
 import { newId } from '#core';
 import { Database } from '#db';
-import { Idempotent, Operations, type Work } from '#idempotency';
+import { Idempotent, Operations, type Work } from '#operations';
 import { Allow, CurrentCaller } from '../../apps/server/src/http/access.decorators.js';
 import { startSystem } from '../support/system.js';
 

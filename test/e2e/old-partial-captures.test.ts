@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { DAY_MS, MINUTE_MS } from '#core';
-import { Books } from '../statements/books.js';
+import { Books } from '../books/books.js';
 import { backUp } from '../support/backup.js';
 import { startSystem } from '../support/system.js';
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '#core';
 import { Foreground } from '#payments';
-import type { FaultSpec } from '#stripe-simulator';
+import type { FaultSpec } from '#sandbox/stripe-simulator';
 import { openExceptions } from '../support/finance.js';
 import { settle } from '../support/flows.js';
 import { startSystem } from '../support/system.js';

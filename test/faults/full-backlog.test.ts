@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { ChargeBacklog } from '../../libs/payments/src/payment/charge-backlog.js';
+import { ChargeBacklog } from '../../libs/payments/src/requests/charge-backlog.js';
 import { startSystem } from '../support/system.js';
 
 /** Another replica has said that the account has room for just under two payments in a window. */

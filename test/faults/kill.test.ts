@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { DAY_MS } from '#core';
-import type { CallName } from '#stripe-simulator';
+import type { CallName } from '#sandbox/stripe-simulator';
 import { commitOf, startDatabaseProxy } from '../support/database-proxy.js';
 import { type Flow, type Kind, prepare, settle } from '../support/flows.js';
 import { startSystem, type System } from '../support/system.js';

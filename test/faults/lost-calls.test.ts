@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import type { CallName, FaultKind } from '#stripe-simulator';
+import type { CallName, FaultKind } from '#sandbox/stripe-simulator';
 import { type Kind, prepare, settle } from '../support/flows.js';
 import { eventually, useSystem } from '../support/system.js';
 

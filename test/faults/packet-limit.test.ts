@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { expect, it, onTestFinished } from 'vitest';
-import { DAY, startBooks } from '../statements/books.js';
+import { DAY, startBooks } from '../books/books.js';
 import { useOwnServer } from '../support/own-database.js';
 import { startSystem } from '../support/system.js';
 

@@ -4,16 +4,16 @@
  */
 import Stripe from 'stripe';
 import { CodedError, HOUR_MS, MINUTE_MS } from '#core';
-import { notRun, type Outcome } from '#provider';
-import { withCancel, withCapture } from '../../libs/payments/src/payment/payment.actions.js';
-import * as entity from '../../libs/payments/src/payment/payment.entity.js';
-import { newPayment, nextPayment } from '../../libs/payments/src/payment/payment.state.js';
-import * as steps from '../../libs/payments/src/payment/payment.steps.js';
-import { isRefundDecided, type Refund } from '../../libs/payments/src/refund/refund.entity.js';
-import * as refunds from '../../libs/payments/src/refund/refund.state.js';
+import { notRun, type Outcome } from '#providers';
+import { withCancel, withCapture } from '../../libs/payments/src/lifecycle/payment.actions.js';
+import * as entity from '../../libs/payments/src/lifecycle/payment.entity.js';
+import { newPayment, nextPayment } from '../../libs/payments/src/lifecycle/payment.lifecycle.js';
+import * as steps from '../../libs/payments/src/lifecycle/payment.steps.js';
+import { isRefundDecided, type Refund } from '../../libs/payments/src/lifecycle/refund.entity.js';
+import * as refunds from '../../libs/payments/src/lifecycle/refund.lifecycle.js';
 import { type Change, progressOf } from '../../libs/payments/src/store/change.js';
-import { toIntent, toRefund } from '../../libs/provider/src/stripe/stripe-objects.js';
-import { outcomeOfError } from '../../libs/provider/src/stripe/stripe-outcomes.js';
+import { toIntent, toRefund } from '../../libs/providers/src/stripe/stripe-objects.js';
+import { outcomeOfError } from '../../libs/providers/src/stripe/stripe-outcomes.js';
 import { type Call, PRICE, type Product, type Reply, type Request } from './world.js';
 
 type Payment = entity.Payment;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { DAY_MS } from '#core';
-import { addDays, Calendar } from '#statements';
+import { addDays, Calendar } from '#books';
 import type { Env } from '../support/processes.js';
 import { startReceiver } from '../support/receiver.js';
 import { startSystem } from '../support/system.js';

@@ -1,4 +1,4 @@
-import type { Books } from '../statements/books.js';
+import type { Books } from '../books/books.js';
 
 /** A payment that Stripe's balance has two rows for. */
 export async function chargeTwice(books: Books, amount = 5000) {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { EXCEPTION_KINDS } from '#statements';
-import { type Books, startBooks } from '../statements/books.js';
+import { EXCEPTION_KINDS } from '#books';
+import { type Books, startBooks } from '../books/books.js';
 import { chargeTwice, copyException } from './findings.js';
 
 const METRICS_TOKEN = 'a-token-for-metrics';

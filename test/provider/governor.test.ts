@@ -1,8 +1,8 @@
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import Stripe from 'stripe';
-import { BACKGROUND, type Lane, notRun, type Outcome, type Priority, REQUEST } from '#provider';
-import { Governor } from '../../libs/provider/src/governor/governor.js';
-import { outcomeOfError } from '../../libs/provider/src/stripe/stripe-outcomes.js';
+import { BACKGROUND, type Lane, notRun, type Outcome, type Priority, REQUEST } from '#providers';
+import { Governor } from '../../libs/providers/src/governor/governor.js';
+import { outcomeOfError } from '../../libs/providers/src/stripe/stripe-outcomes.js';
 
 const OK: Outcome<null> = { kind: 'ok', value: null, requestId: null, replayed: false };
 const CHARGE: Priority = { lane: 'charge' };

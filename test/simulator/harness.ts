@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
-import { type Simulator, type SimulatorOptions, startSimulator } from '#stripe-simulator';
+import { type Simulator, type SimulatorOptions, startSimulator } from '#sandbox/stripe-simulator';
 import Stripe from 'stripe';
 import { onTestFinished } from 'vitest';
 

@@ -1,7 +1,7 @@
 import { appendFileSync, cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { startSimulator } from '#stripe-simulator';
+import { startSimulator } from '#sandbox/stripe-simulator';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { setUp, startEndpoint } from './harness.js';
 

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { startLocalDatabase } from '#local-database';
+import { startLocalDatabase } from '#sandbox/local-database';
 
 /** Test workers, and the processes that they start, inherit the environment as this leaves it. */
 export default async function setUp() {

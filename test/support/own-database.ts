@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll } from 'vitest';
-import { type LocalDatabase, startLocalDatabase } from '#local-database';
+import { type LocalDatabase, startLocalDatabase } from '#sandbox/local-database';
 import { queryOnce } from './database.js';
 
 /** A database server for one file, whose tests may change its global state. */

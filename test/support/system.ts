@@ -5,7 +5,7 @@ import { Clock, createLog, Settings } from '#core';
 import { Database } from '#db';
 import { Dispatcher } from '#events';
 import { Reconciler } from '#reconciler';
-import { type Simulator, startSimulator } from '#stripe-simulator';
+import { type Simulator, startSimulator } from '#sandbox/stripe-simulator';
 import { migrate } from '../../apps/server/src/application.js';
 import { type Role, type Service, startService } from '../../apps/server/src/service.js';
 import { Api } from './api.js';

@@ -3,23 +3,23 @@ import { AccessModule } from '#access';
 import { CoreModule, type Runtime } from '#core';
 import { DatabaseModule } from '#db';
 import { EventsModule } from '#events';
-import { IdempotencyModule } from '#idempotency';
+import { OperationsModule } from '#operations';
 import { InsightsModule } from '#insights';
 import { NotificationsModule } from '#notifications';
 import { PaymentsModule } from '#payments';
-import { ProviderModule } from '#provider';
+import { ProvidersModule } from '#providers';
 import { ReconcilerModule } from '#reconciler';
-import { StatementsModule } from '#statements';
+import { BooksModule } from '#books';
 
 const LIBS = [
   DatabaseModule,
-  IdempotencyModule,
+  OperationsModule,
   AccessModule,
-  ProviderModule,
+  ProvidersModule,
   EventsModule,
   PaymentsModule,
   ReconcilerModule,
-  StatementsModule,
+  BooksModule,
   InsightsModule,
   NotificationsModule,
 ];

@@ -3,7 +3,7 @@ import { NestFactory } from '@nestjs/core';
 import { type DestinationStream, destination } from 'pino';
 import { Clock, createLog, type Runtime, type Settings } from '#core';
 import { Schema } from '#db';
-import { BusinessCalendar } from '#statements';
+import { BusinessCalendar } from '#books';
 import { AppModule } from './app.module.js';
 
 const STANDARD_ERROR = 2;

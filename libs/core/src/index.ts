@@ -14,4 +14,4 @@ export * from './page.js';
 export * from './scaled.js';
 export * from './settings.js';
 export * from './together.js';
-export * from './turns.js';
+export * from './keyed-mutex.js';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { after, Clock, HOUR_MS, MINUTE_MS, SECOND_MS, Settings } from '#core';
 import { Database, Jobs } from '#db';
-import { BusinessCalendar } from '#statements';
+import { BusinessCalendar } from '#books';
 
 const SHORTEST_INTERVAL_MS = 15 * SECOND_MS;
 // On a busy database the job rests this many times as long as it worked.

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Clock, CodedError, Settings } from '#core';
 import { Database } from '#db';
-import { FEE_CATEGORIES } from '#provider';
-import { addDays, BusinessCalendar, type DailyCheck, DailyChecks } from '#statements';
+import { FEE_CATEGORIES } from '#providers';
+import { addDays, BusinessCalendar, type DailyCheck, DailyChecks } from '#books';
 import { type DailySales, HourlySales } from './hourly-sales.js';
 import { type OpenCount, OpenOperations, type UnclearOperation } from './open-operations.js';
 import { withTextTimes } from './text-times.js';

@@ -6,17 +6,17 @@ import { EventHistory, type EventWithDeliveries } from '#events';
 import { Ledger } from '#ledger';
 import {
   Dispute,
-  type DisputeView,
-  disputeView,
+  type DisputeDto,
+  toDisputeDto,
   HistoryEntry,
-  type HistoryView,
-  historyView,
+  type HistoryDto,
+  toHistoryDto,
   Payment,
-  type PaymentView,
-  paymentView,
+  type PaymentDto,
+  toPaymentDto,
   Refund,
-  type RefundView,
-  refundView,
+  type RefundDto,
+  toRefundDto,
 } from '#payments';
 import { withTextTimes } from './text-times.js';
 
@@ -71,16 +71,16 @@ export interface TracedException {
 
 /** All that is known of one payment. Each list runs oldest first. */
 export interface Trace {
-  payment: PaymentView;
+  payment: PaymentDto;
   tenant: string;
   account: string;
   charge_id: string | null;
   flag: string | null;
   requests: TracedRequest[];
-  steps: HistoryView[];
+  steps: HistoryDto[];
   steps_omitted: number;
-  refunds: RefundView[];
-  disputes: DisputeView[];
+  refunds: RefundDto[];
+  disputes: DisputeDto[];
   postings: TracedPosting[];
   rows: TracedRow[];
   payouts: TracedPayout[];
@@ -125,16 +125,16 @@ export class Traces {
       this.inTheBooks(id),
     ]);
     return {
-      payment: paymentView(payment),
+      payment: toPaymentDto(payment),
       tenant: tenant.name,
       account: payment.account,
       charge_id: payment.chargeId,
       flag: payment.flag,
       requests: await this.requestsOf([payment, ...refunds, ...steps]),
-      steps: steps.map(historyView),
+      steps: steps.map(toHistoryDto),
       steps_omitted: Math.max(0, payment.version - 2 * STEPS_AT_EACH_END),
-      refunds: refunds.map(refundView),
-      disputes: disputes.map(disputeView),
+      refunds: refunds.map(toRefundDto),
+      disputes: disputes.map(toDisputeDto),
       postings,
       events,
       ...books,

@@ -9,7 +9,7 @@ import {
   DailyChecks,
   RunQueries,
   Verdicts,
-} from '#statements';
+} from '#books';
 import type { Message } from './message.js';
 import { verdictLines } from './verdict.text.js';
 

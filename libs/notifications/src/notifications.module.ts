@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { PaymentsModule } from '#payments';
-import { StatementsModule } from '#statements';
+import { BooksModule } from '#books';
 import { DailyVerdicts } from './daily-verdicts.js';
 import { NotificationQueue } from './notification-queue.entity.js';
 import { SentNotification } from './sent-notification.entity.js';
@@ -14,7 +14,7 @@ import { UrgentFindings } from './urgent-findings.js';
   imports: [
     TypeOrmModule.forFeature([SentNotification, NotificationQueue]),
     PaymentsModule,
-    StatementsModule,
+    BooksModule,
   ],
   providers: [Notifier, DailyVerdicts, UrgentFindings, SlackWebhook],
   exports: [Notifier],

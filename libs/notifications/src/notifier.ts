@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { after, Clock, HOUR_MS, Log, Settings } from '#core';
 import { Database, queuedFor, type Table, WorkQueue } from '#db';
-import { BusinessCalendar } from '#statements';
+import { BusinessCalendar } from '#books';
 import { DailyVerdicts } from './daily-verdicts.js';
 import type { Message } from './message.js';
 import { NotificationQueue } from './notification-queue.entity.js';

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { after, Clock, formatMoney, MINUTE_MS } from '#core';
+import { after, Clock, MINUTE_MS } from '#core';
+import { formatMoney } from '#providers';
 import { Database } from '#db';
-import { type Cause, CAUSES, ExceptionQueries } from '#statements';
+import { type Cause, CAUSES, ExceptionQueries } from '#books';
 import { type Message, words } from './message.js';
 
 /** Money has moved that should not have, or has not where we say that it has. The rest can wait. */

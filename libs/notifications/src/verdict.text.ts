@@ -1,5 +1,5 @@
-import { formatMoney } from '#core';
-import type { BalanceProof, DailyCheck, OpenDay } from '#statements';
+import { formatMoney } from '#providers';
+import type { BalanceProof, DailyCheck, OpenDay } from '#books';
 import { type Message, words } from './message.js';
 
 const MAX_DAYS_NAMED = 7;

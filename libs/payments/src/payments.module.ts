@@ -3,49 +3,49 @@ import { TypeOrmModule } from '@nestjs/typeorm';
 import { AccessModule } from '#access';
 import { EventsModule } from '#events';
 import { LedgerModule } from '#ledger';
-import { ProviderModule } from '#provider';
-import { AccountStart } from './account-start.js';
-import { DisputeMovement } from './dispute/dispute-movement.entity.js';
-import { DisputeAdopter } from './dispute/dispute.adopter.js';
-import { Dispute } from './dispute/dispute.entity.js';
-import { Foreground } from './foreground.js';
-import { PaymentQueries } from './payment.queries.js';
-import { CardTries } from './payment/card-tries.js';
-import { ChargeBacklog } from './payment/charge-backlog.js';
-import { PaymentDriver } from './payment/payment.driver.js';
-import { Payment } from './payment/payment.entity.js';
-import { PaymentsService } from './payment/payments.service.js';
-import { References } from './payment/references.js';
-import { ShopperRefresh } from './payment/shopper-refresh.js';
-import { IntentRestorer } from './recovery/intent.restorer.js';
-import { Recoveries } from './recovery/recoveries.js';
-import { RecoveryRecord } from './recovery/recovery.entity.js';
+import { ProvidersModule } from '#providers';
+import { AccountStart } from './store/account-start.js';
+import { DisputeMovement } from './lifecycle/dispute-movement.entity.js';
+import { DisputeAdopter } from './workflows/dispute.adopter.js';
+import { Dispute } from './lifecycle/dispute.entity.js';
+import { Foreground } from './requests/foreground.js';
+import { PaymentQueries } from './requests/payment.queries.js';
+import { CardTries } from './workflows/card-tries.js';
+import { ChargeBacklog } from './requests/charge-backlog.js';
+import { PaymentDriver } from './workflows/payment.workflow.js';
+import { Payment } from './lifecycle/payment.entity.js';
+import { PaymentsService } from './requests/payments.service.js';
+import { References } from './requests/references.js';
+import { ShopperRefresh } from './requests/shopper-refresh.js';
+import { PaymentRestorer } from './recovery/payment.restorer.js';
+import { Recoveries } from './restore-check/recoveries.js';
+import { RecoveryRecord } from './restore-check/recovery.entity.js';
 import { Recovery } from './recovery/recovery.js';
-import { CheckedUntil } from './recovery/restore-check.entity.js';
-import { RestoreCheck } from './recovery/restore-check.js';
-import { RestoreGuard } from './recovery/restore-guard.js';
+import { CheckedUntil } from './restore-check/restore-check.entity.js';
+import { RestoreCheck } from './restore-check/restore-check.js';
+import { RestoreGuard } from './restore-check/restore-guard.js';
 import { UnsentRefunds } from './recovery/unsent-refunds.js';
-import { RefundAdopter } from './refund/refund.adopter.js';
-import { RefundDriver } from './refund/refund.driver.js';
-import { Refund } from './refund/refund.entity.js';
-import { RefundsService } from './refund/refunds.service.js';
-import { Settlement } from './settlement.js';
+import { RefundAdopter } from './workflows/refund.adopter.js';
+import { RefundDriver } from './workflows/refund.workflow.js';
+import { Refund } from './lifecycle/refund.entity.js';
+import { RefundsService } from './requests/refunds.service.js';
+import { PaymentSync } from './workflows/payment-sync.js';
 import { ChangeObserver } from './store/change.observer.js';
-import { HistoryEntry } from './store/history.entity.js';
+import { HistoryEntry } from './lifecycle/history.entity.js';
 import { PaymentStore } from './store/payment.store.js';
-import { Unfinished } from './unfinished.js';
+import { OpenOperations } from './requests/open-operations.js';
 
 const EXPORTS = [
   PaymentsService,
   RefundsService,
   PaymentQueries,
-  Settlement,
+  PaymentSync,
   Foreground,
   Recovery,
   Recoveries,
   RestoreGuard,
   References,
-  Unfinished,
+  OpenOperations,
   AccountStart,
 ];
 
@@ -63,7 +63,7 @@ const EXPORTS = [
     AccessModule,
     EventsModule,
     LedgerModule,
-    ProviderModule,
+    ProvidersModule,
   ],
   providers: [
     ...EXPORTS,
@@ -74,7 +74,7 @@ const EXPORTS = [
     RefundDriver,
     RefundAdopter,
     DisputeAdopter,
-    IntentRestorer,
+    PaymentRestorer,
     RestoreCheck,
     UnsentRefunds,
     CardTries,

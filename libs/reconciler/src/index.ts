@@ -1,3 +1,3 @@
-export { Inbox } from './inbox.js';
-export { Reconciler } from './reconciler.js';
+export { Inbox } from './inbox/inbox.js';
+export { Reconciler } from './jobs/reconciler.js';
 export { ReconcilerModule } from './reconciler.module.js';

@@ -2,20 +2,15 @@ import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { AccessModule } from '#access';
 import { PaymentsModule } from '#payments';
-import { ProviderModule } from '#provider';
-import { Housekeeping } from './housekeeping.js';
-import { Inbox } from './inbox.js';
-import { ProviderEvent } from './provider-event.entity.js';
-import { Reconciler } from './reconciler.js';
-import { Sweep } from './sweep.js';
+import { ProvidersModule } from '#providers';
+import { Housekeeping } from './jobs/housekeeping.js';
+import { Inbox } from './inbox/inbox.js';
+import { InboxEvent } from './inbox/inbox-event.entity.js';
+import { Reconciler } from './jobs/reconciler.js';
+import { Sweep } from './jobs/sweep.js';
 
 @Module({
-  imports: [
-    TypeOrmModule.forFeature([ProviderEvent]),
-    AccessModule,
-    PaymentsModule,
-    ProviderModule,
-  ],
+  imports: [TypeOrmModule.forFeature([InboxEvent]), AccessModule, PaymentsModule, ProvidersModule],
   providers: [Reconciler, Inbox, Sweep, Housekeeping],
   exports: [Reconciler, Inbox],
 })

@@ -2,7 +2,14 @@ import { randomInt } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
 import { Settings } from '#core';
-import { type Damage, DAMAGES, type DrillResult, PAYMENTS, REPORT_DAMAGES, runDrill } from '#drill';
+import {
+  type Damage,
+  DAMAGES,
+  type DrillResult,
+  PAYMENTS,
+  REPORT_DAMAGES,
+  runDrill,
+} from '#sandbox/drill';
 import { runtimeOf } from '../application.js';
 import { startService } from '../service.js';
 import { type JsonFlag, jsonOption, wholeNumber } from './flags.js';

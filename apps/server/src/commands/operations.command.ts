@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { Unfinished } from '#payments';
+import { OpenOperations } from '#payments';
 import { type JsonFlag, jsonOption } from './flags.js';
 import { print, table } from './output.js';
 import { withDatabase } from './with-database.js';
@@ -22,7 +22,7 @@ export function define(command: Command): void {
     .description('Make an operation due now')
     .addOption(jsonOption())
     .action(async (id: string, flags: JsonFlag) => {
-      await withDatabase((app) => app.get(Unfinished).retry(id));
+      await withDatabase((app) => app.get(OpenOperations).retry(id));
       print(
         flags,
         { id, due: true },
@@ -32,7 +32,7 @@ export function define(command: Command): void {
 }
 
 async function list(flags: JsonFlag): Promise<void> {
-  const page = await withDatabase((app) => app.get(Unfinished).stuck(MAX_LISTED));
+  const page = await withDatabase((app) => app.get(OpenOperations).stuck(MAX_LISTED));
   const rows = page.data.map((operation) => {
     const { id, kind, payment_id, attempts, created_at, provider_request_id, last_error } =
       operation;
@@ -43,7 +43,7 @@ async function list(flags: JsonFlag): Promise<void> {
 }
 
 async function show(id: string, flags: JsonFlag): Promise<void> {
-  const shown = await withDatabase((app) => app.get(Unfinished).show(id));
+  const shown = await withDatabase((app) => app.get(OpenOperations).show(id));
   const { history, ...operation } = shown;
   const fields = Object.entries(operation).map(([field, value]) => ({ field, value }));
   const lines = history.map((line) => {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { Dispatcher } from '#events';
-import { Providers } from '#provider';
+import { Providers } from '#providers';
 import { Reconciler } from '#reconciler';
 import { type JsonFlag, jsonOption } from './flags.js';
 import { notify } from './notify.js';

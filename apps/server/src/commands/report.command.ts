@@ -18,7 +18,7 @@ import {
   RunQueries,
   RunsService,
   type Started,
-} from '#statements';
+} from '#books';
 import { accountOption, type JsonFlag, jsonOption } from './flags.js';
 import { notify } from './notify.js';
 import { print } from './output.js';

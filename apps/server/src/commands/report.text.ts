@@ -1,5 +1,6 @@
-import { formatMoney, type Page, toMajorUnits } from '#core';
-import type { ExceptionView, PayoutView, RunDetail } from '#statements';
+import { type Page } from '#core';
+import { formatMoney, toMajorUnits } from '#providers';
+import type { ExceptionView, PayoutView, RunDetail } from '#books';
 import { table } from './output.js';
 
 export interface Report extends RunDetail {

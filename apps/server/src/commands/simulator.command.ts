@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { startSimulator } from '#stripe-simulator';
+import { startSimulator } from '#sandbox/stripe-simulator';
 import { wholeNumber } from './flags.js';
 import { stopSignal } from './stop-signal.js';
 

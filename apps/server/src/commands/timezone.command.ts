@@ -2,7 +2,7 @@ import type { INestApplicationContext } from '@nestjs/common';
 import { type Command, InvalidArgumentError } from 'commander';
 import { IANAZone } from 'luxon';
 import { Settings } from '#core';
-import { BusinessCalendar, TimezoneChange } from '#statements';
+import { BusinessCalendar, TimezoneChange } from '#books';
 import { requireCurrentSchema, runtimeOf, withApplication } from '../application.js';
 import { type JsonFlag, jsonOption } from './flags.js';
 import { print } from './output.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { PeriodVerifier, type Verification } from '#statements';
+import { PeriodVerifier, type Verification } from '#books';
 import { accountOption, type JsonFlag, jsonOption } from './flags.js';
 import { print, table } from './output.js';
 import { withDatabase } from './with-database.js';

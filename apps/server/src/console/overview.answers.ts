@@ -8,7 +8,7 @@ import {
   type UnclearOperation,
 } from '#insights';
 import { WAITS } from '#payments';
-import { CHECK_STATUSES, type DailyCheck } from '#statements';
+import { CHECK_STATUSES, type DailyCheck } from '#books';
 import {
   ChoiceMember,
   DayMember,

@@ -1,9 +1,10 @@
 import { Controller, Delete, Get, HttpCode, Post, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { STAFF_SESSION_MS, type StaffCaller, StaffSessions } from '#access';
-import { CodedError, CURRENCIES, decimalsOf, Settings } from '#core';
+import { CodedError, CURRENCIES, Settings } from '#core';
+import { decimalsOf } from '#providers';
 import { HourlySales } from '#insights';
-import { BusinessCalendar } from '#statements';
+import { BusinessCalendar } from '#books';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { sessionSecretOf, setSessionCookie } from '../http/session-cookie.js';
 import { Answers } from '../openapi/answers.decorator.js';

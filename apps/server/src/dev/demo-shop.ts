@@ -3,9 +3,9 @@ import { Inject, Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { CheckoutTokens, type MerchantCaller, Tenants } from '#access';
 import { MINUTE_MS, SECOND_MS, Settings } from '#core';
-import { type HistoryView, PaymentQueries } from '#payments';
-import { TAG_PREFIX } from '#provider';
-import type { Simulator } from '#stripe-simulator';
+import { type HistoryDto, PaymentQueries } from '#payments';
+import { TAG_PREFIX } from '#providers';
+import type { Simulator } from '#sandbox/stripe-simulator';
 
 export const SIMULATOR = Symbol('simulator');
 export const STRIPE_MISHAPS = ['lose_stripe_reply', 'stripe_down'] as const;
@@ -27,7 +27,7 @@ export interface OrderReport {
   calls: number;
   charges: number;
   /** Oldest first. */
-  payments: { id: string; history: HistoryView[] }[];
+  payments: { id: string; history: HistoryDto[] }[];
 }
 
 /** The server of the demo's little shop. */

@@ -2,7 +2,7 @@ import fastifyStatic from '@fastify/static';
 import { type DynamicModule, Module } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
-import type { Simulator } from '#stripe-simulator';
+import type { Simulator } from '#sandbox/stripe-simulator';
 import { builtPage } from '../console/built-page.js';
 import { DemoShop, SIMULATOR } from './demo-shop.js';
 import { DemoController } from './demo.controller.js';

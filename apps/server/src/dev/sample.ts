@@ -13,8 +13,8 @@ import {
   type SampleProgress,
   type Stage,
   startOfNextDay,
-} from '#sample';
-import type { Simulator } from '#stripe-simulator';
+} from '#sandbox/sample';
+import type { Simulator } from '#sandbox/stripe-simulator';
 import { type Service, startService } from '../service.js';
 import { Timers } from '../timers/timers.js';
 

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
-import type { Failure } from '#provider';
+import type { Failure } from '#providers';
 
 // Stripe asks that these be shown as a generic decline, as they help whoever tests stolen cards.
 const WITHHELD_DECLINES = ['fraudulent', 'lost_card', 'merchant_blacklist', 'stolen_card'];

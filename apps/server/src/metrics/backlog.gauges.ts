@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { Gauge, Registry } from 'prom-client';
 import { Clock, SECOND_MS, untilDeadline } from '#core';
 import { Jobs, Readiness } from '#db';
-import { Recoveries, Unfinished } from '#payments';
-import { RunQueries } from '#statements';
+import { Recoveries, OpenOperations } from '#payments';
+import { RunQueries } from '#books';
 import { gaugesOn, SCRAPE_WAIT_MS } from './gauges.js';
 
 /** Figures that only the database knows, read at each scrape. Every replica reports the same. */
@@ -19,7 +19,7 @@ export class BacklogGauges {
   private readonly memory: Gauge;
 
   constructor(
-    private readonly unfinished: Unfinished,
+    private readonly unfinished: OpenOperations,
     private readonly jobs: Jobs,
     private readonly runs: RunQueries,
     private readonly recoveries: Recoveries,

@@ -9,7 +9,7 @@ import {
   EXCEPTION_KINDS,
   ExceptionQueries,
   firstDayNotLate,
-} from '#statements';
+} from '#books';
 import { gaugesOn, SCRAPE_WAIT_MS } from './gauges.js';
 
 const DAYS_WATCHED = 7;

@@ -6,7 +6,7 @@ import {
   type ResponsesObject,
 } from '@nestjs/swagger';
 import { type ErrorCode, ERRORS, problem } from '#core';
-import { NOT_KNOWN_YET } from '#idempotency';
+import { NOT_KNOWN_YET } from '#operations';
 import type { AnswerBody, DescribedAnswer } from './answers.decorator.js';
 import { Problem } from './problem.answer.js';
 

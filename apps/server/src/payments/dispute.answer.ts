@@ -1,4 +1,4 @@
-import type { DisputeView } from '#payments';
+import type { DisputeDto } from '#payments';
 import {
   BooleanMember,
   ChoiceMember,
@@ -8,7 +8,7 @@ import {
 } from '../openapi/members.js';
 import { amount, currency } from './payment.answers.js';
 
-export class Dispute implements DisputeView {
+export class Dispute implements DisputeDto {
   @TextMember() id!: string;
   @ChoiceMember(['dispute']) object!: 'dispute';
   @TextMember() payment_id!: string;

@@ -1,6 +1,6 @@
 import { isEmail } from 'class-validator';
 import { CURRENCIES } from '#core';
-import { type Shipping, TAG_PREFIX } from '#provider';
+import { type Shipping, TAG_PREFIX } from '#providers';
 import {
   ChoiceField,
   Field,

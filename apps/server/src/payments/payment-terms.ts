@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { TenantCaller } from '#access';
 import { CodedError, invalidField } from '#core';
-import { assertStripeAccepts, type PaymentTerms } from '#provider';
+import { assertStripeAccepts, type PaymentParams } from '#providers';
 import { isRecord } from '../http/validation.js';
 import type { PaymentRequest } from './payment.requests.js';
 
 /** The terms of the payment that a caller asks for: its own, or those of its checkout token. */
-export function termsFor(caller: TenantCaller, request: PaymentRequest): PaymentTerms {
+export function termsFor(caller: TenantCaller, request: PaymentRequest): PaymentParams {
   const asked = normalised(request);
   const terms =
     caller.role === 'checkout' ? withinToken(caller.token.terms, request, asked) : asked;
@@ -23,20 +23,20 @@ export function termsFor(caller: TenantCaller, request: PaymentRequest): Payment
 }
 
 /** The terms for a checkout token, checked now so that the merchant hears and not the shopper. */
-export function tokenTerms(request: PaymentRequest): Partial<PaymentTerms> {
+export function tokenTerms(request: PaymentRequest): Partial<PaymentParams> {
   const terms = normalised(request);
   assertStripeAccepts(terms);
   return terms;
 }
 
 /** Leaves out nulls and defaults, so that two spellings of one request have one fingerprint. */
-function normalised(request: PaymentRequest): Partial<PaymentTerms> {
+function normalised(request: PaymentRequest): Partial<PaymentParams> {
   const terms = withoutNulls(request);
   if (terms.currency) terms.currency = terms.currency.toLowerCase();
   if (terms.capture_method === 'automatic') delete terms.capture_method;
   if (terms.off_session === false) delete terms.off_session;
   if (terms.metadata && Object.keys(terms.metadata).length === 0) delete terms.metadata;
-  return terms as Partial<PaymentTerms>;
+  return terms as Partial<PaymentParams>;
 }
 
 function withoutNulls<Fields extends object>(fields: Fields): Fields {
@@ -48,17 +48,17 @@ function withoutNulls<Fields extends object>(fields: Fields): Fields {
 }
 
 function withinToken(
-  fixed: Partial<PaymentTerms>,
+  fixed: Partial<PaymentParams>,
   request: PaymentRequest,
-  asked: Partial<PaymentTerms>,
-): Partial<PaymentTerms> {
+  asked: Partial<PaymentParams>,
+): Partial<PaymentParams> {
   const { payment_method, confirmation_token } = asked;
   const terms = withoutNulls({
     ...fixed,
     payment_method: payment_method ?? null,
     confirmation_token: confirmation_token ?? null,
-  }) as Partial<PaymentTerms>;
-  for (const name of Object.keys(withoutNulls(request)) as (keyof PaymentTerms)[]) {
+  }) as Partial<PaymentParams>;
+  for (const name of Object.keys(withoutNulls(request)) as (keyof PaymentParams)[]) {
     if (!isDeepStrictEqual(asked[name], terms[name])) {
       throw new CodedError('forbidden', `${name} is fixed by the checkout token`);
     }

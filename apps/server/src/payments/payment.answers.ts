@@ -1,11 +1,11 @@
 import {
-  type HistoryView,
+  type HistoryDto,
   PAYMENT_STATUSES,
   type PaymentStatus,
-  type PaymentView,
+  type PaymentDto,
   REFUND_STATUSES,
   type RefundStatus,
-  type RefundView,
+  type RefundDto,
 } from '#payments';
 import {
   BooleanMember,
@@ -22,7 +22,7 @@ import { Failure } from './failure.answer.js';
 export const amount = { description: "In Stripe's minor unit.", example: 1999 };
 export const currency = { example: 'usd' };
 
-export class Payment implements PaymentView {
+export class Payment implements PaymentDto {
   @TextMember() id!: string;
   @ChoiceMember(['payment']) object!: 'payment';
 
@@ -81,7 +81,7 @@ export class Payment implements PaymentView {
   next_action?: object | null;
 }
 
-export class Refund implements RefundView {
+export class Refund implements RefundDto {
   @TextMember() id!: string;
   @ChoiceMember(['refund']) object!: 'refund';
   @TextMember() payment_id!: string;
@@ -107,15 +107,15 @@ export class Refund implements RefundView {
   @TimeMember() created_at!: string;
 }
 
-export class HistoryLine implements HistoryView {
+export class HistoryLine implements HistoryDto {
   @TextMember() id!: string;
   @TextMember(nullable) operation_id!: string | null;
 
   @ChoiceMember(['request', 'webhook', 'reconciler', 'finance', 'recovery'])
-  actor!: HistoryView['actor'];
+  actor!: HistoryDto['actor'];
 
   @TextMember({ example: 'confirm' }) step!: string;
-  @ChoiceMember(['ok', 'refused', 'not_run', 'unknown']) result!: HistoryView['result'];
+  @ChoiceMember(['ok', 'refused', 'not_run', 'unknown']) result!: HistoryDto['result'];
   @TextMember(nullable) detail!: string | null;
   @TextMember(nullable) provider_request_id!: string | null;
 

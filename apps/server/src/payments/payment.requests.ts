@@ -1,5 +1,5 @@
 import { PAYMENT_STATUSES, type PaymentStatus } from '#payments';
-import type { RefundReason } from '#provider';
+import type { RefundReason } from '#providers';
 import { AmountField, BooleanField, ChoiceField, TextField, TimeField } from '../http/fields.js';
 import { PageQuery } from '../http/page.query.js';
 import { CurrencyField, MAX_REFERENCE_LENGTH, OrderFields, StripeIdField } from './order.fields.js';

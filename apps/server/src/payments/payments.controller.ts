@@ -1,13 +1,13 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import type { MerchantCaller, TenantCaller } from '#access';
 import type { Page } from '#core';
-import { Idempotent, type Work } from '#idempotency';
+import { Idempotent, type Work } from '#operations';
 import {
-  type DisputeView,
-  type HistoryView,
+  type DisputeDto,
+  type HistoryDto,
   PaymentQueries,
   PaymentsService,
-  type PaymentView,
+  type PaymentDto,
 } from '#payments';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { PageQuery, withLimit } from '../http/page.query.js';
@@ -89,7 +89,7 @@ export class PaymentsController {
   list(
     @CurrentCaller() caller: TenantCaller,
     @Query() query: PaymentsQuery,
-  ): Promise<Page<PaymentView>> {
+  ): Promise<Page<PaymentDto>> {
     const toDate = (time?: string): Date | undefined => (time ? new Date(time) : undefined);
     return this.queries.list(caller, {
       ...withLimit(query),
@@ -104,7 +104,7 @@ export class PaymentsController {
     description: 'While the shopper must act, this asks Stripe, at most once a second.',
     errors: ['recovering'],
   })
-  get(@CurrentCaller() caller: TenantCaller, @Param('id') id: string): Promise<PaymentView> {
+  get(@CurrentCaller() caller: TenantCaller, @Param('id') id: string): Promise<PaymentDto> {
     return this.queries.get(caller, id);
   }
 
@@ -118,7 +118,7 @@ export class PaymentsController {
     @CurrentCaller() caller: MerchantCaller,
     @Param('id') id: string,
     @Query() query: PageQuery,
-  ): Promise<Page<HistoryView>> {
+  ): Promise<Page<HistoryDto>> {
     return this.queries.history(caller, id, withLimit(query));
   }
 
@@ -128,7 +128,7 @@ export class PaymentsController {
     @CurrentCaller() caller: MerchantCaller,
     @Param('id') id: string,
     @Query() query: PageQuery,
-  ): Promise<Page<DisputeView>> {
+  ): Promise<Page<DisputeDto>> {
     return this.queries.disputes(caller, id, withLimit(query));
   }
 }

@@ -1,8 +1,8 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import type { MerchantCaller } from '#access';
 import type { Page } from '#core';
-import { Idempotent, type Work } from '#idempotency';
-import { PaymentQueries, RefundsService, type RefundView } from '#payments';
+import { Idempotent, type Work } from '#operations';
+import { PaymentQueries, RefundsService, type RefundDto } from '#payments';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { PageQuery, withLimit } from '../http/page.query.js';
 import { Answers } from '../openapi/answers.decorator.js';
@@ -58,13 +58,13 @@ export class RefundsController {
     @CurrentCaller() caller: MerchantCaller,
     @Param('id') id: string,
     @Query() query: PageQuery,
-  ): Promise<Page<RefundView>> {
+  ): Promise<Page<RefundDto>> {
     return this.queries.refunds(caller, id, withLimit(query));
   }
 
   @Get('refunds/:id')
   @Answers('Read a refund', Refund, { errors: ['recovering'] })
-  get(@CurrentCaller() caller: MerchantCaller, @Param('id') id: string): Promise<RefundView> {
+  get(@CurrentCaller() caller: MerchantCaller, @Param('id') id: string): Promise<RefundDto> {
     return this.queries.refund(caller, id);
   }
 }

@@ -5,7 +5,7 @@ import {
   ROW_RESULTS,
   type RowView,
   TIE_OUTS,
-} from '#statements';
+} from '#books';
 import {
   ChoiceMember,
   DayMember,

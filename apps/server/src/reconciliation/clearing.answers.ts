@@ -5,7 +5,7 @@ import {
   type ClearingView,
   MAX_CLEARING_ITEMS,
   MOVEMENT_KINDS,
-} from '#statements';
+} from '#books';
 import {
   ChoiceMember,
   IntegerMember,

@@ -1,5 +1,5 @@
 import { Controller, Get, Query } from '@nestjs/common';
-import { Clearing, type ClearingView } from '#statements';
+import { Clearing, type ClearingView } from '#books';
 import { Allow } from '../http/access.decorators.js';
 import { Answers } from '../openapi/answers.decorator.js';
 import { ClearingBook } from './clearing.answers.js';

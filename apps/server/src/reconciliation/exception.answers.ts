@@ -10,7 +10,7 @@ import {
   type Stake,
   TRAIL_ACTIONS,
   type TrailView,
-} from '#statements';
+} from '#books';
 import {
   BooleanMember,
   ChoiceMember,

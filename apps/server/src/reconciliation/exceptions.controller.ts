@@ -10,7 +10,7 @@ import {
   type ExceptionView,
   type LinkPreview as LinkPreviewView,
   type Stake,
-} from '#statements';
+} from '#books';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { withLimit } from '../http/page.query.js';
 import { Answers } from '../openapi/answers.decorator.js';

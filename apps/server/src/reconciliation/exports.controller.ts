@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { Controller, Get, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { CodedError } from '#core';
-import { daysOf, Exports, PeriodsService } from '#statements';
+import { daysOf, Exports, PeriodsService } from '#books';
 import { Allow } from '../http/access.decorators.js';
 import { Answers } from '../openapi/answers.decorator.js';
 import { accountOf, ExportQuery } from './reconciliation.requests.js';

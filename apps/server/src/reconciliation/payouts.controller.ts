@@ -1,6 +1,6 @@
 import { Controller, Get, Param, Query } from '@nestjs/common';
 import type { Page } from '#core';
-import { PayoutQueries, type PayoutView, type RowView } from '#statements';
+import { PayoutQueries, type PayoutView, type RowView } from '#books';
 import { Allow } from '../http/access.decorators.js';
 import { PageQuery, withLimit } from '../http/page.query.js';
 import { Answers } from '../openapi/answers.decorator.js';

@@ -8,7 +8,7 @@ import {
   type PeriodView,
   type RollForward as RollForwardView,
   type TransitPayout as TransitPayoutView,
-} from '#statements';
+} from '#books';
 import {
   BooleanMember,
   ChoiceMember,

@@ -1,7 +1,7 @@
 import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import type { StaffCaller } from '#access';
 import type { Page } from '#core';
-import { type DayView, PeriodsService, type PeriodView, RowQueries } from '#statements';
+import { type DayView, PeriodsService, type PeriodView, RowQueries } from '#books';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { withLimit } from '../http/page.query.js';
 import { Answers } from '../openapi/answers.decorator.js';

@@ -16,7 +16,7 @@ import {
   type RunSource,
   VERDICT_STATUSES,
   type VerdictStatus,
-} from '#statements';
+} from '#books';
 import {
   AmountField,
   ChoiceField,

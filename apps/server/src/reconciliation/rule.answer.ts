@@ -1,4 +1,4 @@
-import type { RuleView } from '#statements';
+import type { RuleView } from '#books';
 import {
   ChoiceMember,
   IntegerMember,

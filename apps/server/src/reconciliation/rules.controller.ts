@@ -1,7 +1,7 @@
 import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import type { StaffCaller } from '#access';
 import type { Page } from '#core';
-import { CategoryRules, type RuleView } from '#statements';
+import { CategoryRules, type RuleView } from '#books';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { withLimit } from '../http/page.query.js';
 import { Answers } from '../openapi/answers.decorator.js';

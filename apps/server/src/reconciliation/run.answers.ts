@@ -12,7 +12,7 @@ import {
   type RunRowView,
   type RunSource,
   type RunView,
-} from '#statements';
+} from '#books';
 import {
   ChoiceMember,
   DayMember,

@@ -14,7 +14,7 @@ import {
   type RunView,
   type Started,
   tooLarge,
-} from '#statements';
+} from '#books';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { PageQuery, withLimit } from '../http/page.query.js';
 import { watchUpload } from '../http/upload.js';

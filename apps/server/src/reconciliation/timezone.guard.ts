@@ -1,6 +1,6 @@
 import type { CanActivate, ExecutionContext } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import type { BusinessCalendar } from '#statements';
+import type { BusinessCalendar } from '#books';
 
 /** Keeps a replica that started before a change of time zone from showing finance the old days. */
 export class TimezoneGuard implements CanActivate {

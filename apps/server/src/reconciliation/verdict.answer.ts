@@ -1,4 +1,4 @@
-import { type Verdict as VerdictView, VERDICT_STATUSES } from '#statements';
+import { type Verdict as VerdictView, VERDICT_STATUSES } from '#books';
 import {
   BooleanMember,
   ChoiceMember,

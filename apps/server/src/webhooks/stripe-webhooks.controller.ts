@@ -3,7 +3,7 @@ import { RouteConfig } from '@nestjs/platform-fastify';
 import { ApiBody, ApiHeader } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { DEFAULT_ACCOUNT } from '#core';
-import { Providers } from '#provider';
+import { Providers } from '#providers';
 import { Inbox } from '#reconciler';
 import { Public } from '../http/access.decorators.js';
 import { Answers } from '../openapi/answers.decorator.js';

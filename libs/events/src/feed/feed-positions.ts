@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Turns } from '#core';
+import { KeyedMutex } from '#core';
 import { Database } from '#db';
 import { UNPLACED } from '../event.entity.js';
 
@@ -18,7 +18,7 @@ interface Unplaced {
  */
 @Injectable()
 export class FeedPositions {
-  private readonly turns = new Turns();
+  private readonly mutex = new KeyedMutex();
 
   constructor(private readonly database: Database) {}
 
@@ -34,7 +34,7 @@ export class FeedPositions {
 
   /** Places the oldest waiting events and gives their number. */
   placeBatch(tenantId: string): Promise<number> {
-    return this.turns.take(tenantId, async () => {
+    return this.mutex.run(tenantId, async () => {
       for (;;) {
         const batch = await this.oldestUnplaced(tenantId);
         const [first] = batch;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { after, backoffMs, Clock, HOUR_MS, Log, SECOND_MS, Turns, untilDeadline } from '#core';
+import { after, backoffMs, Clock, HOUR_MS, Log, SECOND_MS, KeyedMutex, untilDeadline } from '#core';
 import { Database, QueueWorker, type Table, WorkQueue } from '#db';
 import { MerchantEvent } from '../event.entity.js';
 import { eventView } from '../event.view.js';
@@ -25,7 +25,7 @@ export class Dispatcher {
   private readonly events: Table<MerchantEvent>;
   private readonly queue: WorkQueue<Delivery>;
   private readonly workers = new Map<string, QueueWorker<Delivery>>();
-  private readonly queueing = new Turns();
+  private readonly queueing = new KeyedMutex();
   private readonly starting = new Set<Promise<unknown>>();
   private stopped = false;
 
@@ -44,11 +44,11 @@ export class Dispatcher {
   /** For a timer: sets going whatever is due, and waits for no endpoint. */
   async startDue(): Promise<void> {
     for (const endpoint of await this.endpoints.withWork()) {
-      if (this.stopped || this.queueing.isTaken(endpoint.id)) continue;
+      if (this.stopped || this.queueing.isLocked(endpoint.id)) continue;
       const warn = (error: unknown): void =>
         this.log.warn({ err: error, endpoint: endpoint.id }, 'webhooks are held up; will retry');
       const started = this.queueing
-        .take(endpoint.id, () => this.deliveries.queueNew(endpoint))
+        .run(endpoint.id, () => this.deliveries.queueNew(endpoint))
         .then(() => this.sendDue(endpoint, warn), warn)
         .finally(() => this.starting.delete(started));
       this.starting.add(started);

@@ -9,24 +9,24 @@ import {
   Log,
   messageOf,
   SECOND_MS,
-  Turns,
+  KeyedMutex,
 } from '#core';
 import { Deployment, isDatabaseFailure } from '#db';
 import {
   eachPage,
-  type ListedIntent,
-  type PaymentProvider,
-  ProviderError,
+  type ListedPayment,
+  type Connector,
+  ProviderException,
   Providers,
   REQUEST,
   unlessForbidden,
-} from '#provider';
-import { type Hint, Settlement } from '../settlement.js';
+} from '#providers';
+import { type AccountEvent, PaymentSync } from '../workflows/payment-sync.js';
 import { PaymentStore } from '../store/payment.store.js';
-import { IntentRestorer } from './intent.restorer.js';
-import { isUnused, type OurIntent } from './listed-intents.js';
-import { type Recover, Recoveries } from './recoveries.js';
-import { RestoreCheck, SUBJECTS } from './restore-check.js';
+import { PaymentRestorer } from './payment.restorer.js';
+import { isUnused, type OurPayment } from '../restore-check/listed-payments.js';
+import { type Recover, Recoveries } from '../restore-check/recoveries.js';
+import { RestoreCheck, SUBJECTS } from '../restore-check/restore-check.js';
 import { UnsentRefunds } from './unsent-refunds.js';
 
 // For clocks that disagree, and for a backup that took a while to make.
@@ -53,7 +53,7 @@ export interface RecoveryResult {
 interface Scan {
   account: string;
   since: Date;
-  provider: PaymentProvider;
+  provider: Connector;
   deployment: string;
   result: RecoveryResult;
 }
@@ -65,8 +65,8 @@ interface Scan {
 @Injectable()
 export class Recovery {
   constructor(
-    private readonly restorer: IntentRestorer,
-    private readonly settlement: Settlement,
+    private readonly restorer: PaymentRestorer,
+    private readonly sync: PaymentSync,
     private readonly check: RestoreCheck,
     private readonly unsentRefunds: UnsentRefunds,
     private readonly store: PaymentStore,
@@ -147,13 +147,13 @@ export class Recovery {
   /** One pass over Stripe's list for each rank that has any intents. */
   private async recoverIntents(scan: Scan): Promise<void> {
     const { account, since, provider, deployment, result } = scan;
-    const isOurs = (intent: ListedIntent): intent is OurIntent =>
+    const isOurs = (intent: ListedPayment): intent is OurPayment =>
       intent.tags?.deployment === deployment;
     const ranksSeen = new Set([0]);
     for (const pass of [0, 1, 2]) {
       if (!ranksSeen.has(pass)) continue;
       for await (const page of eachPage(
-        (cursor) => provider.listIntents(since, cursor),
+        (cursor) => provider.listPayments(since, cursor),
         TRIES_PER_PAGE,
       )) {
         const ours = page.filter(isOurs);
@@ -187,7 +187,7 @@ export class Recovery {
         ({ intentId }) => intentId ?? '',
         async ({ id, intentId, status, tags }) => {
           const hint = { account, subject: 'refund', objectId: id, hintedStatus: status } as const;
-          if (intentId) await this.settlement.follow({ ...hint, intentId }, 'recovery');
+          if (intentId) await this.sync.follow({ ...hint, intentId }, 'recovery');
           if (await isKnown(id)) result.refunds_recovered++;
           else if (tags?.deployment === deployment) result.unplaced_refunds.push(id);
         },
@@ -198,8 +198,8 @@ export class Recovery {
   /** Older payments may have been captured, cancelled or disputed since, and older refunds have failed. */
   private async followEvents(scan: Scan): Promise<void> {
     const { provider, since } = scan;
-    const pages = eachPage((cursor) => provider.listNotices(since, cursor), TRIES_PER_PAGE);
-    for await (const notices of pages) await this.followAll(scan, notices);
+    const pages = eachPage((cursor) => provider.listEvents(since, cursor), TRIES_PER_PAGE);
+    for await (const events of pages) await this.followAll(scan, events);
   }
 
   private async recoverDisputes(scan: Scan): Promise<void> {
@@ -213,13 +213,13 @@ export class Recovery {
     }
   }
 
-  private followAll(scan: Scan, hints: Omit<Hint, 'account'>[]): Promise<void> {
+  private followAll(scan: Scan, hints: Omit<AccountEvent, 'account'>[]): Promise<void> {
     const objects = hints.map((hint) => ({ ...hint, id: hint.objectId, account: scan.account }));
     return this.inGroups(
       scan,
       objects,
       ({ intentId }) => intentId,
-      (hint) => this.settlement.follow(hint, 'recovery'),
+      (hint) => this.sync.follow(hint, 'recovery'),
     );
   }
 
@@ -230,14 +230,16 @@ export class Recovery {
     groupOf: (item: Item) => string,
     work: (item: Item) => Promise<void>,
   ): Promise<void> {
-    const turns = new Turns();
+    const mutex = new KeyedMutex();
     const outcomes = await Promise.allSettled(
       items.map((item) =>
-        turns
-          .take(groupOf(item), () => askingAgain(() => work(item)))
+        mutex
+          .run(groupOf(item), () => askingAgain(() => work(item)))
           .catch((error: unknown) => {
             const isOutage =
-              error instanceof ProviderError ? !error.concernsOneObject : isDatabaseFailure(error);
+              error instanceof ProviderException
+                ? !error.concernsOneObject
+                : isDatabaseFailure(error);
             if (isOutage) throw error;
             if (result.set_aside.some(({ id }) => id === item.id)) return;
             this.log.error(
@@ -257,7 +259,7 @@ async function askingAgain(work: () => Promise<void>): Promise<void> {
     try {
       return await work();
     } catch (error) {
-      const mayPass = error instanceof ProviderError && !error.concernsOneObject;
+      const mayPass = error instanceof ProviderException && !error.concernsOneObject;
       if (!mayPass || tries === TRIES_PER_OBJECT) throw error;
       await sleep(backoffMs(tries, OBJECT_BACKOFF));
     }
@@ -265,7 +267,7 @@ async function askingAgain(work: () => Promise<void>): Promise<void> {
 }
 
 /** An orphan bears the same tags as the intent that was used, so those with signs of use go first. */
-function rank(intent: ListedIntent): number {
+function rank(intent: ListedPayment): number {
   if (isUnused(intent)) return 2;
   return intent.status === 'canceled' ? 1 : 0;
 }

@@ -1,17 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { Clock, timeOfId } from '#core';
 import { Database } from '#db';
-import { REQUEST, type Setback, unlessForbidden } from '#provider';
-import { OPEN_OPERATIONS } from '../open-operations.sql.js';
-import type { Refund } from '../refund/refund.entity.js';
-import { Run } from '../run.js';
-import { afterSetback, withSend } from '../send-count.js';
+import { REQUEST, type ProviderError, unlessForbidden } from '#providers';
+import { OPEN_OPERATIONS } from '../store/open-operations.sql.js';
+import type { Refund } from '../lifecycle/refund.entity.js';
+import { Run } from '../store/run.js';
+import { afterSetback, withSend } from '../lifecycle/send-count.js';
 import { PaymentStore } from '../store/payment.store.js';
-import { RestoreCheck, type Subject, SUBJECTS } from './restore-check.js';
+import { RestoreCheck, type Subject, SUBJECTS } from '../restore-check/restore-check.js';
 
 // Outside any resend window.
 const UNKNOWN_TIME = new Date(0);
-const LOST: Setback = {
+const LOST: ProviderError = {
   kind: 'unknown',
   keySpent: false,
   reason: 'a restore may have lost a send',

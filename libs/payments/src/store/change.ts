@@ -1,15 +1,15 @@
 import { UNLEASED, type Write } from '#db';
-import type { Operation, Progress } from '#idempotency';
+import type { Operation, Progress } from '#operations';
 import type { Movement } from '#ledger';
-import type { Dispute } from '../dispute/dispute.entity.js';
-import { disputeEvent } from '../dispute/dispute.event.js';
-import { actionAnswer, isDecided, paymentAnswer } from '../payment/payment.answer.js';
-import { dueOperationId, openActions, type Payment } from '../payment/payment.entity.js';
-import { isNewTry } from '../payment/payment.state.js';
-import { paymentView } from '../payment/payment.view.js';
-import { isRefundDecided, type Refund } from '../refund/refund.entity.js';
-import { refundAnswer, refundView } from '../refund/refund.view.js';
-import type { HistoryNote } from './history.entity.js';
+import type { Dispute } from '../lifecycle/dispute.entity.js';
+import { disputeEvent } from './dispute.event.js';
+import { actionAnswer, isDecided, paymentAnswer } from '../responses/payment.responses.js';
+import { dueOperationId, openActions, type Payment } from '../lifecycle/payment.entity.js';
+import { isNewTry } from '../lifecycle/payment.lifecycle.js';
+import { toPaymentDto } from '../responses/payment.dto.js';
+import { isRefundDecided, type Refund } from '../lifecycle/refund.entity.js';
+import { refundAnswer, toRefundDto } from '../responses/refund.dto.js';
+import type { HistoryNote } from '../lifecycle/history.entity.js';
 
 export interface Transition<Row> {
   /** Absent for a new row. */
@@ -41,13 +41,13 @@ export function eventOf(change: Change): { type: string; data: object } | undefi
   if (refund) {
     const { status } = refund.next;
     if (status === 'pending' || status === refund.before?.status) return undefined;
-    return { type: `refund.${status}`, data: refundView(refund.next) };
+    return { type: `refund.${status}`, data: toRefundDto(refund.next) };
   }
   const isNewDecline = payment.failure !== null && isNewTry(before, payment);
   const isNews = payment.status !== before?.status || isNewDecline;
   // The payment that a duplicate repeats has the event, and it is not a cancel.
   if (payment.status === 'pending' || !isNews || payment.closing === 'duplicate') return undefined;
-  return { type: `payment.${payment.status}`, data: paymentView(payment) };
+  return { type: `payment.${payment.status}`, data: toPaymentDto(payment) };
 }
 
 /** A charge or a refund has a time column, and is posted by the change that first fills it. */

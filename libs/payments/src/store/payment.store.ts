@@ -1,19 +1,19 @@
 import { randomInt } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { Clock, existing, Turns } from '#core';
+import { Clock, existing, KeyedMutex } from '#core';
 import { Database, groupedLookup, type Table, type Write } from '#db';
 import { Outbox } from '#events';
-import { Operations, type Progress } from '#idempotency';
+import { Operations, type Progress } from '#operations';
 import { Ledger } from '#ledger';
-import { Dispute } from '../dispute/dispute.entity.js';
-import { Payment } from '../payment/payment.entity.js';
-import { Refund } from '../refund/refund.entity.js';
-import { withRefundTotals } from '../refund/refund.state.js';
-import type { Run } from '../run.js';
+import { Dispute } from '../lifecycle/dispute.entity.js';
+import { Payment } from '../lifecycle/payment.entity.js';
+import { Refund } from '../lifecycle/refund.entity.js';
+import { withRefundTotals } from '../lifecycle/refund.lifecycle.js';
+import type { Run } from './run.js';
 import { ChangeObserver } from './change.observer.js';
 import { type Change, eventOf, movementsOf, progressOf, type Transition } from './change.js';
-import { HistoryEntry } from './history.entity.js';
+import { HistoryEntry } from '../lifecycle/history.entity.js';
 
 const MAX_NONCE = 2 ** 47;
 
@@ -33,7 +33,7 @@ export class PaymentStore {
   readonly history: Table<HistoryEntry>;
   readonly paymentByProviderId: (providerId: string) => Promise<Payment | undefined>;
   readonly refundByProviderId: (providerId: string) => Promise<Refund | undefined>;
-  private readonly turns = new Turns();
+  private readonly mutex = new KeyedMutex();
 
   constructor(
     private readonly database: Database,
@@ -90,7 +90,7 @@ export class PaymentStore {
     run: Run,
     decide: (payment: Payment) => Decision | Promise<Decision>,
   ): Promise<Pick<Change, 'payment' | 'refund'>> {
-    return this.turns.take(paymentId, async () => {
+    return this.mutex.run(paymentId, async () => {
       let before = await this.payment(paymentId);
       for (;;) {
         const change = await decide(before);
@@ -112,7 +112,7 @@ export class PaymentStore {
     run: Run,
     decide: (payment: Payment) => Claim | Promise<Claim>,
   ): Promise<Change | undefined> {
-    return this.turns.take(paymentId, async () => {
+    return this.mutex.run(paymentId, async () => {
       const claim = run.operation;
       if (!claim) throw new Error('A claim needs an operation');
       const found = await this.payments.get(paymentId);

@@ -1,0 +1,148 @@
+import { SECOND_MS } from '#core';
+import type { BalanceEntry } from '#providers';
+import {
+  ACCOUNT_CATEGORIES,
+  adjustmentCategory,
+  BALANCE_CORRECTION,
+  SHOPPER_CATEGORIES,
+} from './categories.js';
+import { MAX_DESCRIPTION_LENGTH, type Reading, type StatementRow } from './row.entity.js';
+
+/** The record that metadata names, unless the metadata is another deployment's. */
+export function taggedId(tags: BalanceEntry['tags'], deployment: string): string | null {
+  if ((tags.deployment ?? deployment) !== deployment) return null;
+  return (tags.refund ?? tags.payment ?? tags.deployment)?.slice(0, 60).toWellFormed() ?? null;
+}
+
+export function shortened(description: string | null): string | null {
+  return description ? description.slice(0, MAX_DESCRIPTION_LENGTH).toWellFormed() : null;
+}
+
+export function toReading(entry: BalanceEntry, deployment: string, payoutId?: string): Reading {
+  const { createdAt, intentId, tags, ...facts } = entry;
+  return {
+    ...facts,
+    origin: 'api',
+    createdMs: createdAt.getTime(),
+    resolutionMs: SECOND_MS,
+    description: shortened(entry.description),
+    paymentRef: intentId,
+    taggedId: taggedId(tags, deployment),
+    payoutId: payoutId ?? null,
+  };
+}
+
+/** What placing a row in the books depends on. */
+export interface Placement {
+  account: string;
+  now: Date;
+  /** The day that takes a row created at this time. */
+  dayFor: (createdAt: Date) => string;
+  isClosed: (day: string) => boolean;
+}
+
+export function newRow(reading: Reading, placement: Placement): StatementRow {
+  const createdAt = new Date(reading.createdMs);
+  return {
+    account: placement.account,
+    id: reading.id,
+    createdAt,
+    bookedOn: reading.origin === 'api' ? placement.dayFor(createdAt) : null,
+    category: categoryOf(reading),
+    currency: reading.currency,
+    gross: reading.gross,
+    fee: reading.fee,
+    description: reading.description,
+    sourceId: reading.sourceId,
+    sourceFailed: reading.sourceFailed,
+    paymentRef: reading.paymentRef,
+    taggedId: reading.taggedId,
+    shopperAmount: reading.shopperAmount,
+    shopperCurrency: reading.shopperCurrency,
+    exchangeRate: reading.exchangeRate,
+    payoutId: reading.payoutId,
+    defect: shortened(reading.defect ?? null),
+    fromApi: reading.origin === 'api',
+    linkedId: null,
+    result: 'unidentified',
+    paymentId: null,
+    recordId: null,
+    convertedAmount: null,
+    convertedCurrency: null,
+    exchangeDifference: null,
+    book: null,
+    ruleId: null,
+    seenIn: null,
+    addedAt: placement.now,
+  };
+}
+
+/**
+ * Adds a reading to what is known. The API outranks a file, and a later file an earlier one.
+ * Nothing changes the money or the time of a row in a closed month.
+ */
+export function merged(known: StatementRow, reading: Reading, placement: Placement): StatementRow {
+  const read = newRow(reading, placement);
+  if (known.fromApi && !read.fromApi) return { ...known };
+  const payoutId = read.payoutId ?? (known.fromApi === read.fromApi ? known.payoutId : null);
+  const row: StatementRow = {
+    ...known,
+    description: read.description ?? known.description,
+    sourceId: read.sourceId ?? known.sourceId,
+    sourceFailed: read.sourceFailed,
+    paymentRef: read.paymentRef ?? known.paymentRef,
+    taggedId: read.taggedId ?? (read.fromApi ? null : known.taggedId),
+    shopperAmount: read.shopperAmount ?? known.shopperAmount,
+    shopperCurrency: read.shopperCurrency ?? known.shopperCurrency,
+    exchangeRate: read.exchangeRate,
+    payoutId,
+    defect: read.defect,
+    fromApi: read.fromApi,
+  };
+  if (isFrozen(known, placement)) return placed(row, placement);
+  const aheadMs = known.createdAt.getTime() - reading.createdMs;
+  const { createdAt } =
+    !read.fromApi && aheadMs >= 0 && aheadMs < reading.resolutionMs ? known : read;
+  const { category } = !read.fromApi && isVague(read.category) ? known : read;
+  const { currency, gross, fee } = read;
+  // A book was named for the row as it then stood.
+  const book = sameMoney(known, reading) ? known.book : null;
+  return placed({ ...row, createdAt, category, currency, gross, fee, book }, placement);
+}
+
+/** A stored row under the day and the category that a new one would get. A closed month keeps its rows. */
+export function placed(row: StatementRow, placement: Placement): StatementRow {
+  const day = row.fromApi ? placement.dayFor(row.createdAt) : null;
+  // A change of time zone must not move an accepted gap out of the month that it corrects.
+  const isHeldBack = row.category === BALANCE_CORRECTION && (row.bookedOn ?? '') < (day ?? '');
+  const bookedOn = isFrozen(row, placement) || isHeldBack ? row.bookedOn : day;
+  return { ...row, bookedOn, category: categoryOf(row) };
+}
+
+export function isFrozen({ bookedOn }: StatementRow, placement: Placement): boolean {
+  return bookedOn !== null && placement.isClosed(bookedOn);
+}
+
+function categoryOf(row: Pick<Reading, 'category' | 'sourceId' | 'gross'>): string {
+  const { category, sourceId, gross } = row;
+  return category === 'other_adjustment' ? adjustmentCategory(sourceId, gross) : category;
+}
+
+export function isRevised(before: StatementRow, now: StatementRow): boolean {
+  const isSameTime = before.createdAt.getTime() === now.createdAt.getTime();
+  return !sameMoney(before, now) || !isSameTime || before.category !== now.category;
+}
+
+export function sameMoney(
+  row: StatementRow,
+  reading: Pick<Reading, 'currency' | 'gross' | 'fee'>,
+): boolean {
+  return (
+    row.currency === reading.currency && row.gross === reading.gross && row.fee === reading.fee
+  );
+}
+
+function isVague(category: string): boolean {
+  const isKnown = SHOPPER_CATEGORIES.has(category) || ACCOUNT_CATEGORIES.has(category);
+  return !isKnown || category === 'other_adjustment';
+}

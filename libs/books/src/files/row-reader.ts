@@ -1,0 +1,287 @@
+import { CURRENCIES } from '#core';
+import { decimalsOf, NO_CATEGORY } from '#providers';
+import { categoryOfType, isChargeId } from '../books/categories.js';
+import { shortened, taggedId } from '../books/readings.js';
+import type { Reading } from '../books/row.entity.js';
+import { DECIMAL_MARKS, type DecimalMark, parseAmount } from './amounts.js';
+import { AmbiguousCell, Convention, WrongSum } from './convention.js';
+import { bare, type Field, type Header } from './layouts.js';
+import { LineIds } from './line-ids.js';
+import { CellError, quoted } from './refusal.js';
+import {
+  DATE_ORDERS,
+  type DateOrder,
+  dependsOnOrder,
+  instantsIn,
+  parseTime,
+  type WrittenTime,
+} from './times.js';
+
+/** What a person can say of a file that the file does not say itself. */
+export interface FileOptions {
+  timezone?: string;
+  dateOrder?: DateOrder;
+  decimalMark?: DecimalMark;
+}
+
+type Money = Pick<Reading, 'currency' | 'gross' | 'fee' | 'shopperAmount' | 'shopperCurrency'>;
+
+const STRIPE_ID = /^[a-z]+_[\w-]{1,240}$/;
+// Not in ISO 4217. Naming them keeps a cell that has slipped from passing for a currency.
+const STABLECOINS = new Set(['usdc', 'usdt', 'usdb', 'usdg', 'usdp', 'eurc']);
+const PAID = /^(paid|succeeded|refund|partial|dispute|lost|won)/;
+const FAILED = /^(failed|cancell?ed|blocked|expired|reversed)/;
+const UNFINISHED = /^(pending|processing|uncaptured|incomplete|requires)/;
+
+/** Reads the rows of one file, learning as it goes how the file writes numbers and dates. */
+export class RowReader {
+  private readonly marks: Convention<DecimalMark>;
+  private readonly orders: Convention<DateOrder>;
+  private readonly toInstant: ((clockMs: number) => number) | undefined;
+  private readonly lineIds = new LineIds();
+
+  constructor(
+    private readonly header: Header,
+    { timezone, dateOrder, decimalMark }: FileOptions,
+    private readonly deployment: string,
+  ) {
+    this.marks = new Convention(decimalMark ? [decimalMark] : DECIMAL_MARKS);
+    this.orders = new Convention(dateOrder ? [dateOrder] : DATE_ORDERS);
+    if (bare(this.name('created')).endsWith('utc')) this.toInstant = (clockMs) => clockMs;
+    else if (timezone) this.toInstant = instantsIn(timezone);
+  }
+
+  /** Blank rows, rules, comments, a row of totals, and the header again where files were joined. */
+  isFurniture(cells: string[]): boolean {
+    const id = this.cell(cells, 'id');
+    if (id === this.name('id')) return this.isSameHeader(cells);
+    if (STRIPE_ID.test(id)) return false;
+    const filled = cells.filter((cell) => !/^[-=_]*$/.test(cell));
+    if (filled.some((cell) => /^(txn|ch|py)_/.test(cell)) || /\d/.test(this.cell(cells, 'created')))
+      return false;
+    const [first] = filled;
+    return first === undefined || /^(#|(grand |sub)?total|sum\b)/i.test(first);
+  }
+
+  /** Told of each row of furniture in its turn. */
+  passOver(cells: string[]): void {
+    if (this.isSameHeader(cells)) this.lineIds.restart();
+  }
+
+  /** Gives `undefined` for an attempt that is unfinished, or that never became a charge. */
+  read(cells: string[]): Reading | undefined {
+    if (this.cell(cells, 'id') === this.name('id')) {
+      const cause = 'a second header has other columns than the first. Import each file by itself.';
+      throw new CellError(this.name('id'), cause);
+    }
+    const id = this.id(cells, 'id');
+    const isExport = this.header.layout === 'payments';
+    const isPage = this.header.layout === 'payout_page';
+    const outcome = isExport ? this.outcome(cells) : 'paid';
+    if (id === null && outcome !== 'paid') return undefined;
+    // On a payout's page the ID is the source, which a fee or a reserve may not have.
+    if (id === null && !isPage) throw this.wrong(cells, 'id', "one of Stripe's ids");
+    const { clockMs, offsetMs, resolutionMs } = this.time(cells, 'created');
+    const createdMs = offsetMs === undefined ? this.toInstant?.(clockMs) : clockMs - offsetMs;
+    if (createdMs === undefined) {
+      const cause =
+        'the file does not say what time zone its times are in. Give the time zone that it was downloaded in, such as Europe/Paris.';
+      throw new CellError(this.name('created'), cause);
+    }
+    if (outcome === 'unfinished') return undefined;
+    const { currency, gross, fee, shopperAmount, shopperCurrency } = this.money(cells);
+    const source = isPage ? id : this.id(cells, 'sourceId');
+    const category = isExport ? 'charge' : this.category(cells, source, gross);
+    // The Dashboard's exports can give the charge as the source of its refund or dispute.
+    const isOfCharge = /^(refund|dispute)/.test(category) && isChargeId(source);
+    const sourceId = isOfCharge ? null : source;
+    const chargeId = isExport ? id : isOfCharge ? source : this.id(cells, 'chargeId');
+    const payoutId = this.id(cells, 'payoutId');
+    const tag = (field: Field): string | undefined => this.cell(cells, field) || undefined;
+    const deployment = tag('deploymentTag') ?? tag('refundDeploymentTag');
+    return {
+      origin: isExport ? 'payments_export' : 'file',
+      id: isPage || id === null ? this.lineIds.next(category, source, clockMs) : id,
+      createdMs,
+      resolutionMs,
+      category,
+      currency,
+      gross,
+      fee,
+      description: shortened(this.cell(cells, 'description')),
+      // Newer exports list intents where older ones list charges.
+      sourceId:
+        sourceId ?? (category === 'charge' && !chargeId?.startsWith('pi_') ? chargeId : null),
+      sourceFailed: outcome === 'failed',
+      paymentRef: this.id(cells, 'intentId') ?? chargeId,
+      taggedId: taggedId(
+        { deployment, payment: tag('paymentTag'), refund: tag('refundTag') },
+        this.deployment,
+      ),
+      shopperAmount,
+      shopperCurrency,
+      exchangeRate: null,
+      // The balance history puts transfers to connected accounts in the same column.
+      payoutId: payoutId?.startsWith('po_') ? payoutId : null,
+    };
+  }
+
+  /** Looks at a row only for what it shows of the file's conventions. */
+  learnFrom(cells: string[]): void {
+    const looks = [(): unknown => this.time(cells, 'created'), (): unknown => this.money(cells)];
+    if (dependsOnOrder(this.cell(cells, 'availableOn')))
+      looks.push(() => this.time(cells, 'availableOn'));
+    for (const look of looks) {
+      try {
+        look();
+      } catch (error) {
+        if (!(error instanceof AmbiguousCell)) throw error;
+      }
+    }
+  }
+
+  private isSameHeader(cells: string[]): boolean {
+    return this.header.names.every((name, at) => bare(name) === bare(cells[at] ?? ''));
+  }
+
+  private time(cells: string[], field: Field): WrittenTime {
+    const cell = this.cell(cells, field);
+    const parse = (order: DateOrder): WrittenTime => {
+      const time = parseTime(cell, order);
+      if (!time)
+        throw this.wrong(
+          cells,
+          field,
+          'a date and time in the form of the rest of the file, such as 2026-03-29 14:05:00',
+        );
+      return time;
+    };
+    if (!dependsOnOrder(cell)) return parse('day-first');
+    return this.orders.read(parse, () => [
+      this.name(field),
+      `${quoted(cell)} could have the day or the month first, and no row settles it. Give --date-order day-first or month-first.`,
+    ]);
+  }
+
+  private money(cells: string[]): Money {
+    return this.marks.read(
+      (mark) => {
+        if (this.header.layout === 'payout_page') return this.paidOut(cells, mark);
+        return this.header.layout === 'payments'
+          ? this.charged(cells, mark)
+          : this.booked(cells, mark);
+      },
+      () => [
+        this.name('gross'),
+        `in ${quoted(this.cell(cells, 'gross'))} and the amounts beside it, the separator could mark decimals or thousands, and no row settles it. Give --decimal-mark point or comma.`,
+      ],
+    );
+  }
+
+  /** A row's effect on the balance, from the columns that hold its gross and its currency. */
+  private settled(
+    cells: string[],
+    mark: DecimalMark,
+    [grossField, currencyField]: [Field, Field],
+  ): Pick<Money, 'currency' | 'gross' | 'fee'> {
+    const currency = this.currency(cells, currencyField);
+    const gross = this.amount(cells, grossField, currency, mark);
+    const fee = this.amount(cells, 'fee', currency, mark);
+    if (
+      this.header.positions.net !== undefined &&
+      this.amount(cells, 'net', currency, mark) !== gross - fee
+    ) {
+      const [net, ...terms] = (['net', grossField, 'fee'] as const).map((field) =>
+        this.cell(cells, field),
+      );
+      throw new WrongSum(this.name('net'), `${net} is not ${terms.join(' less the fee of ')}`);
+    }
+    return { currency, gross, fee };
+  }
+
+  private paidOut(cells: string[], mark: DecimalMark): Money {
+    const { currency, gross, fee } = this.settled(cells, mark, [
+      'settledAmount',
+      'settledCurrency',
+    ]);
+    const shopperCurrency = this.currency(cells, 'currency');
+    const shopperAmount = Math.abs(this.amount(cells, 'gross', shopperCurrency, mark));
+    return { currency, gross, fee, shopperAmount, shopperCurrency };
+  }
+
+  private booked(cells: string[], mark: DecimalMark): Money {
+    const { currency, gross, fee } = this.settled(cells, mark, ['gross', 'currency']);
+    const hasShopper =
+      this.cell(cells, 'shopperAmount') !== '' && this.cell(cells, 'shopperCurrency') !== '';
+    if (!hasShopper) return { currency, gross, fee, shopperAmount: null, shopperCurrency: null };
+    const shopperCurrency = this.currency(cells, 'shopperCurrency');
+    const shopperAmount = Math.abs(this.amount(cells, 'shopperAmount', shopperCurrency, mark));
+    return { currency, gross, fee, shopperAmount, shopperCurrency };
+  }
+
+  /** Until Stripe books a charge, the export leaves its settled amount and its fee empty. */
+  private charged(cells: string[], mark: DecimalMark): Money {
+    const shopperCurrency = this.currency(cells, 'currency');
+    const shopperAmount = this.amount(cells, 'gross', shopperCurrency, mark);
+    const isSettled = this.cell(cells, 'settledAmount') !== '';
+    const currency = isSettled ? this.currency(cells, 'settledCurrency') : shopperCurrency;
+    const gross = isSettled ? this.amount(cells, 'settledAmount', currency, mark) : shopperAmount;
+    const fee = this.cell(cells, 'fee') === '' ? null : this.amount(cells, 'fee', currency, mark);
+    return { currency, gross, fee, shopperAmount, shopperCurrency };
+  }
+
+  private outcome(cells: string[]): 'paid' | 'failed' | 'unfinished' {
+    const status = bare(this.cell(cells, 'status'));
+    if (FAILED.test(status)) return 'failed';
+    if (UNFINISHED.test(status) || bare(this.cell(cells, 'captured')) === 'false')
+      return 'unfinished';
+    if (PAID.test(status)) return 'paid';
+    throw this.wrong(cells, 'status', 'a status such as Paid, Refunded or Failed');
+  }
+
+  private category(cells: string[], sourceId: string | null, gross: number): string {
+    const name = this.cell(cells, 'category').toLowerCase().replaceAll(' ', '_');
+    if (name === '') return NO_CATEGORY;
+    if (!/^[a-z]\w{0,99}$/.test(name))
+      throw this.wrong(cells, 'category', "one of Stripe's categories");
+    if (this.header.layout === 'balance_change') return name;
+    const description = this.cell(cells, 'description');
+    return categoryOfType({ type: name, sourceId, gross, description });
+  }
+
+  private amount(cells: string[], field: Field, currency: string, mark: DecimalMark): number {
+    const amount = parseAmount(this.cell(cells, field), currency, mark);
+    if (amount !== undefined) return amount;
+    const form = `with at most ${decimalsOf(currency)} decimals after a ${mark}`;
+    throw this.wrong(cells, field, `an amount of ${currency.toUpperCase()} ${form}`);
+  }
+
+  private currency(cells: string[], field: Field): string {
+    const currency = this.cell(cells, field).toLowerCase();
+    if (!CURRENCIES.has(currency) && !STABLECOINS.has(currency))
+      throw this.wrong(cells, field, 'a currency code such as usd');
+    return currency;
+  }
+
+  private id(cells: string[], field: Field): string | null {
+    const id = this.cell(cells, field);
+    if (id !== '' && !STRIPE_ID.test(id)) throw this.wrong(cells, field, "one of Stripe's ids");
+    return id || null;
+  }
+
+  private cell(cells: string[], field: Field): string {
+    const position = this.header.positions[field];
+    return position === undefined ? '' : (cells[position] ?? '').trim();
+  }
+
+  private name(field: Field): string {
+    return this.cell(this.header.names, field);
+  }
+
+  private wrong(cells: string[], field: Field, expected: string): CellError {
+    const cell = this.cell(cells, field);
+    const cause =
+      cell === '' ? `it is empty, and must be ${expected}` : `${quoted(cell)} is not ${expected}`;
+    return new CellError(this.name(field), cause);
+  }
+}

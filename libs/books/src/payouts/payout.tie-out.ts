@@ -1,0 +1,106 @@
+import { Injectable } from '@nestjs/common';
+import { Database, type Table } from '#db';
+import type { ProviderPayout } from '#providers';
+import { Bookkeeper } from '../books/bookkeeper.js';
+import { overwriting } from '../books/books-lock.js';
+import { RowQueries } from '../books/row.queries.js';
+import { StripeBooks } from '../books/stripe-books.js';
+import { type CategoryTotal, Totals } from '../books/totals.js';
+import { ExceptionRegister, type Occasion, subjectOf } from '../exceptions/exception.register.js';
+import type { Finding } from '../exceptions/finding.js';
+import { netOf, Payout, tieOutOf } from './payout.entity.js';
+
+/** Lists each deposit's rows, whatever their dates, and adds them up against the amount paid. */
+@Injectable()
+export class PayoutTieOut {
+  readonly table: Table<Payout>;
+
+  constructor(
+    database: Database,
+    private readonly stripe: StripeBooks,
+    private readonly bookkeeper: Bookkeeper,
+    private readonly rows: RowQueries,
+    private readonly register: ExceptionRegister,
+  ) {
+    this.table = database.table(Payout);
+  }
+
+  /** Ties out the payouts that a run met, and follows up those still on their way. */
+  async refresh(account: string, occasion: Occasion, met: Set<string>): Promise<void> {
+    const unfinished = await this.table.select(
+      `WHERE account = ? AND (status IN ('pending', 'in_transit') OR (tie_out = 'pending' AND status = 'paid'))`,
+      [account],
+    );
+    for (const id of new Set([...met, ...unfinished.map((payout) => payout.id)])) {
+      await this.tieOut(account, occasion, id, met.has(id));
+    }
+  }
+
+  async tieOut(account: string, occasion: Occasion, id: string, isOfRun = false): Promise<void> {
+    const found = await this.stripe.payout(account, id);
+    if (!found) return;
+    const known = await this.table.get(id);
+    const isTied = known?.tieOut === 'tied' && known.amount === found.amount;
+    if (isTied || found.contents !== 'listed')
+      return this.save(account, occasion, found, undefined, isOfRun);
+    const totals = new Totals();
+    for await (const readings of this.stripe.pages(account, { payoutId: id })) {
+      await this.bookkeeper.bookAside(account, occasion, readings);
+      for (const reading of readings) totals.add(reading.category, reading);
+    }
+    await this.save(account, occasion, found, totals.byCategory(), isOfRun);
+  }
+
+  /** It ties only if the rows in the books add up, and so did Stripe's list if that was just read. */
+  async save(
+    account: string,
+    occasion: Occasion,
+    { contents, ...found }: ProviderPayout,
+    listed: CategoryTotal[] | undefined,
+    isOfRun = true,
+  ): Promise<void> {
+    const addsUp = (categories: CategoryTotal[]): boolean =>
+      netOf({ ...found, categories }) === found.amount;
+    await this.bookkeeper.write(account, occasion, async ({ pen }) => {
+      const categories =
+        listed && !addsUp(listed) ? listed : await this.rows.totalsOfPayout(account, found.id);
+      const sum = addsUp(categories) ? 'tied' : 'differs';
+      const tieOut = ({ listed: sum, not_yet: 'pending', manual: 'manual' } as const)[contents];
+      const payout: Payout = { ...found, account, categories, tieOut };
+      const state = tieOutOf(payout);
+      const exceptions = await this.register.statementsFor(account, occasion, {
+        findings: state === 'returned' || state === 'differs' ? [findingOf(payout)] : [],
+        scope: {
+          column: 'subject',
+          ids: [subjectOf({ cause: 'payout_differs', about: `payout ${payout.id}` })],
+        },
+        isOfRun: () => isOfRun,
+      });
+      await pen.commit([...overwriting([this.table.insert(payout)]), ...exceptions]);
+    });
+  }
+}
+
+function findingOf(payout: Payout): Finding {
+  const { id, amount, currency, status, createdAt } = payout;
+  const side = { id, type: 'payout', source_id: id, currency, status, at: createdAt.toISOString() };
+  const about = { about: `payout ${id}`, rowId: null, recordId: id, paymentId: null };
+  const finding = { ...about, provisional: false, currency };
+  if (tieOutOf(payout) === 'returned') {
+    return {
+      ...finding,
+      cause: 'payout_returned',
+      atStake: Math.abs(amount),
+      ours: null,
+      theirs: { ...side, amount, note: payout.failure },
+      occurredAt: payout.returnedAt ?? createdAt,
+    };
+  }
+  return {
+    ...finding,
+    cause: 'payout_differs',
+    atStake: Math.abs(amount - netOf(payout)),
+    ours: { ...side, amount: netOf(payout), note: 'The sum of its rows' },
+    theirs: { ...side, amount, note: 'The amount paid' },
+  };
+}

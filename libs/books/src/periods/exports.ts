@@ -1,0 +1,180 @@
+import { Injectable } from '@nestjs/common';
+import { stringify } from 'csv-stringify/sync';
+import { DateTime } from 'luxon';
+import { type Page } from '#core';
+import { toMajorUnits } from '#providers';
+import { Database, pageClauses } from '#db';
+import { Bookkeeper } from '../books/bookkeeper.js';
+import { DayTotals } from '../books/day-totals.js';
+import { type RowView, rowView } from '../books/row.view.js';
+import { BusinessCalendar } from '../business-calendar.js';
+import { type Days, daysOf, monthOf } from '../calendar.js';
+import { PayoutQueries } from '../payouts/payout.queries.js';
+import type { ReadFigures } from '../runs/run-row.view.js';
+import { RunQueries } from '../runs/run.queries.js';
+import type { RunView } from '../runs/run.view.js';
+import { ClosedPeriods } from './closed-periods.js';
+import { PeriodsService } from './periods.service.js';
+
+const PAGE_ROWS = 1_000;
+// Without it, Excel reads the file in the machine's own code page.
+const BYTE_ORDER_MARK = '\ufeff';
+
+const ROW_COLUMNS = `booked_on created balance_transaction_id category currency gross fee net
+  exchange_difference customer_amount customer_currency result payment_id reference record_id
+  source_id payout_id description book changed_since`.split(/\s+/);
+
+const JOURNAL_COLUMNS = ['date', 'entry', 'book', 'currency', 'debit', 'credit', 'memo'];
+
+/** Which rows to export. */
+export type RowScope = { account: string; days: Days } | { runId: string } | { payoutId: string };
+
+/** A line of an export. A run's line has the figures that the run read, even if the books lack the row. */
+type Line = Partial<RowView> & ReadFigures & { id: string; changed_since?: string | null };
+
+type Amount = { amount: number; currency: string };
+type Cell = string | Amount | null | undefined;
+
+/** CSV in major units. Text that a spreadsheet would run as a formula is escaped, and amounts are not. */
+function toCsv(lines: Cell[][]): string {
+  return stringify(lines, {
+    record_delimiter: 'windows',
+    quoted_match: /[\r\n;\t]/,
+    escape_formulas: true,
+    cast: {
+      object: (cell) => {
+        const { amount, currency } = cell as Amount;
+        return { value: toMajorUnits(amount, currency), escape_formulas: false };
+      },
+    },
+  });
+}
+
+function money(amount?: number | null, currency?: string | null): Cell {
+  return typeof amount === 'number' && currency ? { amount, currency } : null;
+}
+
+@Injectable()
+export class Exports {
+  constructor(
+    private readonly database: Database,
+    private readonly calendar: BusinessCalendar,
+    private readonly bookkeeper: Bookkeeper,
+    private readonly dayTotals: DayTotals,
+    private readonly closed: ClosedPeriods,
+    private readonly periods: PeriodsService,
+    private readonly runs: RunQueries,
+    private readonly payouts: PayoutQueries,
+  ) {}
+
+  /** Refuses an unknown run or payout at once; the rest is read a page at a time as it is sent. */
+  async rows(scope: RowScope): Promise<AsyncIterable<string>> {
+    if ('days' in scope) {
+      const zones = await this.closed.zones(scope.account);
+      return this.rowLines(this.ofDays(scope.account, scope.days), zones);
+    }
+    if ('runId' in scope) return this.rowLines(this.ofRun(await this.runs.get(scope.runId)));
+    await this.payouts.get(scope.payoutId);
+    return this.rowLines(paged((page) => this.payouts.rows(scope.payoutId, page)));
+  }
+
+  async journal(account: string, month: string): Promise<string> {
+    const { journal } = await this.periods.get(account, month);
+    const lines = journal.flatMap(({ currency, memo, debit, credit, amount }, index) => {
+      const entry = [daysOf(month).to, String(index + 1)];
+      return [
+        [...entry, debit, currency, { amount, currency }, null, memo],
+        [...entry, credit, currency, null, { amount, currency }, memo],
+      ];
+    });
+    return BYTE_ORDER_MARK + toCsv([JOURNAL_COLUMNS, ...lines]);
+  }
+
+  private async *ofDays(account: string, days: Days): AsyncGenerator<RowView[]> {
+    for (const day of new Set((await this.dayTotals.of(account, days)).map((total) => total.day))) {
+      for (let after: [Date, string] | undefined; ;) {
+        const [clauses, parameters] = pageClauses(
+          [['account = ? AND booked_on = ?', account, day]],
+          { column: 'created_at', direction: 'ASC', after },
+          PAGE_ROWS,
+        );
+        const rows = await this.bookkeeper.rows.select(
+          `FORCE INDEX (by_day) ${clauses}`,
+          parameters,
+        );
+        const last = rows.at(-1);
+        if (!last) break;
+        yield rows.map(rowView);
+        after = [last.createdAt, last.id];
+      }
+    }
+  }
+
+  /** Each row once, as the run counted it. Ids are remembered only if it read more than it counted. */
+  private async *ofRun({ id, progress, provider_rows }: RunView): AsyncGenerator<Line[]> {
+    const seen = progress.rows_read > provider_rows ? new Set<string>() : undefined;
+    for await (const page of paged((page) => this.runs.rows(id, page))) {
+      yield page.flatMap(({ transaction_id: id, row, read, changed_since }) => {
+        if (seen?.has(id)) return [];
+        seen?.add(id);
+        return { ...row, ...read, id, changed_since };
+      });
+    }
+  }
+
+  /** With the closed months' `zones`, such a month gives the same file after a change of zone. */
+  private async *rowLines(
+    pages: AsyncIterable<Line[]>,
+    zones?: Map<string, string>,
+  ): AsyncGenerator<string> {
+    yield BYTE_ORDER_MARK + toCsv([ROW_COLUMNS]);
+    for await (const rows of pages) {
+      const references = await this.references(rows);
+      yield toCsv(
+        rows.map((row) => this.rowLine(row, references.get(row.payment_id) ?? null, zones)),
+      );
+    }
+  }
+
+  private rowLine(row: Line, reference: string | null, zones?: Map<string, string>): Cell[] {
+    const created = DateTime.fromJSDate(new Date(row.created_at), {
+      zone: zones?.get(monthOf(row.booked_on ?? '')) ?? this.calendar.zone,
+    });
+    return [
+      ...[
+        row.booked_on,
+        created.toISO({ suppressMilliseconds: true }),
+        row.id,
+        row.category,
+        row.currency,
+      ],
+      ...[row.gross, row.fee, row.net, row.exchange_difference].map((amount) =>
+        money(amount, row.currency),
+      ),
+      money(row.customer_amount, row.customer_currency),
+      ...[row.customer_currency, row.result, row.payment_id, reference, row.record_id],
+      ...[row.source_id, row.payout_id, row.description, row.book, row.changed_since],
+    ];
+  }
+
+  private async references(rows: Line[]): Promise<Map<string | null | undefined, string | null>> {
+    const ids = rows.flatMap((row) => row.payment_id ?? []);
+    if (ids.length === 0) return new Map();
+    const sql = 'SELECT id, reference FROM payments WHERE id IN (?)';
+    const payments = await this.database.query<{ id: string; reference: string | null }>(sql, [
+      ids,
+    ]);
+    return new Map(payments.map(({ id, reference }) => [id, reference]));
+  }
+}
+
+async function* paged<Item extends { id: string }>(
+  list: (page: { limit: number; starting_after?: string }) => Promise<Page<Item>>,
+): AsyncGenerator<Item[]> {
+  for (let last: string | undefined; ;) {
+    const { data, has_more } = await list({ limit: PAGE_ROWS, starting_after: last });
+    yield data;
+    if (!has_more) return;
+    last = data.at(-1)?.id;
+  }
+}

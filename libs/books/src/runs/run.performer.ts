@@ -1,0 +1,305 @@
+import { Injectable } from '@nestjs/common';
+import { after, backoffMs, Clock, CodedError, HOUR_MS, Log, messageOf, MINUTE_MS } from '#core';
+import { AccountStart } from '#payments';
+import type { EntryFilter } from '#providers';
+import { BalanceProver, type Proof } from '../balance/balance-prover.js';
+import { Bookkeeper } from '../books/bookkeeper.js';
+import { StoppingError } from '../books/books-lock.js';
+import { BooksReview } from '../books/books-review.js';
+import { SHOPPER_CATEGORIES } from '../books/categories.js';
+import { MissingRows, type Span } from '../books/missing-rows.js';
+import { PartialCaptures } from '../books/partial-captures.js';
+import { StripeBooks } from '../books/stripe-books.js';
+import { UnlistedRows } from '../books/unlisted-rows.js';
+import { BusinessCalendar } from '../business-calendar.js';
+import type { Occasion } from '../exceptions/exception.register.js';
+import { ExceptionReview } from '../exceptions/exception.review.js';
+import { PayoutTieOut } from '../payouts/payout.tie-out.js';
+import { subjectOfRun, Verdicts } from '../verdicts/verdicts.js';
+import { finalUntil } from './coverage.js';
+import { counted, fileNotes, tallyNotes, unidentified } from './notes.js';
+import type { Run } from './run.entity.js';
+import { RunMatcher } from './run.matcher.js';
+import { RunStore, START } from './run.store.js';
+import { Tally } from './tally.js';
+import { runDueAt } from './timetable.js';
+
+// About two days of trying, which rides out an outage without spending reads on a lost cause.
+const MAX_ATTEMPTS = 14;
+const RETRY_BACKOFF = { firstMs: MINUTE_MS, factor: 3, capMs: 6 * HOUR_MS };
+
+const FOREIGN_FILE =
+  "None of its rows is ours, though we took payments on its days, so it may be another Stripe account's file.";
+
+/** The run cannot see everything, and trying it again would not help. */
+class OutOfSight extends Error {}
+
+/** One attempt at a run. */
+interface Attempt {
+  run: Run;
+  occasion: Occasion;
+  tally: Tally;
+  notes: string[];
+  straddling: number;
+  proof?: Proof;
+}
+
+/** Takes a leased run through its phases. Whatever goes wrong on the way leaves it incomplete. */
+@Injectable()
+export class RunPerformer {
+  constructor(
+    private readonly calendar: BusinessCalendar,
+    private readonly store: RunStore,
+    private readonly stripe: StripeBooks,
+    private readonly bookkeeper: Bookkeeper,
+    private readonly booksReview: BooksReview,
+    private readonly accountStart: AccountStart,
+    private readonly matcher: RunMatcher,
+    private readonly missing: MissingRows,
+    private readonly captures: PartialCaptures,
+    private readonly payouts: PayoutTieOut,
+    private readonly review: ExceptionReview,
+    private readonly unlisted: UnlistedRows,
+    private readonly prover: BalanceProver,
+    private readonly verdicts: Verdicts,
+    private readonly clock: Clock,
+    private readonly log: Log,
+  ) {}
+
+  async perform(run: Run): Promise<void> {
+    const attempt: Attempt = {
+      run,
+      occasion: { runId: run.id },
+      tally: new Tally((time) => this.calendar.dayOf(time)),
+      notes: [],
+      straddling: 0,
+    };
+    try {
+      await this.store.update(run, { status: 'running', phase: 'reading', finishedAt: null });
+      await this.booksReview.finish(run.account, {});
+      if (run.source === 'file') await this.ofFile(attempt);
+      else if (run.payoutId !== null) await this.ofPayout(attempt, run.payoutId);
+      else await this.ofDays(attempt);
+    } catch (error) {
+      return this.finish(attempt, this.setback(run, error));
+    }
+    return this.finish(attempt, { phase: 'done', dueAt: null, lastError: null });
+  }
+
+  private async ofDays(attempt: Attempt): Promise<void> {
+    const { run, occasion, tally, notes } = attempt;
+    const span = spanOf(run);
+    const isFresh = await this.fetch(run, span);
+    const [removed, unlisted] = await this.bookkeeper.write(
+      run.account,
+      occasion,
+      async (books) => {
+        await this.matcher.match(run, books, tally);
+        return [
+          await this.unlisted.removeUnconfirmed(books, tally, span, run.startedAt),
+          await this.unlisted.confirmed(books, tally, span, run.startedAt),
+        ] as const;
+      },
+    );
+    for (const id of unlisted) await this.unlisted.askFor(run.account, occasion, id);
+    notes.push(
+      ...counted(
+        removed,
+        'Rows of files that Stripe does not list, and that were taken out of the books',
+      ),
+    );
+    const finalAt = finalUntil({ untilAt: span.until, startedAt: run.startedAt });
+    if (finalAt < span.until)
+      notes.push(
+        'Stripe had not booked all of the last day when this run began, so more may follow.',
+      );
+    const until = span.until <= run.startedAt ? span.until : after(run.startedAt, 1);
+    attempt.straddling = await this.missing.atStripe({ ...span, until }, occasion);
+    await this.captures.catchUp(run.account, occasion, tally);
+    await this.missing.afterWaiting(run.account, occasion);
+    await this.payouts.refresh(run.account, occasion, tally.payoutIds);
+    await this.review.operations(run.account, occasion);
+    await this.review.all(run.account, occasion);
+    await this.proveBalance(attempt, this.calendar.dayOf(finalAt), isFresh ? span : undefined);
+  }
+
+  /** `nextDay` follows the last day that the run made final. */
+  private async proveBalance(attempt: Attempt, nextDay: string, justRead?: Span): Promise<void> {
+    const { run, occasion, notes } = attempt;
+    if (nextDay <= this.calendar.dayOf(spanOf(run).from)) return;
+    const isScheduled = run.scheduledDay !== null;
+    // While missed days are caught up, the last run's proof holds for them all.
+    const isCatchingUp = isScheduled && runDueAt(this.calendar, nextDay) <= this.clock.now();
+    if (isCatchingUp && run.attempts <= 1) return;
+    attempt.proof = await this.prover.prove(run.account, occasion, {
+      day: nextDay,
+      isRequired: isScheduled,
+      justRead,
+    });
+    if (!attempt.proof)
+      notes.push(
+        "These days were not set against Stripe's balance. A run that reaches to yesterday does that.",
+      );
+  }
+
+  private async ofPayout(
+    { run, occasion, tally, notes }: Attempt,
+    payoutId: string,
+  ): Promise<void> {
+    const { account } = run;
+    const payout = await this.stripe.payout(account, payoutId);
+    if (!payout) throw new OutOfSight(`Stripe has no payout ${payoutId} in this account`);
+    if (payout.contents === 'listed') await this.fetch(run, { payoutId });
+    await this.bookkeeper.write(account, occasion, (books) =>
+      this.matcher.match(run, books, tally),
+    );
+    await this.bookkeeper.bookAside(
+      account,
+      occasion,
+      await this.stripe.ofSource(account, payoutId),
+    );
+    await this.captures.catchUp(account, occasion, tally);
+    await this.payouts.save(account, occasion, payout, tally.totals.byCategory());
+    if (payout.failure)
+      notes.push(`This payout failed, and its money went back to the balance. ${payout.failure}`);
+    if (payout.contents === 'manual') {
+      throw new OutOfSight(
+        'This is a manual payout, which cannot be itemised: Stripe does not say which rows it pays',
+      );
+    }
+    if (payout.contents === 'not_yet')
+      throw new OutOfSight("Stripe has not listed this payout's rows yet");
+  }
+
+  private async ofFile({ run, occasion, tally, notes }: Attempt): Promise<void> {
+    const { account, file } = run;
+    if (!file) {
+      await this.store.dropReadings(run);
+      throw new OutOfSight('The import stopped before the file had been read. Import it again.');
+    }
+    notes.push(...fileNotes(file));
+    if (!file.span) throw new OutOfSight('The file has a header and no rows, so it shows nothing');
+    if (!(await this.accountStart.of(account)))
+      notes.push(`We have no payment on the account ${account}, so there is nothing to match.`);
+    const span = spanOf(run);
+    if (!file.namesSources && (await this.identify(span, occasion))) {
+      notes.push('Stripe was asked what its rows are.');
+    }
+    await this.bookkeeper.write(account, occasion, (books) =>
+      this.matcher.match(run, books, tally),
+    );
+    await this.captures.catchUp(account, occasion, tally);
+    await this.review.all(account, occasion);
+    // Any record that seems to be missing may be among the rows that have no name.
+    if (tally.results.unidentified > 0)
+      throw new OutOfSight(unidentified(tally.results.unidentified));
+    if (await this.seemsForeign(run, tally)) {
+      await this.bookkeeper.write(account, occasion, (books) =>
+        this.unlisted.removeRead(books, tally),
+      );
+      throw new OutOfSight(FOREIGN_FILE);
+    }
+    if (file.layout === 'payout_reconciliation' || file.layout === 'payout_page') return;
+
+    const isPaymentsExport = file.layout === 'payments';
+    const beyondReach = await this.missing.inFile(span, occasion, {
+      isPaymentsExport,
+      categories: isPaymentsExport ? ['charge'] : [...SHOPPER_CATEGORIES.keys()],
+      currencies: isPaymentsExport ? undefined : tally.currencies,
+    });
+    notes.push(
+      ...counted(
+        beyondReach,
+        'Records of ours in currencies that the file does not have, which it cannot confirm',
+      ),
+    );
+  }
+
+  /** A file that matches no record of ours, on days when we took payments. Stripe can vouch for it. */
+  private async seemsForeign(run: Run, { results }: Tally): Promise<boolean> {
+    const { account, from, until } = spanOf(run);
+    if (results.external === 0 || results.matched + results.waiting > 0) return false;
+    const days = { from: this.calendar.dayOf(from), to: this.calendar.dayOf(after(until, -1)) };
+    const span = {
+      account,
+      from: this.calendar.startOf(days.from),
+      until: this.calendar.endOf(days.to),
+    };
+    if (!(await this.missing.hasCharges(span))) return false;
+    const [first] = await this.store.readingsAfter(run.id, 0);
+    return !first || !this.stripe.hasKey(account) || !(await this.stripe.has(account, first));
+  }
+
+  /** For a file with no ids: lists the same times at Stripe, as far as they can hold anything of ours. */
+  private async identify({ account, from, until }: Span, occasion: Occasion): Promise<boolean> {
+    const ourStart = await this.accountStart.of(account);
+    if (!this.stripe.hasKey(account) || !ourStart || until <= ourStart) return false;
+    const earliest = new Date(Math.max(from.getTime(), ourStart.getTime() - HOUR_MS));
+    for await (const readings of this.stripe.pages(account, { from: earliest, until })) {
+      await this.bookkeeper.bookAside(account, occasion, readings);
+    }
+    return true;
+  }
+
+  /** Gives false if it kept pages of an earlier attempt. */
+  private async fetch(run: Run, filter: EntryFilter): Promise<boolean> {
+    let last = await this.store.position(run);
+    // Old pages would put back figures that the later run has corrected.
+    if (last.number > 0 && (await this.store.isOvertaken(run))) {
+      await this.store.dropReadings(run);
+      last = START;
+    }
+    const isFresh = last.number === 0;
+    while (last.number === 0 || last.nextCursor !== null) {
+      const { items, next } = await this.stripe.page(
+        run.account,
+        filter,
+        last.nextCursor ?? undefined,
+      );
+      last = await this.store.append(run, last, items, next);
+      await this.store.update(run, { rowsRead: last.rowsThrough });
+    }
+    return isFresh;
+  }
+
+  private setback(run: Run, error: unknown): Partial<Run> {
+    const changes = {
+      status: 'incomplete',
+      lastError: messageOf(error).slice(0, 500).toWellFormed(),
+    } as const;
+    if (error instanceof OutOfSight) return { ...changes, phase: 'done', dueAt: null };
+    const now = this.clock.now();
+    if (error instanceof StoppingError) return { ...changes, dueAt: now };
+    if (!(error instanceof CodedError))
+      this.log.error({ err: error, run_id: run.id }, 'a run failed');
+    const dueAt =
+      run.attempts < MAX_ATTEMPTS ? after(now, backoffMs(run.attempts, RETRY_BACKOFF)) : null;
+    return { ...changes, dueAt };
+  }
+
+  private async finish(
+    { run, tally, notes, straddling, proof }: Attempt,
+    end: Partial<Run>,
+  ): Promise<void> {
+    const { differences, waiting } = await this.verdicts.counts(subjectOfRun(run));
+    await this.store.queue.release(run, {
+      status: 'complete',
+      findings: {
+        ...tally.findings(),
+        differences,
+        timing: waiting + straddling,
+        balance: proof?.figures,
+        notes: [...notes, ...tallyNotes(tally)],
+      },
+      provedFrom: proof?.from ?? null,
+      provedUntil: proof?.until ?? null,
+      finishedAt: this.clock.now(),
+      ...end,
+    });
+  }
+}
+
+function spanOf({ id, account, fromAt, untilAt }: Run): Span {
+  if (!fromAt || !untilAt) throw new Error(`${id} has no window`);
+  return { account, from: fromAt, until: untilAt };
+}

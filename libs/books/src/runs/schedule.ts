@@ -1,0 +1,75 @@
+import { Injectable } from '@nestjs/common';
+import { after, Clock, MINUTE_MS, SECOND_MS } from '#core';
+import { Jobs } from '#db';
+import { AccountStart } from '#payments';
+import { Providers } from '#providers';
+import { BooksLock } from '../books/books-lock.js';
+import { BusinessCalendar } from '../business-calendar.js';
+import { addDays, daysOf, monthOf } from '../calendar.js';
+import { ExceptionReview } from '../exceptions/exception.review.js';
+import { RunsService } from './runs.service.js';
+import { runDueAt } from './timetable.js';
+
+const LOOK_EVERY_MS = 15 * MINUTE_MS;
+const RAISE_EVERY_MS = 5 * SECOND_MS;
+const RESUME_EVERY_MS = 10 * SECOND_MS;
+
+/** Runs each business day once, in order, however many replicas there are and however long they were down. */
+@Injectable()
+export class Schedule {
+  constructor(
+    jobs: Jobs,
+    providers: Providers,
+    private readonly calendar: BusinessCalendar,
+    private readonly runs: RunsService,
+    private readonly accountStart: AccountStart,
+    private readonly review: ExceptionReview,
+    private readonly lock: BooksLock,
+    private readonly clock: Clock,
+  ) {
+    jobs.define({
+      id: 'resume_reports',
+      run: async () => {
+        await runs.resumeDue();
+        return { dueAt: after(clock.now(), RESUME_EVERY_MS) };
+      },
+    });
+    // Finance hears of a flag or a recovery within seconds, and not with the next look.
+    jobs.define({
+      id: 'raise_flags',
+      run: async (raised) => {
+        const bookmark = await review.latestFlags();
+        for (const account of bookmark === raised ? [] : providers.accounts)
+          await review.operations(account, {});
+        return { dueAt: after(clock.now(), RAISE_EVERY_MS), bookmark };
+      },
+    });
+    for (const account of providers.accounts) {
+      jobs.define({ id: `report:${account}`, run: (lastDay) => this.run(account, lastDay ?? '') });
+    }
+  }
+
+  private async run(account: string, lastDay: string): Promise<{ dueAt: Date; bookmark: string }> {
+    const nextLook = (): Date => after(this.clock.now(), LOOK_EVERY_MS);
+    const ourStart = await this.accountStart.of(account);
+    if (!ourStart) return { dueAt: nextLook(), bookmark: lastDay };
+
+    const dueAt = (day: string): Date => runDueAt(this.calendar, day);
+    let day = lastDay ? addDays(lastDay, 1) : this.calendar.dayOf(ourStart);
+    for (; dueAt(day) <= this.clock.now(); day = addDays(day, 1)) {
+      if (this.lock.isStopping) return { dueAt: this.clock.now(), bookmark: lastDay };
+      // A replica that started before a change of time zone would use the day up with its old hours.
+      await this.calendar.requireCurrent();
+      // The first run reaches back to the start of its month, so that the month can be closed.
+      const from = lastDay ? day : daysOf(monthOf(day)).from;
+      await this.runs.onSchedule({ account, startedBy: 'schedule', from, to: day });
+      lastDay = day;
+    }
+    // Between runs, so that what is stuck does not wait for the night. It asks nothing of Stripe.
+    if (!this.lock.isStopping) await this.review.operations(account, {});
+    return {
+      dueAt: new Date(Math.min(dueAt(day).getTime(), nextLook().getTime())),
+      bookmark: lastDay,
+    };
+  }
+}

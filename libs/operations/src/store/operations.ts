@@ -1,0 +1,127 @@
+import { Injectable } from '@nestjs/common';
+import { after, Clock, DAY_MS, Log, newId } from '#core';
+import { Database, groupedLookup, type Table, WorkQueue, type Write } from '#db';
+import { type Claimed, type Identity, Operation } from './operation.entity.js';
+import type { OperationResponse } from './operation-response.js';
+
+const ANSWER_RETENTION_MS = 30 * DAY_MS;
+
+type Key = Pick<Identity, 'tenantId' | 'keyScope' | 'keyDigest'>;
+
+/** A change to an operation's place in the queue, and its answer once that is decided. */
+export type Progress = Partial<
+  Pick<Operation, 'dueAt' | 'leasedUntil' | 'leaseOwner' | 'attempts' | 'lastError'>
+> & { answer?: OperationResponse };
+
+export function keyOf({ tenantId, keyDigest, keyScope }: Key): string {
+  return `${tenantId} ${keyDigest} ${keyScope}`;
+}
+
+@Injectable()
+export class Operations {
+  readonly queue: WorkQueue<Operation>;
+  readonly find: (key: Key) => Promise<Claimed | undefined>;
+  private readonly table: Table<Operation>;
+
+  constructor(
+    private readonly database: Database,
+    private readonly clock: Clock,
+    log: Log,
+  ) {
+    this.table = database.table(Operation);
+    this.queue = new WorkQueue(database, this.table, clock, log);
+    const select = this.table.selecting([
+      'id',
+      'tenantId',
+      'keyScope',
+      'keyDigest',
+      'fingerprint',
+      'subjectId',
+      'answerStatus',
+      'answerBody',
+    ]);
+    this.find = groupedLookup<Key, Key & Claimed>(
+      (keys) =>
+        select('WHERE key_digest IN (?) AND tenant_id IN (?) AND key_scope IN (?)', [
+          keys.map(({ keyDigest }) => keyDigest),
+          [...new Set(keys.map(({ tenantId }) => tenantId))],
+          [...new Set(keys.map(({ keyScope }) => keyScope))],
+        ]),
+      keyOf,
+    );
+  }
+
+  /** A new operation, leased to this process. It exists once `claim(operation)` is committed. */
+  open(identity: Identity, kind: string, subjectId: string, queue = ''): Operation {
+    const createdAt = this.clock.now();
+    return {
+      id: newId('op'),
+      ...identity,
+      kind,
+      queue,
+      subjectId,
+      ...this.queue.leasedFromBirth(createdAt),
+      answerStatus: null,
+      answerBody: null,
+      answerExpiresAt: null,
+      createdAt,
+    };
+  }
+
+  /** The write that takes the key. The unique index lets one such write through. */
+  claim(operation: Operation): Write {
+    return this.table.insert(operation);
+  }
+
+  /** The write that gives up an operation's key, for the earlier one that a restore had lost. */
+  releaseKey(id: string): Write {
+    return this.table.update(id, { keyDigest: null });
+  }
+
+  progress(id: string, { answer, ...queueChanges }: Progress): Write {
+    if (!answer) return this.table.update(id, queueChanges);
+    return this.table.update(id, {
+      ...queueChanges,
+      answerStatus: answer.status,
+      answerBody: answer.body,
+      answerExpiresAt: after(this.clock.now(), ANSWER_RETENTION_MS),
+    });
+  }
+
+  get(id: string): Promise<Operation | undefined> {
+    return this.table.get(id);
+  }
+
+  /** Operations whose last attempt did not go well, or that are overdue by `overdueAt`. */
+  listStuck(overdueAt: Date, limit: number): Promise<Operation[]> {
+    return this.table.select(
+      'WHERE due_at IS NOT NULL AND (last_error IS NOT NULL OR due_at < ?) ORDER BY created_at LIMIT ?',
+      [overdueAt, limit],
+    );
+  }
+
+  /** Gives false if the operation is finished. */
+  async makeDue(id: string): Promise<boolean> {
+    const sql = 'UPDATE operations SET due_at = ? WHERE id = ? AND due_at IS NOT NULL';
+    return (await this.database.execute(sql, [this.clock.now(), id])) > 0;
+  }
+
+  /** Ends the backoff of a queue's operations. */
+  retryNow(queue: string): Promise<number> {
+    const now = this.clock.now();
+    return this.database.executeInBatches(
+      `UPDATE operations FORCE INDEX (by_due_time) SET due_at = ?
+       WHERE due_at > ? AND queue = ? AND last_error IS NOT NULL`,
+      [now, now, queue],
+    );
+  }
+
+  /** Drops old answers. The rows stay, so their keys can never start a second operation. */
+  purgeAnswers(): Promise<number> {
+    return this.database.executeInBatches(
+      `UPDATE operations SET answer_status = NULL, answer_body = NULL, answer_expires_at = NULL
+       WHERE answer_expires_at < ? AND due_at IS NULL`,
+      [this.clock.now()],
+    );
+  }
+}

@@ -1,0 +1,31 @@
+import type { TenantCaller } from '#access';
+import type { Identity } from '#operations';
+import type { ProviderMetadata } from '#providers';
+
+/** An identity in one metadata value, without the key itself. Only a reference is ever a scope. */
+export function keyTag({ keyScope, keyDigest, fingerprint }: Identity): string {
+  return `${keyScope === '' ? 'm' : 'c'}.${keyDigest}.${fingerprint}`;
+}
+
+export function isFromCheckout({ key }: ProviderMetadata): boolean {
+  return key.startsWith('c.');
+}
+
+export function identityFromTags(
+  tenantId: string,
+  { key, reference = '' }: ProviderMetadata,
+): Identity {
+  const [, scope, keyDigest, fingerprint] = /^([mc])\.([\w-]{43})\.([\w-]{43})$/.exec(key) ?? [];
+  if (!keyDigest || !fingerprint) return keyless(tenantId);
+  const keyScope = scope === 'c' ? reference : '';
+  return { tenantId, keyScope, keyDigest, idempotencyKey: null, fingerprint };
+}
+
+export function keyless(tenantId: string): Identity {
+  return { tenantId, keyScope: '', keyDigest: null, idempotencyKey: null, fingerprint: null };
+}
+
+/** A browser's keys live under its order's reference, so they can never meet the merchant's. */
+export function keyScopeOf(caller: TenantCaller): string {
+  return caller.role === 'checkout' ? caller.token.reference : '';
+}

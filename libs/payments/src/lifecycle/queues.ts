@@ -1,0 +1,23 @@
+import { isCharging, type Payment } from './payment.entity.js';
+
+// Each account has two queues: one for payments inside their charge window, and one for the rest.
+const CHARGES = ' charges';
+
+export function chargeQueue(account: string): string {
+  return account + CHARGES;
+}
+
+export function otherQueue(account: string): string {
+  return account;
+}
+
+/** The account whose charges a queue holds, if it is such a queue. */
+export function accountCharging(queue: string): string | undefined {
+  return queue.endsWith(CHARGES) ? queue.slice(0, -CHARGES.length) : undefined;
+}
+
+/** One with no intent stays when its window ends: failing it takes no call. */
+export function queueFor(payment: Payment, now: Date): string {
+  const isCharge = isCharging(payment, now) || payment.providerId === null;
+  return isCharge ? chargeQueue(payment.account) : otherQueue(payment.account);
+}

@@ -1,0 +1,113 @@
+import { Injectable } from '@nestjs/common';
+import { after, Clock, CodedError, MINUTE_MS, type Page, toPage } from '#core';
+import { Database } from '#db';
+import { type Operation, Operations } from '#operations';
+import { OPEN_OPERATIONS } from '../store/open-operations.sql.js';
+import { type HistoryDto, toHistoryDto } from '../responses/history.dto.js';
+import { PaymentStore } from '../store/payment.store.js';
+
+// A worker takes a due operation within a second, so one that is this late has no worker.
+const OVERDUE_MS = MINUTE_MS;
+const MAX_HISTORY_LINES = 50;
+
+export interface OperationView {
+  id: string;
+  kind: string;
+  subject_id: string;
+  payment_id: string;
+  /** Of the payment or the refund. */
+  status: string;
+  attempts: number;
+  due_at: Date | null;
+  last_error: string | null;
+  provider_request_id: string | null;
+  created_at: Date;
+}
+
+export interface PendingCount {
+  kind: string;
+  count: number;
+  oldest: Date | null;
+}
+
+/** What operators need to see of the work that has no outcome yet, across tenants. */
+@Injectable()
+export class OpenOperations {
+  constructor(
+    private readonly operations: Operations,
+    private readonly store: PaymentStore,
+    private readonly database: Database,
+    private readonly clock: Clock,
+  ) {}
+
+  /** Oldest first. */
+  async stuck(limit: number): Promise<Page<OperationView>> {
+    const stuck = await this.operations.listStuck(after(this.clock.now(), -OVERDUE_MS), limit + 1);
+    const views = await Promise.all(stuck.map((operation) => this.view(operation)));
+    return toPage(views, limit, (view) => view);
+  }
+
+  async show(id: string): Promise<OperationView & { history: HistoryDto[] }> {
+    const view = await this.view(await this.operation(id));
+    const latest = await this.store.history.select(
+      'WHERE payment_id = ? ORDER BY version DESC LIMIT ?',
+      [view.payment_id, MAX_HISTORY_LINES],
+    );
+    return { ...view, history: latest.reverse().map(toHistoryDto) };
+  }
+
+  /** Brings the next attempt forward. It is the same attempt, under the same rules. */
+  async retry(id: string): Promise<void> {
+    await this.operation(id);
+    if (!(await this.operations.makeDue(id))) {
+      throw new CodedError('invalid_request', `${id} is finished, so there is nothing to retry`);
+    }
+  }
+
+  /** Operations whose outcome is unknown. Those that wait on a shopper, a bank or finance are not. */
+  pending(): Promise<PendingCount[]> {
+    return this.database.query(
+      `SELECT 'payment' kind, COUNT(*) count, MIN(created_at) oldest
+       FROM payments WHERE status = 'pending'
+       UNION ALL
+       SELECT kind, COUNT(*), MIN(created_at) FROM ${OPEN_OPERATIONS}
+       WHERE kind <> 'payment' AND waits_on = 'stripe' AND NOT is_with_finance GROUP BY kind`,
+    );
+  }
+
+  async flaggedRefunds(): Promise<number> {
+    const sql = 'SELECT COUNT(*) count FROM refunds WHERE flagged_at IS NOT NULL';
+    return (await this.database.query<{ count: number }>(sql))[0]?.count ?? 0;
+  }
+
+  private async operation(id: string): Promise<Operation> {
+    const operation = await this.operations.get(id);
+    if (!operation) throw new CodedError('not_found', 'There is no operation with that id');
+    return operation;
+  }
+
+  private async view(operation: Operation): Promise<OperationView> {
+    const { id, kind, subjectId } = operation;
+    const subject = await (kind.endsWith('refund')
+      ? this.store.refund(subjectId)
+      : this.store.payment(subjectId));
+    const paymentId = 'paymentId' in subject ? subject.paymentId : subject.id;
+    const [lastReply] = await this.store.history.select(
+      `WHERE payment_id = ? AND operation_id = ? AND provider_request_id IS NOT NULL
+       ORDER BY version DESC LIMIT 1`,
+      [paymentId, id],
+    );
+    return {
+      id,
+      kind,
+      subject_id: subjectId,
+      payment_id: paymentId,
+      status: subject.status,
+      attempts: operation.attempts,
+      due_at: operation.dueAt,
+      last_error: operation.lastError,
+      provider_request_id: lastReply?.providerRequestId ?? null,
+      created_at: operation.createdAt,
+    };
+  }
+}

@@ -1,0 +1,225 @@
+import { Injectable } from '@nestjs/common';
+import { CodedError, getOrAdd, Log, SECOND_MS, untilDeadline } from '#core';
+import { Database } from '#db';
+import { Operations } from '#operations';
+import {
+  BACKGROUND,
+  isForbidden,
+  notRun,
+  ProviderException,
+  Providers,
+  REQUEST,
+  type ProviderError,
+  unlessForbidden,
+} from '#providers';
+import type { Run } from '../store/run.js';
+import { Recoveries, RecoveryFailedError } from './recoveries.js';
+import { RestoreCheck, type Subject, SUBJECTS } from './restore-check.js';
+
+// How soon a replica events another's recovery, or a restore that cut none of its connections.
+const POLL_EVERY_MS = SECOND_MS;
+const SHORTEST_WAIT_MS = 2 * SECOND_MS;
+// A loss that shows only among the intents may have taken a refund's cancellation, or its payment.
+const CHECKS_FOR: Record<Subject, readonly Subject[]> = { intents: ['intents'], refunds: SUBJECTS };
+
+const STILL_CHECKING = notRun('the check after a restore has not finished');
+const RECOVERED = notRun('a recovery has just finished, and may have changed it');
+
+/** What this replica knows of one account's intents, or of its refunds. */
+interface Gate {
+  /** The database's epoch at the last check that passed. */
+  checkedEpoch?: number;
+  openUntilMs: number;
+  isRecovering: boolean;
+  /** Why the last check could not be made. */
+  failure?: ProviderError;
+  lastClaimId?: string;
+  checking?: Promise<void>;
+  opening?: Promise<ProviderError | undefined>;
+}
+
+/**
+ * Lets money move only while the database is known not to have lost anything. Intents and refunds
+ * are checked apart, so that a key that may not read refunds still takes payments.
+ */
+@Injectable()
+export class RestoreGuard {
+  private readonly gates = new Map<string, Gate>();
+
+  constructor(
+    private readonly database: Database,
+    private readonly check: RestoreCheck,
+    private readonly recoveries: Recoveries,
+    private readonly operations: Operations,
+    private readonly providers: Providers,
+    private readonly log: Log,
+  ) {}
+
+  /** Checks every account as the service starts. A check that is slow, or fails, keeps its gate shut. */
+  async start(): Promise<void> {
+    const checks = this.providers.accounts.flatMap((account) =>
+      SUBJECTS.map((subject) => this.open(account, subject)),
+    );
+    await untilDeadline(Promise.allSettled(checks), Date.now() + SHORTEST_WAIT_MS);
+  }
+
+  /** Before a call that moves money. Gives the reason why it cannot be made now, if there is one. */
+  async obstacle(account: string, subject: Subject, run: Run): Promise<ProviderError | undefined> {
+    if (run.actor === 'recovery' || this.isOpen(account, subject)) return undefined;
+    const { giveUpAtMs } = run;
+    return giveUpAtMs === undefined
+      ? this.open(account, subject)
+      : this.openBy(account, subject, giveUpAtMs);
+  }
+
+  /**
+   * Before a claim. While Stripe cannot be asked, keys are still taken: nothing is sent for them
+   * until the check has passed, and a recovery settles any clash.
+   */
+  async admit(account: string, subject: Subject, deadlineMs: number): Promise<void> {
+    const gate = this.gate(account, subject);
+    // A refund that could be neither sent nor cancelled would only hold its amount.
+    const refusesForbidden = (): boolean => subject === 'refunds' && isForbidden(gate.failure);
+    const isOutage = gate.failure && !gate.isRecovering && !refusesForbidden();
+    if (this.isOpen(account, subject) || isOutage) return;
+    const untilMs = Math.max(deadlineMs, Date.now() + SHORTEST_WAIT_MS);
+    await untilDeadline(this.open(account, subject), untilMs);
+    if (gate.isRecovering) {
+      throw new CodedError(
+        'recovering',
+        'Send the same request again, with the same Idempotency-Key',
+      );
+    }
+    if (refusesForbidden())
+      throw new CodedError('provider_unavailable', gate.failure?.reason ?? '');
+  }
+
+  /**
+   * For work whose refusal rests on stored rows. A restored database may lack the row or hold an old
+   * one, and no client repeats a 404 or a 409, so the refusal stands only once the check has passed.
+   */
+  async vouchFor<Result>(
+    account: string,
+    subject: Subject,
+    work: () => Promise<Result>,
+  ): Promise<Result> {
+    const wasOpen = this.isOpen(account, subject);
+    try {
+      return await work();
+    } catch (error) {
+      const isSure = wasOpen && this.isOpen(account, subject);
+      if (isSure || !(error instanceof CodedError) || !this.providers.accounts.includes(account))
+        throw error;
+      const obstacle = await this.openBy(account, subject, Date.now() + SHORTEST_WAIT_MS);
+      if (isForbidden(obstacle)) throw error;
+      if (!obstacle || obstacle === RECOVERED) return work();
+      throw new CodedError(
+        'recovering',
+        'The database is being checked against Stripe; send the same request again',
+      );
+    }
+  }
+
+  claimed(account: string, subject: Subject, operationId: string): void {
+    this.gate(account, subject).lastClaimId = operationId;
+  }
+
+  /** Checks all that is new at Stripe. It finds a loss that no replica noticed, and keeps the next check short. */
+  async audit(account: string): Promise<void> {
+    for (const subject of SUBJECTS) {
+      await this.check.run(account, subject, BACKGROUND).catch(unlessForbidden);
+    }
+    while (await this.recoveries.isOpen(account)) await this.recoveries.join(account);
+  }
+
+  private isOpen(account: string, subject: Subject): boolean {
+    const { openUntilMs } = this.gate(account, subject);
+    return this.isChecked(account, subject) && performance.now() < openUntilMs;
+  }
+
+  private isChecked(account: string, subject: Subject): boolean {
+    return this.gate(account, subject).checkedEpoch === this.database.connections.epoch;
+  }
+
+  private runCheck(account: string, subject: Subject, isRetry: boolean): Promise<void> {
+    const gate = this.gate(account, subject);
+    const { epoch } = this.database.connections;
+    gate.checking ??= this.check
+      .run(account, subject, { ...REQUEST, isRetry })
+      .then(() => {
+        gate.openUntilMs = 0;
+        gate.checkedEpoch = epoch;
+      })
+      .finally(() => (gate.checking = undefined));
+    return gate.checking;
+  }
+
+  private async openBy(
+    account: string,
+    subject: Subject,
+    deadlineMs: number,
+  ): Promise<ProviderError | undefined> {
+    const opening = this.open(account, subject).then((error) => ({ error }));
+    return ((await untilDeadline(opening, deadlineMs)) ?? { error: STILL_CHECKING }).error;
+  }
+
+  private open(account: string, subject: Subject): Promise<ProviderError | undefined> {
+    const gate = this.gate(account, subject);
+    gate.opening ??= this.verify(account, subject, gate)
+      .catch((error: unknown) => {
+        if (!(error instanceof ProviderException || error instanceof RecoveryFailedError))
+          throw error;
+        if (!gate.failure)
+          this.log.error(
+            { err: error, account, subject },
+            'no money moves until the check after a restore has passed',
+          );
+        const cause = error instanceof ProviderException ? error.providerError : undefined;
+        // Whatever became of the list, the call that waits here was not made.
+        gate.failure = {
+          ...notRun(cause?.reason ?? error.message),
+          forbidden: isForbidden(cause),
+        };
+        return gate.failure;
+      })
+      .finally(() => (gate.opening = undefined));
+    return gate.opening;
+  }
+
+  /** Ends on a poll, because a check can pass on what another replica's recovery has half done. */
+  private async verify(
+    account: string,
+    subject: Subject,
+    gate: Gate,
+  ): Promise<ProviderError | undefined> {
+    for (let hasRecovered = false; ;) {
+      const findUnchecked = (): Subject | undefined =>
+        CHECKS_FOR[subject].find((one) => !this.isChecked(account, one));
+      // The other gate's check could open a recovery, and end, while this poll is in flight.
+      const pollCounts = !findUnchecked();
+      const { lastClaimId } = gate;
+      const [isRecovering, hasLastClaim] = await Promise.all([
+        this.recoveries.isOpen(account),
+        lastClaimId === undefined || this.operations.get(lastClaimId),
+      ]);
+      gate.isRecovering = isRecovering;
+      if (isRecovering || !hasLastClaim) gate.checkedEpoch = gate.lastClaimId = undefined;
+      const unchecked = findUnchecked();
+      if (isRecovering) {
+        hasRecovered = true;
+        await this.recoveries.join(account);
+      } else if (unchecked) {
+        await this.runCheck(account, unchecked, !!gate.failure);
+      } else if (pollCounts) {
+        gate.openUntilMs = performance.now() + POLL_EVERY_MS;
+        gate.failure = undefined;
+        return hasRecovered ? RECOVERED : undefined;
+      }
+    }
+  }
+
+  private gate(account: string, subject: Subject): Gate {
+    const closed = (): Gate => ({ openUntilMs: 0, isRecovering: false });
+    return getOrAdd(this.gates, `${account} ${subject}`, closed);
+  }
+}

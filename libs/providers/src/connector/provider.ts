@@ -1,0 +1,5 @@
+/** What holds for all of a provider's accounts. It is pure: nothing here makes a call. */
+export interface Provider {
+  /** As messages name it. */
+  name: string;
+}

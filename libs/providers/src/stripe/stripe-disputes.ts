@@ -1,0 +1,46 @@
+import type Stripe from 'stripe';
+import { z } from 'zod';
+import type { DisputeEntry, ProviderDispute } from '../connector/provider-dispute.js';
+import { FEE_CATEGORIES } from './stripe-fees.js';
+import { fromSeconds, idOf } from './stripe-objects.js';
+
+// Stripe's lists of statuses and reasons are open, so any word that fits its column is kept.
+const WORD = z.string().min(1).max(64).catch('unknown');
+const DEADLINE = z.object({ due_by: z.int().positive() });
+const TRANSACTION = z.object({
+  id: z.string(),
+  amount: z.int(),
+  currency: z.string().length(3),
+  created: z.int(),
+  reporting_category: z.string().catch(''),
+});
+const TRANSACTIONS = z.array(TRANSACTION.nullable().catch(null)).catch([]);
+
+/** Does not throw for an odd dispute, which would hide the rest of a list. */
+export function toDispute(dispute: Stripe.Dispute): ProviderDispute {
+  const deadline = DEADLINE.safeParse(dispute.evidence_details).data;
+  return {
+    id: dispute.id,
+    intentId: idOf(dispute.payment_intent),
+    status: WORD.parse(dispute.status),
+    reason: WORD.parse(dispute.reason),
+    amount: dispute.amount,
+    currency: dispute.currency,
+    entries: toEntries(dispute),
+    dueBy: deadline ? fromSeconds(deadline.due_by) : null,
+    createdAt: fromSeconds(dispute.created),
+  };
+}
+
+/** Leaves out fees, which the report books, and unreadable rows, which the report raises. */
+function toEntries({ balance_transactions }: Stripe.Dispute): DisputeEntry[] {
+  const entries = new Map<string, DisputeEntry>();
+  for (const row of TRANSACTIONS.parse(balance_transactions)) {
+    if (!row || FEE_CATEGORIES.includes(row.reporting_category)) continue;
+    const { id, amount, currency, created } = row;
+    entries.set(id, { id, amount, currency, createdAt: fromSeconds(created) });
+  }
+  return [...entries.values()].sort(
+    (left, right) => left.createdAt.getTime() - right.createdAt.getTime(),
+  );
+}

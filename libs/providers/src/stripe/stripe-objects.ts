@@ -1,0 +1,165 @@
+import type Stripe from 'stripe';
+import {
+  type ProviderPayment,
+  type ListedPayment,
+  type Listing,
+  type ProviderRefund,
+  TAG_PREFIX,
+  type ProviderMetadata,
+} from '../connector/objects.js';
+import { deadlineOf } from './stripe-deadlines.js';
+import { toFailure } from './stripe-failures.js';
+
+/** Stripe's largest page. */
+export const PAGE_SIZE = 100;
+
+const INTENT_STATUSES: Record<string, ProviderPayment['status']> = {
+  requires_payment_method: 'requires_payment_method',
+  // A method is attached but has not been tried.
+  requires_confirmation: 'requires_payment_method',
+  requires_action: 'requires_action',
+  processing: 'processing',
+  requires_capture: 'requires_capture',
+  succeeded: 'succeeded',
+  canceled: 'canceled',
+};
+
+export const REFUND_STATUSES: Record<string, ProviderRefund['status']> = {
+  pending: 'processing',
+  requires_action: 'processing',
+  succeeded: 'succeeded',
+  failed: 'failed',
+  canceled: 'failed',
+};
+
+export function toSeconds(time: Date): number {
+  return Math.floor(time.getTime() / 1000);
+}
+
+export function fromSeconds(seconds: number): Date {
+  return new Date(seconds * 1000);
+}
+
+/** The id of a field that may or may not have been expanded. */
+export function idOf(field: string | { id: string } | null | undefined): string | null {
+  return typeof field === 'string' ? field : (field?.id ?? null);
+}
+
+export function toMetadata(tags: ProviderMetadata): Record<string, string> {
+  const metadata: Record<string, string> = {};
+  for (const [name, value] of Object.entries(tags) as [string, string | undefined][]) {
+    if (value !== undefined) metadata[TAG_PREFIX + name] = value;
+  }
+  return metadata;
+}
+
+export function toTags(metadata: Stripe.Metadata | null | undefined): ProviderMetadata | null {
+  const tag = (name: keyof ProviderMetadata): string | undefined => metadata?.[TAG_PREFIX + name];
+  const [deployment, tenant, payment, key] = [
+    tag('deployment'),
+    tag('tenant'),
+    tag('payment'),
+    tag('key'),
+  ];
+  if (!deployment || !tenant || !payment || !key) return null;
+  return { deployment, tenant, payment, key, refund: tag('refund'), reference: tag('reference') };
+}
+
+/** Stripe's status lists are open, and a status that we do not know must not be guessed at. */
+export function toIntent(intent: Stripe.PaymentIntent): ProviderPayment {
+  const status = INTENT_STATUSES[intent.status];
+  if (!status) throw new Error(`${intent.id} has the unknown status ${intent.status}`);
+  return withStatus(intent, status);
+}
+
+function withStatus<Status>(
+  intent: Stripe.PaymentIntent,
+  status: Status,
+): Omit<ProviderPayment, 'status'> & { status: Status } {
+  const { id, amount, currency, amount_received: amountReceived } = intent;
+  requireAmount(intent);
+  if (!Number.isSafeInteger(amountReceived) || currency?.length !== 3) {
+    throw new Error(`${id} does not say what it has received`);
+  }
+  return {
+    id,
+    status,
+    amount,
+    currency,
+    amountReceived,
+    chargeId: idOf(intent.latest_charge),
+    paymentMethod: idOf(intent.payment_method),
+    lastFailure: intent.last_payment_error ? toFailure(intent.last_payment_error) : null,
+    expired: ['automatic', 'expired'].includes(intent.cancellation_reason ?? ''),
+    deadline: deadlineOf(intent),
+    clientAction: { clientSecret: intent.client_secret, nextAction: intent.next_action },
+  };
+}
+
+function requireAmount({ id, amount }: Stripe.PaymentIntent | Stripe.Refund): void {
+  if (!id || !Number.isSafeInteger(amount) || amount <= 0) throw new Error(`${id} has no amount`);
+}
+
+export function toListedIntent(intent: Stripe.PaymentIntent): ListedPayment {
+  const tags = toTags(intent.metadata);
+  const metadata = Object.entries(intent.metadata).filter(([key]) => !key.startsWith(TAG_PREFIX));
+  return {
+    ...withStatus(intent, INTENT_STATUSES[intent.status] ?? null),
+    tags,
+    createdAt: fromSeconds(intent.created),
+    terms: {
+      amount: intent.amount,
+      currency: intent.currency,
+      reference: tags?.reference,
+      capture_method: intent.capture_method === 'manual' ? 'manual' : undefined,
+      customer: idOf(intent.customer) ?? undefined,
+      description: intent.description ?? undefined,
+      metadata: Object.fromEntries(metadata),
+    },
+  };
+}
+
+export function toRefund(refund: Stripe.Refund): ProviderRefund {
+  requireAmount(refund);
+  const status = REFUND_STATUSES[refund.status ?? ''] ?? 'pending';
+  const code = refund.failure_reason ?? `refund_${refund.status}`;
+  const message = 'Stripe could not return the money';
+  return {
+    id: refund.id,
+    intentId: idOf(refund.payment_intent),
+    status,
+    rawStatus: refund.status,
+    amount: refund.amount,
+    currency: refund.currency ?? null,
+    reason: refund.reason,
+    failure: status === 'failed' ? { code, decline_code: null, message } : null,
+    tags: toTags(refund.metadata),
+    createdAt: fromSeconds(refund.created),
+  };
+}
+
+/**
+ * Before API version 2025-03-31, a partial capture made a Refund of the rest. Only its balance
+ * transaction, which must be expanded, tells it from a real one.
+ */
+export function isCaptureReversal({
+  id,
+  status,
+  balance_transaction: row,
+}: Stripe.Refund): boolean {
+  if (row && typeof row === 'object') return row.reporting_category === 'partial_capture_reversal';
+  // A real refund has no row while it waits for funds or for the customer, or if it ended there.
+  if (status !== 'succeeded') return false;
+  throw new Error(`${id} has no balance transaction yet`);
+}
+
+/** `convert` may give `undefined` to leave an object out. */
+export function toListing<Body extends { id: string }, Item>(
+  list: Stripe.ApiList<Body>,
+  convert: (body: Body) => Item | undefined,
+): Listing<Item> {
+  return {
+    items: list.data.map((body) => convert(body)).filter((item) => item !== undefined),
+    next: list.has_more ? (list.data.at(-1)?.id ?? null) : null,
+  };
+}

@@ -1,0 +1,5 @@
+import type { Provider } from '../connector/provider.js';
+
+export const STRIPE: Provider = {
+  name: 'Stripe',
+};

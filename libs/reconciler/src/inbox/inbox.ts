@@ -1,0 +1,62 @@
+import { Injectable } from '@nestjs/common';
+import { Gauge, Registry } from 'prom-client';
+import { after, Clock, DAY_MS, Log } from '#core';
+import { Database, queuedFor, type Table, WorkQueue } from '#db';
+import { PaymentSync } from '#payments';
+import type { ProviderEvent } from '#providers';
+import { InboxEvent } from './inbox-event.entity.js';
+
+// Past Stripe's three days of retries. A repeat after that only costs a read.
+const RETENTION_MS = 7 * DAY_MS;
+
+/** Stripe's events, from webhooks and the sweep alike, kept until they have been acted on. */
+@Injectable()
+export class Inbox {
+  readonly queue: WorkQueue<InboxEvent>;
+  private readonly table: Table<InboxEvent>;
+  private readonly lastHeard: Gauge<'account' | 'source'>;
+
+  constructor(
+    private readonly database: Database,
+    private readonly sync: PaymentSync,
+    private readonly clock: Clock,
+    log: Log,
+    registry: Registry,
+  ) {
+    this.lastHeard = new Gauge({
+      name: 'payonce_last_stripe_event_timestamp_seconds',
+      help: 'When this replica last got an event from Stripe, by webhook or by sweep',
+      labelNames: ['account', 'source'],
+      registers: [registry],
+    });
+    this.table = database.table(InboxEvent);
+    this.queue = new WorkQueue(database, this.table, clock, log);
+  }
+
+  /** Returns once the event is durable, or is known to change nothing. It never waits on Stripe. */
+  async accept(
+    account: string,
+    received: ProviderEvent,
+    source: InboxEvent['source'],
+  ): Promise<void> {
+    this.lastHeard.setToCurrentTime({ account, source });
+    const event = { ...received, account, source };
+    if (!(await this.sync.affectedBy(event))) return;
+    const receivedAt = this.clock.now();
+    await this.database.commit([
+      this.table.insertIfAbsent({ ...event, ...queuedFor(receivedAt), receivedAt }),
+    ]);
+  }
+
+  async process(event: InboxEvent): Promise<void> {
+    await this.sync.follow(event, event.source === 'webhook' ? 'webhook' : 'reconciler');
+    await this.queue.release(event, { dueAt: null, lastError: null });
+  }
+
+  purge(): Promise<number> {
+    return this.database.executeInBatches(
+      'DELETE FROM provider_events WHERE due_at IS NULL AND received_at < ?',
+      [after(this.clock.now(), -RETENTION_MS)],
+    );
+  }
+}

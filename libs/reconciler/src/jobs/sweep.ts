@@ -1,0 +1,79 @@
+import { Injectable } from '@nestjs/common';
+import { after, Clock, MINUTE_MS } from '#core';
+import { Jobs } from '#db';
+import { AccountStart, RestoreGuard } from '#payments';
+import { BACKGROUND, eachPage, Providers } from '#providers';
+import { Inbox } from '../inbox/inbox.js';
+
+const BUSY_INTERVAL_MS = MINUTE_MS;
+// 3,720 reads in a month of 31 days, of the 10,000 that Stripe allows an account with no sales.
+const IDLE_INTERVAL_MS = 12 * MINUTE_MS;
+// An event can appear in the list some time after its `created`, so each sweep overlaps the last.
+// Going far back every minute would list a busy account's events many times over.
+const OVERLAP_MS = MINUTE_MS;
+const DEEP_OVERLAP_MS = 15 * MINUTE_MS;
+const DEEP_INTERVAL_MS = 10 * MINUTE_MS;
+// A sweep that fails starts again from its first page, so a long one must outlast a stray fault.
+const TRIES_PER_PAGE = 3;
+
+interface Bookmark {
+  sweptAtMs: number;
+  deepAtMs: number;
+  intervalMs: number;
+}
+
+/** Lists Stripe's events, so that the service is right even if no webhook ever arrives. */
+@Injectable()
+export class Sweep {
+  constructor(
+    private readonly providers: Providers,
+    private readonly inbox: Inbox,
+    private readonly accountStart: AccountStart,
+    private readonly guard: RestoreGuard,
+    private readonly clock: Clock,
+    jobs: Jobs,
+  ) {
+    for (const account of providers.accounts) {
+      jobs.define({ id: `sweep:${account}`, run: (bookmark) => this.run(account, bookmark) });
+    }
+  }
+
+  private async run(
+    account: string,
+    saved: string | null,
+  ): Promise<{ dueAt: Date; bookmark?: string }> {
+    const startedAt = this.clock.now();
+    const last = saved === null ? await this.origin(account) : (JSON.parse(saved) as Bookmark);
+    if (!last) return { dueAt: after(startedAt, BUSY_INTERVAL_MS) };
+
+    const provider = this.providers.payments(account, BACKGROUND);
+    const sweptAtMs = startedAt.getTime();
+    const isDeep = sweptAtMs - last.deepAtMs >= DEEP_INTERVAL_MS;
+    const since = new Date(isDeep ? last.deepAtMs - DEEP_OVERLAP_MS : last.sweptAtMs - OVERLAP_MS);
+    let isBusy = false;
+    let hasEvents = false;
+    for await (const events of eachPage(
+      (cursor) => provider.listEvents(since, cursor),
+      TRIES_PER_PAGE,
+    )) {
+      await Promise.all(events.map((event) => this.inbox.accept(account, event, 'sweep')));
+      hasEvents ||= events.length > 0;
+      isBusy ||= events.some(({ createdAt }) => createdAt.getTime() >= last.sweptAtMs);
+    }
+    // With no event no money has moved, and an idle account's reads are rationed.
+    if (hasEvents) await this.guard.audit(account);
+    const intervalMs = isBusy ? BUSY_INTERVAL_MS : Math.min(2 * last.intervalMs, IDLE_INTERVAL_MS);
+    const bookmark: Bookmark = {
+      sweptAtMs,
+      deepAtMs: isDeep ? sweptAtMs : last.deepAtMs,
+      intervalMs,
+    };
+    return { dueAt: after(this.clock.now(), intervalMs), bookmark: JSON.stringify(bookmark) };
+  }
+
+  private async origin(account: string): Promise<Bookmark | undefined> {
+    const firstMs = (await this.accountStart.of(account))?.getTime();
+    if (firstMs === undefined) return undefined;
+    return { sweptAtMs: firstMs, deepAtMs: firstMs, intervalMs: BUSY_INTERVAL_MS };
+  }
+}

@@ -1,0 +1,114 @@
+import { execFile } from 'node:child_process';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { newSecret, SECOND_MS, KeyedMutex } from '#core';
+import { type LocalDatabase, startLocalDatabase } from '#sandbox/local-database';
+import { type Simulator, startSimulator } from '#sandbox/stripe-simulator';
+import { Replica } from './replica.js';
+
+const REPLICAS = 3;
+
+/** The service's waits, cut to seconds so that a pause or a slow request outlasts them. */
+export const WAITS_MS = {
+  request: 1 * SECOND_MS,
+  stripe: 2 * SECOND_MS,
+  chargeWindow: 4 * SECOND_MS,
+  shopper: 6 * SECOND_MS,
+};
+
+/** A database, a simulator and the replicas, all on loopback and all the drill's own. */
+export class DrillSystem {
+  database!: LocalDatabase;
+  simulator!: Simulator;
+  replicas: Replica[] = [];
+  merchantKey = '';
+  financeKey = '';
+  /** Every replica's settings. */
+  environment: NodeJS.ProcessEnv = {};
+  private readonly mutex = new KeyedMutex();
+  private readonly stops: (() => Promise<unknown>)[] = [];
+
+  constructor(
+    private readonly mainFile: string,
+    private readonly signal: AbortSignal,
+    private readonly onCrash: (error: Error) => void,
+  ) {}
+
+  async start(): Promise<void> {
+    const dataDir = await mkdtemp(join(tmpdir(), 'payonce-drill-'));
+    this.stops.push(() => rm(dataDir, { recursive: true, force: true, maxRetries: 3 }));
+    this.database = await startLocalDatabase({
+      dataDir,
+      serverArguments: ['--innodb-buffer-pool-size=512M'],
+    });
+    this.stops.push(() => this.database.kill().then(() => this.database.stop()));
+    const secret = newSecret('whsec');
+    this.simulator = await startSimulator({ webhook: { secret } });
+    this.stops.push(() => this.simulator.close());
+
+    this.environment = this.environmentWith(secret);
+    await this.run(['migrate']);
+    [this.merchantKey, this.financeKey] = await Promise.all([
+      this.createKey(['--role', 'merchant', '--tenant', 'drill']),
+      this.createKey(['--role', 'finance', '--name', 'drill']),
+    ]);
+
+    const serve = [process.execPath, this.mainFile, 'serve'];
+    this.replicas = Array.from(
+      { length: REPLICAS },
+      () => new Replica(serve, this.environment, this.onCrash),
+    );
+    this.stops.push(() => this.killReplicas());
+    await Promise.all(this.replicas.map((replica) => replica.start()));
+  }
+
+  async killReplicas(): Promise<void> {
+    await Promise.all(this.replicas.map((replica) => replica.kill()));
+  }
+
+  urls(): string[] {
+    return this.replicas.flatMap(({ url }) => url ?? []);
+  }
+
+  /** A replica will not start without its database, so whatever stops or starts either takes turns. */
+  inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    return this.mutex.run('processes', () => {
+      this.signal.throwIfAborted();
+      return work();
+    });
+  }
+
+  async stop(): Promise<void> {
+    for (const stopPart of this.stops.splice(0).reverse()) await stopPart();
+  }
+
+  /** Nothing is inherited, so no configured database or Stripe account can be reached. */
+  private environmentWith(webhookSecret: string): NodeJS.ProcessEnv {
+    const seconds = (ms: number): string => String(ms / SECOND_MS);
+    return {
+      DATABASE_URL: this.database.url,
+      HOST: '127.0.0.1',
+      PORT: '0',
+      STRIPE_API_BASE: this.simulator.url,
+      STRIPE_SECRET_KEY: this.simulator.secretKey,
+      STRIPE_WEBHOOK_SECRET: webhookSecret,
+      STRIPE_BACKGROUND_RPS: '500',
+      STRIPE_DEADLINE_SECONDS: seconds(WAITS_MS.stripe),
+      REQUEST_WAIT_SECONDS: seconds(WAITS_MS.request),
+      CHARGE_WINDOW_SECONDS: seconds(WAITS_MS.chargeWindow),
+      SHOPPER_WAIT_SECONDS: seconds(WAITS_MS.shopper),
+    };
+  }
+
+  private async createKey(flags: string[]): Promise<string> {
+    const created = await this.run(['key', 'create', ...flags, '--json']);
+    return (JSON.parse(created) as { key: string }).key;
+  }
+
+  private async run(words: string[]): Promise<string> {
+    const options = { env: this.environment, signal: this.signal };
+    return (await promisify(execFile)(process.execPath, [this.mainFile, ...words], options)).stdout;
+  }
+}
