@@ -5,7 +5,7 @@ import {
   ACCOUNT_CATEGORIES,
   categoryOfType,
   SHOPPER_CATEGORIES,
-} from '../../libs/books/src/books/categories.js';
+} from '../../libs/books/src/rows/categories.js';
 import { startBooks } from './books.js';
 
 test('every type of balance transaction in the SDK has a category that we know', () => {

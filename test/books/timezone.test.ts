@@ -1,7 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { HOUR_MS } from '#core';
-import { HourlySales } from '#insights';
-import { PeriodVerifier } from '#books';
+import { HourlySales, PeriodVerifier } from '#books';
 import { migrate } from '../../apps/server/src/application.js';
 import { createDevHome } from '../support/dev-system.js';
 import { createReleasedDatabase } from '../support/released-schema.js';

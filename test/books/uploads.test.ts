@@ -6,7 +6,7 @@ import { once } from 'node:events';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Keys } from '#access';
 import { MINUTE_MS } from '#core';
-import { RunStore } from '../../libs/books/src/runs/run.store.js';
+import { RunStore } from '../../libs/books/src/store/run.store.js';
 import { eventually, startSystem, type System } from '../support/system.js';
 
 const CSV = [

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { IncomingMessage, Server } from 'node:http';
 import { expect, test, vi } from 'vitest';
-import { RunStore } from '../../libs/books/src/runs/run.store.js';
+import { RunStore } from '../../libs/books/src/store/run.store.js';
 import { DAY, startBooks } from '../books/books.js';
 import { describeInBrowser } from '../support/browser.js';
 import { eventually } from '../support/system.js';

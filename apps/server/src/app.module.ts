@@ -4,7 +4,6 @@ import { CoreModule, type Runtime } from '#core';
 import { DatabaseModule } from '#db';
 import { EventsModule } from '#events';
 import { OperationsModule } from '#operations';
-import { InsightsModule } from '#insights';
 import { NotificationsModule } from '#notifications';
 import { PaymentsModule } from '#payments';
 import { ProvidersModule } from '#providers';
@@ -20,7 +19,6 @@ const LIBS = [
   PaymentsModule,
   ReconcilerModule,
   BooksModule,
-  InsightsModule,
   NotificationsModule,
 ];
 

@@ -1,56 +1,63 @@
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
+import { AccessModule } from '#access';
+import { EventsModule } from '#events';
 import { LedgerModule } from '#ledger';
 import { PaymentsModule } from '#payments';
 import { ProvidersModule } from '#providers';
 import { BalanceProver } from './balance/balance-prover.js';
 import { BookBalances } from './balance/book-balances.js';
 import { OpeningBalance } from './balance/opening-balance.entity.js';
-import { StripeBalance } from './balance/stripe-balance.js';
-import { Bookkeeper } from './books/bookkeeper.js';
-import { BooksLock } from './books/books-lock.js';
-import { BooksReview } from './books/books-review.js';
-import { Clearing } from './books/clearing.js';
-import { DayTotals } from './books/day-totals.js';
-import { DisputeBackfill } from './books/dispute-backfill.js';
-import { DisputeReview } from './books/dispute-review.js';
-import { MissingRows } from './books/missing-rows.js';
-import { OurRecords } from './books/our-records.js';
-import { PartialCaptures } from './books/partial-captures.js';
-import { StatementRow } from './books/row.entity.js';
-import { RowQueries } from './books/row.queries.js';
-import { StripeBooks } from './books/stripe-books.js';
-import { UnlistedRows } from './books/unlisted-rows.js';
-import { BusinessCalendar } from './business-calendar.js';
-import { Decisions } from './exceptions/decisions.js';
-import { ExceptionActions } from './exceptions/exception.actions.js';
+import { StripeBalance } from './balance/provider-balance.js';
+import { Bookkeeper } from './bookkeeping/bookkeeper.js';
+import { BooksReview } from './bookkeeping/books-review.js';
+import { StripeBooks } from './bookkeeping/provider-books.js';
+import { RowQueries } from './bookkeeping/row.queries.js';
+import { BusinessCalendar } from './calendar/business-calendar.js';
+import { DisputeBackfill } from './checks/dispute-backfill.js';
+import { DisputeReview } from './checks/dispute-review.js';
+import { ExceptionReview } from './checks/exception.review.js';
+import { MissingRows } from './checks/missing-rows.js';
+import { PartialCaptures } from './checks/partial-captures.js';
+import { UnlistedRows } from './checks/unlisted-rows.js';
+import { Decisions } from './decisions/decisions.js';
+import { ExceptionActions } from './decisions/exception.actions.js';
+import { ExceptionLinks } from './decisions/exception.links.js';
+import { ExceptionQueries } from './decisions/exception.queries.js';
+import { ExceptionRows } from './decisions/exception.rows.js';
 import { Exception, RunException, TrailEntry } from './exceptions/exception.entity.js';
-import { ExceptionLinks } from './exceptions/exception.links.js';
-import { ExceptionQueries } from './exceptions/exception.queries.js';
 import { ExceptionRegister } from './exceptions/exception.register.js';
-import { ExceptionReview } from './exceptions/exception.review.js';
-import { ExceptionRows } from './exceptions/exception.rows.js';
-import { Payout } from './payouts/payout.entity.js';
+import { Clearing } from './insights/clearing.js';
+import { HourlySales } from './insights/hourly-sales.js';
+import { OpenOperations } from './insights/open-operations.js';
+import { Overviews } from './insights/overviews.js';
+import { Search } from './insights/search.js';
+import { Traces } from './insights/traces.js';
+import { OurRecords } from './matching/our-records.js';
 import { PayoutQueries } from './payouts/payout.queries.js';
 import { PayoutTieOut } from './payouts/payout.tie-out.js';
 import { CloseBlockers } from './periods/close-blockers.js';
-import { ClosedPeriods } from './periods/closed-periods.js';
 import { Exports } from './periods/exports.js';
 import { PeriodExceptions } from './periods/period-exceptions.js';
-import { ClosedPeriod } from './periods/period.entity.js';
 import { PeriodVerifier } from './periods/period.verifier.js';
 import { PeriodsService } from './periods/periods.service.js';
 import { TimezoneChange } from './periods/timezone-change.js';
+import { DayTotals } from './rows/day-totals.js';
+import { StatementRow } from './rows/row.entity.js';
 import { CategoryRules } from './rules/category-rules.js';
 import { CategoryRule } from './rules/rule.entity.js';
-import { Coverages } from './runs/coverage.js';
-import { Run } from './runs/run.entity.js';
 import { RunMatcher } from './runs/run.matcher.js';
 import { RunPerformer } from './runs/run.performer.js';
 import { RunQueries } from './runs/run.queries.js';
-import { RunStore } from './runs/run.store.js';
 import { RunsService } from './runs/runs.service.js';
 import { Schedule } from './runs/schedule.js';
+import { BooksLock } from './sql/books-lock.js';
+import { ClosedPeriods } from './store/closed-periods.js';
+import { Coverages } from './store/coverage.js';
+import { Payout } from './store/payout.entity.js';
+import { ClosedPeriod } from './store/period.entity.js';
+import { Run } from './store/run.entity.js';
+import { RunStore } from './store/run.store.js';
 import { DailyChecks } from './verdicts/daily-checks.js';
 import { Verdicts } from './verdicts/verdicts.js';
 
@@ -83,10 +90,21 @@ const EXPORTS = [
   TimezoneChange,
   Clearing,
   Exports,
+  Overviews,
+  Search,
+  Traces,
+  HourlySales,
 ];
 
 @Module({
-  imports: [TypeOrmModule.forFeature(ENTITIES), LedgerModule, PaymentsModule, ProvidersModule],
+  imports: [
+    TypeOrmModule.forFeature(ENTITIES),
+    AccessModule,
+    EventsModule,
+    LedgerModule,
+    PaymentsModule,
+    ProvidersModule,
+  ],
   providers: [
     ...EXPORTS,
     BalanceProver,
@@ -105,6 +123,7 @@ const EXPORTS = [
     ExceptionReview,
     ExceptionRows,
     MissingRows,
+    OpenOperations,
     OurRecords,
     PartialCaptures,
     PayoutTieOut,

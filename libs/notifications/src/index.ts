@@ -1,2 +1,2 @@
 export { NotificationsModule } from './notifications.module.js';
-export { Notifier } from './notifier.js';
+export { Notifier } from './delivery/notifier.js';

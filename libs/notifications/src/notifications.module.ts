@@ -2,12 +2,12 @@ import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { PaymentsModule } from '#payments';
 import { BooksModule } from '#books';
-import { DailyVerdicts } from './daily-verdicts.js';
-import { NotificationQueue } from './notification-queue.entity.js';
-import { SentNotification } from './sent-notification.entity.js';
-import { Notifier } from './notifier.js';
-import { SlackWebhook } from './slack-webhook.js';
-import { UrgentFindings } from './urgent-findings.js';
+import { DailyVerdicts } from './messages/daily-verdicts.js';
+import { NotificationQueue } from './delivery/notification-queue.entity.js';
+import { SentNotification } from './delivery/sent-notification.entity.js';
+import { Notifier } from './delivery/notifier.js';
+import { SlackWebhook } from './delivery/slack-webhook.js';
+import { UrgentFindings } from './messages/urgent-findings.js';
 
 /** Messages to finance, through `NOTIFY_URL`. */
 @Module({

@@ -1,6 +1,6 @@
 import { Controller, Get, Param, Query } from '@nestjs/common';
 import type { Page } from '#core';
-import { type Hit, type Overview, Overviews, Search, type Trace, Traces } from '#insights';
+import { type Hit, type Overview, Overviews, Search, type Trace, Traces } from '#books';
 import { Allow } from '../http/access.decorators.js';
 import { TextField } from '../http/fields.js';
 import { Answers } from '../openapi/answers.decorator.js';

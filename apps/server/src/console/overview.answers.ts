@@ -1,14 +1,15 @@
 import {
   AGE_BANDS,
+  CHECK_STATUSES,
+  type CurrencyStake,
+  type DailyCheck,
   type DailyFees,
   type DailySales,
   type OpenCount,
   type Overview,
-  type Stake,
   type UnclearOperation,
-} from '#insights';
+} from '#books';
 import { WAITS } from '#payments';
-import { CHECK_STATUSES, type DailyCheck } from '#books';
 import {
   ChoiceMember,
   DayMember,
@@ -54,7 +55,7 @@ class OverviewOperation implements UnclearOperation {
   @TimeMember() created_at!: string;
 }
 
-class OverviewStake implements Stake {
+class OverviewStake implements CurrencyStake {
   @TextMember() currency!: string;
   @IntegerMember() count!: number;
   @IntegerMember() at_stake!: number;

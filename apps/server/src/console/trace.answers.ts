@@ -8,7 +8,7 @@ import {
   type TracedPosting,
   type TracedRequest,
   type TracedRow,
-} from '#insights';
+} from '#books';
 import {
   BooleanMember,
   ChoiceMember,

@@ -1,17 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { after, CodedError, newId } from '#core';
 import { toStatements } from '#db';
-import { Bookkeeper, type OpenBooks } from '../books/bookkeeper.js';
-import { BusinessCalendar } from '../business-calendar.js';
-import { addDays, addMonths, daysOf, monthOf } from '../calendar.js';
+import { Bookkeeper, type OpenBooks } from '../bookkeeping/bookkeeper.js';
+import { BusinessCalendar } from '../calendar/business-calendar.js';
+import { addDays, addMonths, daysOf, monthOf } from '../calendar/calendar.js';
 import type { Exception } from '../exceptions/exception.entity.js';
 import { ExceptionRegister, type Occasion } from '../exceptions/exception.register.js';
-import type { Finding } from '../exceptions/finding.js';
-import { type Coverage, Coverages, type Stretch } from '../runs/coverage.js';
-import type { BalanceProof, CurrencyProof } from '../runs/run.entity.js';
+import type { Finding } from '../matching/finding.js';
+import { type Coverage, Coverages, type Stretch } from '../store/coverage.js';
+import type { BalanceProof, CurrencyProof } from '../store/run.entity.js';
 import { type Amounts, currenciesOf, minus, plus } from './amounts.js';
 import { type BookBalance, BookBalances } from './book-balances.js';
-import { StripeBalance } from './stripe-balance.js';
+import { StripeBalance } from './provider-balance.js';
 
 // A look at one old day must not list all of the account's rows since.
 const MAX_OPTIONAL_ROWS = 10_000;

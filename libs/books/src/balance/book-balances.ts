@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Table } from '#db';
-import { BALANCE_CORRECTION } from '../books/categories.js';
-import { DayTotals } from '../books/day-totals.js';
-import { SCAN_DEADLINE_MS } from '../books/scan-deadline.js';
-import { BusinessCalendar } from '../business-calendar.js';
-import { addDays, Calendar, daysOf } from '../calendar.js';
-import { ClosedPeriods } from '../periods/closed-periods.js';
-import type { ClosedPeriod } from '../periods/period.entity.js';
-import { type Coverage, Coverages, type Stretch } from '../runs/coverage.js';
+import { BALANCE_CORRECTION } from '../rows/categories.js';
+import { DayTotals } from '../rows/day-totals.js';
+import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
+import { BusinessCalendar } from '../calendar/business-calendar.js';
+import { addDays, Calendar, daysOf } from '../calendar/calendar.js';
+import { ClosedPeriods } from '../store/closed-periods.js';
+import type { ClosedPeriod } from '../store/period.entity.js';
+import { type Coverage, Coverages, type Stretch } from '../store/coverage.js';
 import { type Amounts, minus, plus } from './amounts.js';
 import { OpeningBalance } from './opening-balance.entity.js';
 

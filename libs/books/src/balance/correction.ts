@@ -1,6 +1,6 @@
-import { BALANCE_CORRECTION } from '../books/categories.js';
-import { newRow, type Placement } from '../books/readings.js';
-import type { StatementRow } from '../books/row.entity.js';
+import { BALANCE_CORRECTION } from '../rows/categories.js';
+import { newRow, type Placement } from '../rows/readings.js';
+import type { StatementRow } from '../rows/row.entity.js';
 import type { Exception } from '../exceptions/exception.entity.js';
 
 /** The row that brings the books to Stripe's balance when finance accepts a gap. */

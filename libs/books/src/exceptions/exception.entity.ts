@@ -1,7 +1,7 @@
 import { Entity } from 'typeorm';
 import { BooleanColumn, ExactColumn, IntegerColumn, JsonColumn, TextColumn, TimeColumn } from '#db';
-import type { Cause, ExceptionKind } from './causes.js';
-import type { Side } from './finding.js';
+import type { Cause, ExceptionKind } from '../matching/causes.js';
+import type { Side } from '../matching/finding.js';
 
 /** `waiting` is a matter of timing; `resolved` means that the two sides came to agree. */
 export const EXCEPTION_STATUSES = ['open', 'waiting', 'accepted', 'resolved'] as const;

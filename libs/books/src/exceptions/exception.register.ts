@@ -2,10 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Clock, newId } from '#core';
 import { Database, type Table, toStatements, type Write } from '#db';
-import { overwriting } from '../books/books-lock.js';
-import { CAUSES, isTiming } from './causes.js';
+import { overwriting } from '../sql/books-lock.js';
+import { CAUSES, isTiming } from '../matching/causes.js';
 import { Exception, RunException, type TrailAction, TrailEntry } from './exception.entity.js';
-import type { Finding } from './finding.js';
+import type { Finding } from '../matching/finding.js';
 
 const SYSTEM = 'payonce';
 

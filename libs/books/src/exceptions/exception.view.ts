@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import type { Book } from '#ledger';
-import type { Calendar } from '../calendar.js';
-import { CAUSES, type ExceptionKind } from './causes.js';
+import type { Calendar } from '../calendar/calendar.js';
+import { CAUSES, type ExceptionKind } from '../matching/causes.js';
 import type { Exception, ExceptionStatus, TrailAction, TrailEntry } from './exception.entity.js';
-import type { Side } from './finding.js';
+import type { Side } from '../matching/finding.js';
 
 export const EXCEPTION_ACTIONS = ['check', 'link', 'unlink', 'accept', 'book', 'release'] as const;
 export type ExceptionAction = (typeof EXCEPTION_ACTIONS)[number];

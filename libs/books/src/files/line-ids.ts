@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { MINUTE_MS } from '#core';
-import { LINE_PREFIX } from '../books/row.entity.js';
+import { LINE_PREFIX } from '../rows/row.entity.js';
 
 /**
  * Ids for the lines of a payout's page, which has none. They leave out the amounts and the time zone,

@@ -1,8 +1,8 @@
 import { CURRENCIES } from '#core';
 import { decimalsOf, NO_CATEGORY } from '#providers';
-import { categoryOfType, isChargeId } from '../books/categories.js';
-import { shortened, taggedId } from '../books/readings.js';
-import type { Reading } from '../books/row.entity.js';
+import { categoryOfType, isChargeId } from '../rows/categories.js';
+import { shortened, taggedId } from '../rows/readings.js';
+import type { Reading } from '../rows/row.entity.js';
 import { DECIMAL_MARKS, type DecimalMark, parseAmount } from './amounts.js';
 import { AmbiguousCell, Convention, WrongSum } from './convention.js';
 import { bare, type Field, type Header } from './layouts.js';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { type FileHandle, writeFile } from 'node:fs/promises';
 import { CodedError } from '#core';
-import type { Reading } from '../books/row.entity.js';
+import type { Reading } from '../rows/row.entity.js';
 import { AmbiguousCell } from './convention.js';
 import { CsvTable, type Line, MAX_ROW_BYTES } from './csv-table.js';
 import type { Layout } from './layouts.js';

@@ -1,6 +1,6 @@
 import { DateTime, Info } from 'luxon';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '#core';
-import { byQuarterHour } from '../calendar.js';
+import { byQuarterHour } from '../calendar/calendar.js';
 
 export const DATE_ORDERS = ['day-first', 'month-first'] as const;
 export type DateOrder = (typeof DATE_ORDERS)[number];

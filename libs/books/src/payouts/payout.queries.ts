@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { existing, type Page, toPage } from '#core';
 import { cursorRow, pageClauses } from '#db';
-import { RowQueries } from '../books/row.queries.js';
-import type { RowView } from '../books/row.view.js';
-import type { CategoryTotal } from '../books/totals.js';
-import type { AccountPage } from '../account-page.js';
+import { RowQueries } from '../bookkeeping/row.queries.js';
+import type { RowView } from '../rows/row.view.js';
+import type { CategoryTotal } from '../rows/totals.js';
+import type { AccountPage } from '../sql/account-page.js';
 import type { Verdict } from '../verdicts/verdict.js';
 import { Verdicts } from '../verdicts/verdicts.js';
-import { netOf, type Payout, type TieOut, tieOutOf } from './payout.entity.js';
+import { netOf, type Payout, type TieOut, tieOutOf } from '../store/payout.entity.js';
 import { PayoutTieOut } from './payout.tie-out.js';
 
 export interface PayoutView {

@@ -1,14 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Table } from '#db';
 import type { ProviderPayout } from '#providers';
-import { Bookkeeper } from '../books/bookkeeper.js';
-import { overwriting } from '../books/books-lock.js';
-import { RowQueries } from '../books/row.queries.js';
-import { StripeBooks } from '../books/stripe-books.js';
-import { type CategoryTotal, Totals } from '../books/totals.js';
+import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
+import { overwriting } from '../sql/books-lock.js';
+import { RowQueries } from '../bookkeeping/row.queries.js';
+import { StripeBooks } from '../bookkeeping/provider-books.js';
+import { type CategoryTotal, Totals } from '../rows/totals.js';
 import { ExceptionRegister, type Occasion, subjectOf } from '../exceptions/exception.register.js';
-import type { Finding } from '../exceptions/finding.js';
-import { netOf, Payout, tieOutOf } from './payout.entity.js';
+import type { Finding } from '../matching/finding.js';
+import { netOf, Payout, tieOutOf } from '../store/payout.entity.js';
 
 /** Lists each deposit's rows, whatever their dates, and adds them up against the amount paid. */
 @Injectable()

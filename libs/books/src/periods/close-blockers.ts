@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { Clock } from '#core';
 import { formatMoney } from '#providers';
-import { BooksReview } from '../books/books-review.js';
-import { BusinessCalendar } from '../business-calendar.js';
-import { addMonths, type Days, daysOf, monthOf, nameOf } from '../calendar.js';
+import { BooksReview } from '../bookkeeping/books-review.js';
+import { BusinessCalendar } from '../calendar/business-calendar.js';
+import { addMonths, type Days, daysOf, monthOf, nameOf } from '../calendar/calendar.js';
 import { ExceptionRegister } from '../exceptions/exception.register.js';
-import { type Coverage, Coverages } from '../runs/coverage.js';
-import { isComplete } from '../runs/run.entity.js';
-import { ClosedPeriods } from './closed-periods.js';
+import { type Coverage, Coverages } from '../store/coverage.js';
+import { isComplete } from '../store/run.entity.js';
+import { ClosedPeriods } from '../store/closed-periods.js';
 
 /** Why an open month cannot be closed, in sentences. */
 @Injectable()

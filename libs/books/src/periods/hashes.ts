@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import type { ClosedPeriod } from './period.entity.js';
-import type { Snapshot } from './snapshot.js';
+import type { ClosedPeriod } from '../store/period.entity.js';
+import type { Snapshot } from '../store/snapshot.js';
 
 // Auditors recompute both from the API's answer, so the bytes that they cover can never change.
 

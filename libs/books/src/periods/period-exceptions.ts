@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#db';
-import { BusinessCalendar } from '../business-calendar.js';
+import { BusinessCalendar } from '../calendar/business-calendar.js';
 import type { Stake } from '../exceptions/exception.view.js';
-import type { ListedException, OpenExceptions } from './snapshot.js';
+import type { ListedException, OpenExceptions } from '../store/snapshot.js';
 
 /** A snapshot is written in one packet. */
 export const MAX_LISTED_EXCEPTIONS = 500;

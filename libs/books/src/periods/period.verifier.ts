@@ -1,15 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Database } from '#db';
-import { isPayoutCategory } from '../books/categories.js';
-import { DayTotals } from '../books/day-totals.js';
-import { SCAN_DEADLINE_MS } from '../books/scan-deadline.js';
-import type { CategoryTotal } from '../books/totals.js';
-import { addMonths, daysOf } from '../calendar.js';
-import { ClosedPeriods } from './closed-periods.js';
+import { isPayoutCategory } from '../rows/categories.js';
+import { DayTotals } from '../rows/day-totals.js';
+import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
+import type { CategoryTotal } from '../rows/totals.js';
+import { addMonths, daysOf } from '../calendar/calendar.js';
+import { ClosedPeriods } from '../store/closed-periods.js';
 import { chainHash, figuresHash } from './hashes.js';
-import type { ClosedPeriod } from './period.entity.js';
-import { journalOf, type RollForward, rollForward, type Snapshot } from './snapshot.js';
+import type { ClosedPeriod } from '../store/period.entity.js';
+import { journalOf, type RollForward, rollForward, type Snapshot } from '../store/snapshot.js';
 
 export interface Fault {
   /** Null if it cannot be put down to one month. */

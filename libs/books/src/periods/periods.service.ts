@@ -4,20 +4,20 @@ import { formatMoney } from '#providers';
 import { toStatements } from '#db';
 import { currenciesOf } from '../balance/amounts.js';
 import { BookBalances } from '../balance/book-balances.js';
-import { Bookkeeper } from '../books/bookkeeper.js';
-import { DayTotals } from '../books/day-totals.js';
-import { BusinessCalendar } from '../business-calendar.js';
-import { addMonths, daysOf, monthOf } from '../calendar.js';
-import type { AccountPage } from '../account-page.js';
+import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
+import { DayTotals } from '../rows/day-totals.js';
+import { BusinessCalendar } from '../calendar/business-calendar.js';
+import { addMonths, daysOf, monthOf } from '../calendar/calendar.js';
+import type { AccountPage } from '../sql/account-page.js';
 import { PayoutQueries } from '../payouts/payout.queries.js';
 import type { Verdict } from '../verdicts/verdict.js';
 import { Verdicts } from '../verdicts/verdicts.js';
 import { CloseBlockers } from './close-blockers.js';
-import { ClosedPeriods } from './closed-periods.js';
+import { ClosedPeriods } from '../store/closed-periods.js';
 import { chainHash, figuresHash } from './hashes.js';
 import { PeriodExceptions } from './period-exceptions.js';
-import type { ClosedPeriod, OpeningSource } from './period.entity.js';
-import { journalOf, type OpenExceptions, rollForward, type Snapshot } from './snapshot.js';
+import type { ClosedPeriod, OpeningSource } from '../store/period.entity.js';
+import { journalOf, type OpenExceptions, rollForward, type Snapshot } from '../store/snapshot.js';
 
 export interface PeriodView extends Omit<Snapshot, 'open_exceptions'> {
   /** The month. */

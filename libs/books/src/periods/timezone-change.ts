@@ -3,11 +3,11 @@ import { format } from 'mysql2';
 import { Clock, CodedError, DEFAULT_ACCOUNT } from '#core';
 import { Database, toStatements } from '#db';
 import { BookBalances } from '../balance/book-balances.js';
-import { BooksLock, PATIENCE_MS } from '../books/books-lock.js';
-import { BooksReview } from '../books/books-review.js';
-import { BusinessCalendar } from '../business-calendar.js';
-import { addDays, Calendar, isSameZone } from '../calendar.js';
-import { ClosedPeriods } from './closed-periods.js';
+import { BooksLock, PATIENCE_MS } from '../sql/books-lock.js';
+import { BooksReview } from '../bookkeeping/books-review.js';
+import { BusinessCalendar } from '../calendar/business-calendar.js';
+import { addDays, Calendar, isSameZone } from '../calendar/calendar.js';
+import { ClosedPeriods } from '../store/closed-periods.js';
 
 // Zones are up to 26 hours apart, and the hours between a closed month's two ends must be run too.
 const CLOSED_DAYS_RUN_AGAIN = 2;

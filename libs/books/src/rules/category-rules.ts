@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { Clock, CodedError, existing, newId, type Page, toPage } from '#core';
 import { cursorRow, Database, pageClauses, type Table } from '#db';
 import type { Book } from '#ledger';
-import type { AccountPage } from '../account-page.js';
-import { needsAcceptance } from '../books/account-rows.js';
+import type { AccountPage } from '../sql/account-page.js';
+import { needsAcceptance } from './account-rows.js';
 import { CategoryRule } from './rule.entity.js';
 
 export type RuleTerms = Pick<

@@ -1,8 +1,8 @@
 import { MINUTE_MS } from '#core';
 import { formatMoney } from '#providers';
-import { sameMoney } from '../books/readings.js';
-import type { Reading, StatementRow } from '../books/row.entity.js';
-import { type RowView, rowView } from '../books/row.view.js';
+import { sameMoney } from '../rows/readings.js';
+import type { Reading, StatementRow } from '../rows/row.entity.js';
+import { type RowView, rowView } from '../rows/row.view.js';
 
 /** What a run read of a row. Its totals are the sums of these. */
 export type ReadFigures = Pick<

@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { SECOND_MS } from '#core';
-import { Bookkeeper, type OpenBooks } from '../books/bookkeeper.js';
-import { BooksLock } from '../books/books-lock.js';
-import { OurRecords, type RecordIndex } from '../books/our-records.js';
-import { newRow } from '../books/readings.js';
-import type { Reading } from '../books/row.entity.js';
-import type { Run } from './run.entity.js';
-import { RunStore } from './run.store.js';
+import { Bookkeeper, type OpenBooks } from '../bookkeeping/bookkeeper.js';
+import { BooksLock } from '../sql/books-lock.js';
+import { OurRecords, type RecordIndex } from '../matching/our-records.js';
+import { newRow } from '../rows/readings.js';
+import type { Reading } from '../rows/row.entity.js';
+import type { Run } from '../store/run.entity.js';
+import { RunStore } from '../store/run.store.js';
 import type { Tally } from './tally.js';
 
 const PROGRESS_EVERY_MS = SECOND_MS / 2;

@@ -1,17 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { CodedError, existing, type Page, SECOND_MS, toPage } from '#core';
 import { cursorRow, Database, pageClauses } from '#db';
-import { Bookkeeper } from '../books/bookkeeper.js';
-import { movedNothing } from '../books/matching.js';
-import type { Reading } from '../books/row.entity.js';
-import { BusinessCalendar } from '../business-calendar.js';
-import type { AccountPage } from '../account-page.js';
+import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
+import { movedNothing } from '../matching/matching.js';
+import type { Reading } from '../rows/row.entity.js';
+import { BusinessCalendar } from '../calendar/business-calendar.js';
+import type { AccountPage } from '../sql/account-page.js';
 import type { VerdictStatus } from '../verdicts/verdict.js';
 import { subjectOfRun, Verdicts } from '../verdicts/verdicts.js';
-import { BOOKING_LAG_MS } from './coverage.js';
+import { BOOKING_LAG_MS } from '../store/coverage.js';
 import { type RunRowView, runRowView } from './run-row.view.js';
-import type { RunSource } from './run.entity.js';
-import { RunStore } from './run.store.js';
+import type { RunSource } from '../store/run.entity.js';
+import { RunStore } from '../store/run.store.js';
 import { type RunDetail, type RunView, runView } from './run.view.js';
 
 export interface RunFilter extends AccountPage {

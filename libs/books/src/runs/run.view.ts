@@ -1,6 +1,6 @@
 import { after } from '#core';
-import { byCurrency, type CategoryTotal, type Total } from '../books/totals.js';
-import { Calendar } from '../calendar.js';
+import { byCurrency, type CategoryTotal, type Total } from '../rows/totals.js';
+import { Calendar } from '../calendar/calendar.js';
 import type { Layout } from '../files/layouts.js';
 import type { Verdict } from '../verdicts/verdict.js';
 import type { OpenDay } from '../verdicts/verdicts.js';
@@ -11,7 +11,7 @@ import type {
   RunFindings,
   RunPhase,
   RunSource,
-} from './run.entity.js';
+} from '../store/run.entity.js';
 
 /** A run as the API and `payonce report --json` show it. */
 export interface RunView extends Verdict {

@@ -1,16 +1,16 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { after, Clock, CodedError, existing, newId } from '#core';
 import { Database, Deployment } from '#db';
-import { BooksLock } from '../books/books-lock.js';
-import { StripeBooks } from '../books/stripe-books.js';
-import { BusinessCalendar } from '../business-calendar.js';
-import { Calendar, type Days } from '../calendar.js';
+import { BooksLock } from '../sql/books-lock.js';
+import { StripeBooks } from '../bookkeeping/provider-books.js';
+import { BusinessCalendar } from '../calendar/business-calendar.js';
+import { Calendar, type Days } from '../calendar/calendar.js';
 import type { FileOptions } from '../files/row-reader.js';
 import { readStatement } from '../files/statement-file.js';
-import { BOOKING_LAG_MS } from './coverage.js';
-import type { Run } from './run.entity.js';
+import { BOOKING_LAG_MS } from '../store/coverage.js';
+import type { Run } from '../store/run.entity.js';
 import { RunPerformer } from './run.performer.js';
-import { RunStore, START } from './run.store.js';
+import { RunStore, START } from '../store/run.store.js';
 
 const PROGRESS_BATCHES = 50;
 

@@ -3,12 +3,12 @@ import { after, Clock, MINUTE_MS, SECOND_MS } from '#core';
 import { Jobs } from '#db';
 import { AccountStart } from '#payments';
 import { Providers } from '#providers';
-import { BooksLock } from '../books/books-lock.js';
-import { BusinessCalendar } from '../business-calendar.js';
-import { addDays, daysOf, monthOf } from '../calendar.js';
-import { ExceptionReview } from '../exceptions/exception.review.js';
+import { BooksLock } from '../sql/books-lock.js';
+import { BusinessCalendar } from '../calendar/business-calendar.js';
+import { addDays, daysOf, monthOf } from '../calendar/calendar.js';
+import { ExceptionReview } from '../checks/exception.review.js';
 import { RunsService } from './runs.service.js';
-import { runDueAt } from './timetable.js';
+import { runDueAt } from '../store/timetable.js';
 
 const LOOK_EVERY_MS = 15 * MINUTE_MS;
 const RAISE_EVERY_MS = 5 * SECOND_MS;

@@ -1,10 +1,10 @@
 import { newId } from '#core';
-import type { Pass } from '../books/bookkeeper.js';
-import { isPayoutCategory } from '../books/categories.js';
-import { movedNothing } from '../books/matching.js';
-import type { Reading, RowResult, StatementRow } from '../books/row.entity.js';
-import { Totals } from '../books/totals.js';
-import type { PayoutShare, RunFindings } from './run.entity.js';
+import type { Pass } from '../bookkeeping/bookkeeper.js';
+import { isPayoutCategory } from '../rows/categories.js';
+import { movedNothing } from '../matching/matching.js';
+import type { Reading, RowResult, StatementRow } from '../rows/row.entity.js';
+import { Totals } from '../rows/totals.js';
+import type { PayoutShare, RunFindings } from '../store/run.entity.js';
 
 // A run's findings are one row, which must fit in a packet.
 const MAX_LISTED_PAYOUTS = 1_000;

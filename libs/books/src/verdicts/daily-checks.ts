@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { Clock } from '#core';
 import { AccountStart } from '#payments';
-import { DayTotals } from '../books/day-totals.js';
-import { BusinessCalendar } from '../business-calendar.js';
-import { addDays, type Days } from '../calendar.js';
-import { type Cover, type Coverage, Coverages, finalUntil } from '../runs/coverage.js';
-import { isComplete } from '../runs/run.entity.js';
-import { firstDayNotLate } from '../runs/timetable.js';
+import { DayTotals } from '../rows/day-totals.js';
+import { BusinessCalendar } from '../calendar/business-calendar.js';
+import { addDays, type Days } from '../calendar/calendar.js';
+import { type Cover, type Coverage, Coverages, finalUntil } from '../store/coverage.js';
+import { isComplete } from '../store/run.entity.js';
+import { firstDayNotLate } from '../store/timetable.js';
 import { openCount, type Sight, type Verdict, VERDICT_STATUSES } from './verdict.js';
 import { Verdicts } from './verdicts.js';
 

@@ -1,4 +1,4 @@
-import type { ExceptionKind } from '../exceptions/causes.js';
+import type { ExceptionKind } from '../matching/causes.js';
 
 export const VERDICT_STATUSES = ['running', 'clean', 'differences', 'incomplete'] as const;
 

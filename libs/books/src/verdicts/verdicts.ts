@@ -1,17 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { Clock } from '#core';
 import { Database } from '#db';
-import { SCAN_DEADLINE_MS } from '../books/scan-deadline.js';
-import { BusinessCalendar } from '../business-calendar.js';
-import { addDays, addMonths, type Days, daysOf } from '../calendar.js';
-import type { ExceptionKind } from '../exceptions/causes.js';
+import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
+import { BusinessCalendar } from '../calendar/business-calendar.js';
+import { addDays, addMonths, type Days, daysOf } from '../calendar/calendar.js';
+import type { ExceptionKind } from '../matching/causes.js';
 import { concerning, type Subject } from '../exceptions/concerns.js';
 import type { ExceptionStatus } from '../exceptions/exception.entity.js';
-import { type Payout, tieOutOf } from '../payouts/payout.entity.js';
-import { ClosedPeriods } from '../periods/closed-periods.js';
-import { Coverages, finalUntil } from '../runs/coverage.js';
-import { isComplete, type Run } from '../runs/run.entity.js';
-import { firstDayNotLate } from '../runs/timetable.js';
+import { type Payout, tieOutOf } from '../store/payout.entity.js';
+import { ClosedPeriods } from '../store/closed-periods.js';
+import { Coverages, finalUntil } from '../store/coverage.js';
+import { isComplete, type Run } from '../store/run.entity.js';
+import { firstDayNotLate } from '../store/timetable.js';
 import { type Sight, type Verdict, verdictOf } from './verdict.js';
 
 /** The open exceptions of one business day. */

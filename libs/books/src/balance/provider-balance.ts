@@ -1,0 +1,122 @@
+import { Injectable } from '@nestjs/common';
+import { after, Clock, CodedError } from '#core';
+import type { Reading } from '../rows/row.entity.js';
+import { StripeBooks } from '../bookkeeping/provider-books.js';
+import { BOOKING_LAG_MS } from '../store/coverage.js';
+import { type Amounts, currenciesOf, minus, plus } from './amounts.js';
+
+const MAX_READINGS = 6;
+const LONG_LIST_ROWS = 100;
+// Each one doubles the figures that a reading can stand for.
+const MAX_LATE_ROWS = 8;
+
+export interface BalanceRequest {
+  account: string;
+  time: Date;
+  /** What the books say, if they say anything. */
+  expected: Amounts | undefined;
+  /** The most rows since `time` that are worth listing. */
+  maxRows: number;
+}
+
+/** Stripe gives only its present balance. A past one is that, less the rows since. */
+@Injectable()
+export class StripeBalance {
+  constructor(
+    private readonly stripe: StripeBooks,
+    private readonly clock: Clock,
+  ) {}
+
+  /**
+   * Gives `undefined` if there are too many rows since. One reading is enough if nothing moved and
+   * it is what the books say. Any other figure must come up twice, because a row can arrive unseen.
+   */
+  async at({ account, time, expected, maxRows }: BalanceRequest): Promise<Amounts | undefined> {
+    // Only recent times can still gain rows, so the rest is listed once.
+    const recent = new Date(Math.max(+time, +after(this.clock.now(), -2 * BOOKING_LAG_MS)));
+    const older = await this.netBetween(account, time, recent, maxRows);
+    if (!older) return undefined;
+    const isExpected = (balance: Amounts): boolean => !!expected && areEqual(balance, expected);
+
+    let earlier: Amounts[] = [];
+    for (let readings = 1; readings <= MAX_READINGS; readings++) {
+      const possible = (await this.possibleAt(account, recent)).map((one) => minus(one, older));
+      const agreed = possible.filter((one) => earlier.some((other) => areEqual(one, other)));
+      const isExact = possible.length === 1 && possible.some(isExpected);
+      if (isExact || agreed.some(isExpected)) return expected;
+      const [first] = agreed;
+      if (first && agreed.every((one) => areEqual(one, first))) return first;
+      if (possible.length > 0) earlier = first ? agreed : possible;
+    }
+    throw new CodedError('provider_unavailable', "Stripe's balance moved too often to be read");
+  }
+
+  /** Gives `undefined` if there are more than `maxRows`. */
+  async netBetween(
+    account: string,
+    from: Date,
+    until: Date,
+    maxRows: number,
+  ): Promise<Amounts | undefined> {
+    let [net, rows]: [Amounts, number] = [new Map(), 0];
+    if (from >= until) return net;
+    for await (const page of this.stripe.pages(account, { from, until })) {
+      rows += page.length;
+      if (rows > maxRows) return undefined;
+      net = plus(net, netOf(page));
+    }
+    return net;
+  }
+
+  /**
+   * The figures that one reading can stand for. Of the new rows that arrive while the balance is
+   * read, it holds the first few. Of those that are booked under an earlier time, it can hold any.
+   */
+  private async possibleAt(account: string, from: Date): Promise<Amounts[]> {
+    const seen = new Set<string>();
+    const before = await this.unseen(account, from, seen);
+    // A long list takes a while, and the fewer rows are left in doubt the better.
+    if (before.length >= LONG_LIST_ROWS)
+      before.push(...(await this.unseen(account, from, seen, 'newest')));
+    let balance = minus(await this.stripe.balance(account), netOf(before));
+    const meanwhile = (await this.unseen(account, from, seen)).reverse();
+    const newestMs = before.reduce((newest, { createdMs }) => Math.max(newest, createdMs), 0);
+    const late = meanwhile.filter(({ createdMs }) => createdMs < newestMs);
+    if (late.length > MAX_LATE_ROWS) return [];
+    const inOrder = meanwhile.filter(({ createdMs }) => createdMs >= newestMs);
+    return late.reduce(
+      (possible, row) => possible.flatMap((one) => [one, minus(one, netOf([row]))]),
+      [balance, ...inOrder.map((row) => (balance = minus(balance, netOf([row]))))],
+    );
+  }
+
+  /** Newest first. `newest` stops at the first page that holds a row of an earlier listing. */
+  private async unseen(
+    account: string,
+    from: Date,
+    seen: Set<string>,
+    extent: 'all' | 'newest' = 'all',
+  ): Promise<Reading[]> {
+    const rows: Reading[] = [];
+    for await (const page of this.stripe.pages(account, { from })) {
+      const fresh = page.filter(({ id }) => !seen.has(id));
+      for (const row of fresh) seen.add(row.id);
+      rows.push(...fresh);
+      if (extent === 'newest' && fresh.length < page.length) break;
+    }
+    return rows;
+  }
+}
+
+function netOf(rows: Reading[]): Amounts {
+  const net: Amounts = new Map();
+  for (const { currency, gross, fee } of rows)
+    net.set(currency, (net.get(currency) ?? 0) + gross - (fee ?? 0));
+  return net;
+}
+
+function areEqual(left: Amounts, right: Amounts): boolean {
+  return currenciesOf(left, right).every(
+    (code) => (left.get(code) ?? 0) === (right.get(code) ?? 0),
+  );
+}

@@ -1,0 +1,54 @@
+import { Injectable } from '@nestjs/common';
+import { format } from 'mysql2';
+import { Database } from '#db';
+import type { Occasion } from '../exceptions/exception.register.js';
+import { Bookkeeper } from './bookkeeper.js';
+import { BooksLock } from '../sql/books-lock.js';
+import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
+
+const PAGE_ROWS = 1_000;
+
+/**
+ * Places and judges again every row of an account's open months, after an upgrade or a change of
+ * time zone. The request is stored, so a review that breaks off is finished by the next run.
+ */
+@Injectable()
+export class BooksReview {
+  constructor(
+    private readonly database: Database,
+    private readonly bookkeeper: Bookkeeper,
+    private readonly lock: BooksLock,
+  ) {}
+
+  /** For the commit of the change that calls for it. */
+  request(account: string): string {
+    return format('REPLACE INTO pending_reviews (account) VALUES (?)', [account]);
+  }
+
+  async isPending(account: string): Promise<boolean> {
+    const sql = 'SELECT 1 FROM pending_reviews WHERE account = ?';
+    return (await this.database.query(sql, [account])).length > 0;
+  }
+
+  async finish(account: string, occasion: Occasion): Promise<void> {
+    if (!(await this.isPending(account))) return;
+    await this.bookkeeper.write(account, occasion, async (books) => {
+      if (!(await this.isPending(account))) return;
+      for (let last: string | undefined = ''; last !== undefined;) {
+        this.lock.throwIfStopping();
+        const rows: { id: string }[] = await this.database.query(
+          `SELECT id FROM statement_rows FORCE INDEX (PRIMARY)
+           WHERE account = ? AND id > ? AND booked_on >= ? ORDER BY id LIMIT ${PAGE_ROWS}`,
+          [account, last, books.firstOpenDay],
+          SCAN_DEADLINE_MS,
+        );
+        await this.bookkeeper.review(
+          books,
+          rows.map(({ id }) => id),
+        );
+        last = rows[PAGE_ROWS - 1]?.id;
+      }
+      await books.pen.commit([format('DELETE FROM pending_reviews WHERE account = ?', [account])]);
+    });
+  }
+}

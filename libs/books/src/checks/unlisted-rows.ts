@@ -1,0 +1,108 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '#db';
+import { BusinessCalendar } from '../calendar/business-calendar.js';
+import { addDays } from '../calendar/calendar.js';
+import { ExceptionRegister, type Occasion } from '../exceptions/exception.register.js';
+import { disappearance, type Finding } from '../matching/finding.js';
+import { Bookkeeper, type OpenBooks, type Pass } from '../bookkeeping/bookkeeper.js';
+import { BALANCE_CORRECTION } from '../rows/categories.js';
+import { MissingRows, type Span } from './missing-rows.js';
+import { isFrozen } from '../rows/readings.js';
+import type { Reading, StatementRow } from '../rows/row.entity.js';
+import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
+import { StripeBooks } from '../bookkeeping/provider-books.js';
+
+const PAGE_ROWS = 1_000;
+
+/** Rows that the books hold and that Stripe, asked for all of their times, did not list. */
+@Injectable()
+export class UnlistedRows {
+  constructor(
+    private readonly database: Database,
+    private readonly bookkeeper: Bookkeeper,
+    private readonly register: ExceptionRegister,
+    private readonly missing: MissingRows,
+    private readonly stripe: StripeBooks,
+    private readonly calendar: BusinessCalendar,
+  ) {}
+
+  /** Takes out those that only a file vouched for, such as another account's, and gives their number. */
+  removeUnconfirmed(books: OpenBooks, pass: Pass, span: Span, listedAt: Date): Promise<number> {
+    const condition = `booked_on IS NULL AND LEFT(id, 4) = 'txn_' LIMIT ${PAGE_ROWS}`;
+    return this.removeAll(books, pass, () => this.find(pass, span, listedAt, condition));
+  }
+
+  /** Takes out the unconfirmed rows of a file that turned out to be another account's. */
+  removeRead(books: OpenBooks, pass: Pass): Promise<number> {
+    return this.removeAll(books, pass, () =>
+      this.ids(`booked_on IS NULL AND seen_in = ? LIMIT ${PAGE_ROWS}`, [books.account, pass.id]),
+    );
+  }
+
+  /** Those that Stripe gave before. Call it before the lock is let go, as the next pass overwrites `seen_in`. */
+  confirmed(books: OpenBooks, pass: Pass, span: Span, listedAt: Date): Promise<string[]> {
+    // A closed month keeps the days of the time zone that it was closed in.
+    const firstDay = addDays(this.calendar.dayOf(span.from), -1);
+    const condition = 'booked_on BETWEEN ? AND ? AND category <> ?';
+    const values = [firstDay, books.dayFor(span.until), BALANCE_CORRECTION];
+    return this.find(pass, span, listedAt, condition, values);
+  }
+
+  /** Asks Stripe for the row by its id, as it may only have been redated. */
+  async askFor(account: string, occasion: Occasion, id: string): Promise<void> {
+    const reading = await this.stripe.row(account, id);
+    await this.bookkeeper.write(account, occasion, (books) => this.update(books, id, reading));
+  }
+
+  /** Takes in Stripe's answer for one row. With no reading, Stripe does not have it. */
+  async update(books: OpenBooks, id: string, reading: Reading | undefined): Promise<void> {
+    if (reading) return this.bookkeeper.book(books, [reading]);
+    for (const row of await this.bookkeeper.byId(books.account, [id]))
+      await this.bookkeeper.remove(books, [row], await this.lossOf(books, row));
+  }
+
+  private async lossOf(books: OpenBooks, row: StatementRow): Promise<Finding[]> {
+    if (!row.fromApi) return [];
+    if (isFrozen(row, books)) return [disappearance(row)];
+    const ofRecord = await this.missing.without(row);
+    // A row that was never explained takes its exception with it.
+    const wasExplained = row.result !== 'difference' || (await this.register.hasAccepted(row));
+    return ofRecord.length === 0 && wasExplained ? [disappearance(row)] : ofRecord;
+  }
+
+  private async removeAll(
+    books: OpenBooks,
+    pass: Pass,
+    nextPage: () => Promise<string[]>,
+  ): Promise<number> {
+    for (let removed = 0; ;) {
+      const ids = await nextPage();
+      if (ids.length === 0) return removed;
+      await this.bookkeeper.remove(books, await this.bookkeeper.byId(books.account, ids), [], pass);
+      removed += ids.length;
+    }
+  }
+
+  private find(
+    pass: Pass,
+    { account, from, until }: Span,
+    listedAt: Date,
+    condition: string,
+    values: unknown[] = [],
+  ): Promise<string[]> {
+    return this.ids(
+      `created_at >= ? AND created_at < ? AND added_at < ? AND NOT (seen_in <=> ?) AND ${condition}`,
+      [account, from, until, listedAt, pass.id, ...values],
+    );
+  }
+
+  /** The first of `values` is the account. */
+  private async ids(condition: string, values: unknown[]): Promise<string[]> {
+    const rows = await this.database.query<{ id: string }>(
+      `SELECT id FROM statement_rows FORCE INDEX (by_day) WHERE account = ? AND ${condition}`,
+      values,
+      SCAN_DEADLINE_MS,
+    );
+    return rows.map(({ id }) => id);
+  }
+}

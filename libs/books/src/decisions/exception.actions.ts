@@ -1,0 +1,177 @@
+import { Injectable } from '@nestjs/common';
+import { CodedError, messageOf } from '#core';
+import { Database, isDatabaseFailure, type Write } from '#db';
+import type { Book } from '#ledger';
+import { type AccountEvent, RefundsService, PaymentSync } from '#payments';
+import { BalanceProver } from '../balance/balance-prover.js';
+import { correctionFor } from '../balance/correction.js';
+import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
+import { SHOPPER_CATEGORIES } from '../rows/categories.js';
+import { OurRecords } from '../matching/our-records.js';
+import type { StatementRow } from '../rows/row.entity.js';
+import { StripeBooks } from '../bookkeeping/provider-books.js';
+import { UnlistedRows } from '../checks/unlisted-rows.js';
+import { BusinessCalendar } from '../calendar/business-calendar.js';
+import { PayoutTieOut } from '../payouts/payout.tie-out.js';
+import { type Allowed, type Decision, Decisions, including } from './decisions.js';
+import type { Exception, TrailAction } from '../exceptions/exception.entity.js';
+import { ExceptionRegister } from '../exceptions/exception.register.js';
+import { ExceptionReview } from '../checks/exception.review.js';
+
+export interface Acceptance extends Omit<Decision, 'sha256'> {
+  /** Where the rows belong. Without it they stay in suspense. */
+  book?: Book;
+  /** Of what was seen, by id. */
+  sha256s?: Record<string, string | undefined>;
+}
+
+/** What finance can do about an exception. Each action leaves its name and time in the trail. */
+@Injectable()
+export class ExceptionActions {
+  constructor(
+    private readonly database: Database,
+    private readonly decisions: Decisions,
+    private readonly register: ExceptionRegister,
+    private readonly review: ExceptionReview,
+    private readonly bookkeeper: Bookkeeper,
+    private readonly records: OurRecords,
+    private readonly stripe: StripeBooks,
+    private readonly unlisted: UnlistedRows,
+    private readonly payouts: PayoutTieOut,
+    private readonly prover: BalanceProver,
+    private readonly sync: PaymentSync,
+    private readonly refunds: RefundsService,
+    private readonly calendar: BusinessCalendar,
+  ) {}
+
+  /** Reads both sides afresh from Stripe: our record's object, then the balance. */
+  async check(id: string, person: string): Promise<void> {
+    const { exception } = await this.decisions.allowing('check', id);
+    const { account, kind, cause, rowId, recordId, provisional, ours, theirs } = exception;
+    const occasion = { person };
+    this.stripe.requireKey(account);
+    const hint = await this.hintFor(exception);
+    if (hint) await askingStripe(this.sync.follow(hint, 'finance'));
+    const hasRow = rowId !== null && !provisional;
+    const reading = hasRow ? await this.stripe.row(account, rowId) : undefined;
+    const sourceId =
+      provisional || kind === 'missing_at_stripe' ? (theirs ?? ours)?.source_id : null;
+    const readings = sourceId ? await this.stripe.ofSource(account, sourceId) : [];
+    const outcome = hasRow && !reading ? `Stripe no longer has ${rowId}.` : null;
+    await this.note(exception, 'checked', person, outcome);
+
+    if (cause.startsWith('payout_') && recordId)
+      return this.payouts.tieOut(account, occasion, recordId);
+    if (kind === 'stuck' || kind === 'flagged') return this.review.operations(account, occasion);
+    if (kind === 'balance') {
+      const day = this.calendar.dayOf(exception.occurredAt);
+      await this.prover.prove(account, occasion, { day, isRequired: true });
+      return;
+    }
+    await this.bookkeeper.write(account, occasion, async (books) => {
+      if (hasRow) await this.unlisted.update(books, rowId, reading);
+      await this.bookkeeper.book(books, readings);
+      await this.review.some(books, [exception]);
+    });
+    const [row] = await this.bookkeeper.byId(account, hasRow ? [rowId] : []);
+    if (row?.payoutId) await this.payouts.tieOut(account, occasion, row.payoutId);
+  }
+
+  /** All of them, or none. */
+  async accept(ids: string[], { person, reason, book, sha256s = {} }: Acceptance): Promise<void> {
+    const load = (): Promise<Allowed[]> =>
+      Promise.all(
+        [...new Set(ids)].map((id) => this.decisions.allowing('accept', id, sha256s[id])),
+      );
+    const [account, another] = new Set((await load()).map(({ exception }) => exception.account));
+    if (account === undefined || another !== undefined) {
+      throw new CodedError('invalid_request', 'ids must be exceptions of one account');
+    }
+    await this.bookkeeper.write(account, { person }, async (books) => {
+      const writes: Write[] = [];
+      const rows: StatementRow[] = [];
+      for (const { exception, bookable } of await load()) {
+        if (exception.kind === 'balance') await this.prover.requireStanding(exception);
+        const correction =
+          exception.kind === 'balance' ? correctionFor(exception, books) : undefined;
+        const row = correction ?? bookable;
+        if (book && !row) {
+          const detail = `${exception.id} has no row in suspense, so it is accepted without a book`;
+          throw new CodedError('action_not_allowed', detail);
+        }
+        if (row && (book || correction)) rows.push({ ...row, book: book ?? null });
+        const rowId = correction?.id ?? exception.rowId;
+        writes.push(
+          this.register.exceptions.update(exception.id, {
+            status: 'accepted',
+            closedAt: books.now,
+            rowId,
+          }),
+          this.register.note(exception, 'accepted', person, inBook(book, reason)),
+        );
+      }
+      await this.bookkeeper.amend(including(books, writes), rows);
+    });
+  }
+
+  /** Moves the row of an accepted exception to another book. */
+  async book(id: string, book: Book, { person, reason, sha256 }: Decision): Promise<void> {
+    const { account } = (await this.decisions.allowing('book', id)).exception;
+    await this.bookkeeper.write(account, { person }, async (books) => {
+      const { exception, bookable } = await this.decisions.allowing('book', id, sha256);
+      const note = this.register.note(exception, 'booked', person, inBook(book, reason));
+      await this.bookkeeper.amend(
+        including(books, [note]),
+        bookable ? [{ ...bookable, book }] : [],
+      );
+    });
+  }
+
+  /** Frees a stuck refund's amount, on a person's word that Stripe never made it. */
+  async release(id: string, { person, reason, sha256 }: Decision): Promise<void> {
+    const { exception } = await this.decisions.allowing('release', id, sha256);
+    await askingStripe(this.refunds.release(exception.recordId ?? '', person));
+    await this.note(exception, 'released', person, reason);
+    await this.review.operations(exception.account, { person });
+  }
+
+  private async note(
+    exception: Exception,
+    action: TrailAction,
+    person: string,
+    detail: string | null,
+  ): Promise<void> {
+    await this.database.commit([this.register.note(exception, action, person, detail)]);
+  }
+
+  private async hintFor({
+    account,
+    paymentId,
+    ours,
+    theirs,
+  }: Exception): Promise<AccountEvent | undefined> {
+    const intentId = paymentId && (await this.records.intentOf(paymentId));
+    if (!intentId) return undefined;
+    const type = SHOPPER_CATEGORIES.get(theirs?.type ?? '')?.record ?? ours?.type;
+    const objectId = theirs?.source_id ?? ours?.source_id;
+    const base = { account, intentId, hintedStatus: null };
+    if (type === 'refund') return { ...base, subject: type, objectId: objectId ?? intentId };
+    if (type === 'dispute') return objectId ? { ...base, subject: type, objectId } : undefined;
+    // Hinting at success makes even a closed payment be read.
+    return { ...base, subject: 'intent', objectId: intentId, hintedStatus: 'succeeded' };
+  }
+}
+
+function inBook(book: Book | undefined, reason: string): string {
+  return book ? `In ${book}. ${reason}` : reason;
+}
+
+/** The payments lib throws a plain error when Stripe does not answer. */
+async function askingStripe(work: Promise<void>): Promise<void> {
+  try {
+    await work;
+  } catch (error) {
+    if (error instanceof CodedError || isDatabaseFailure(error)) throw error;
+    throw new CodedError('provider_unavailable', messageOf(error));
+  }
+}

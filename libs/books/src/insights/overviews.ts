@@ -1,0 +1,87 @@
+import { Injectable } from '@nestjs/common';
+import { Clock, CodedError, Settings } from '#core';
+import { Database } from '#db';
+import { FEE_CATEGORIES } from '#providers';
+import { BusinessCalendar } from '../calendar/business-calendar.js';
+import { addDays } from '../calendar/calendar.js';
+import { type DailyCheck, DailyChecks } from '../verdicts/daily-checks.js';
+import { type DailySales, HourlySales } from './hourly-sales.js';
+import { type OpenCount, OpenOperations, type UnclearOperation } from './open-operations.js';
+import { withTextTimes } from './text-times.js';
+
+const CHECK_DAYS = 14;
+const CHART_DAYS = 90;
+
+/** The open exceptions in one currency. */
+export interface CurrencyStake {
+  currency: string;
+  count: number;
+  at_stake: number;
+  oldest_at: string;
+}
+
+export interface DailyFees {
+  day: string;
+  currency: string;
+  fees: number;
+}
+
+export interface Overview {
+  today: string;
+  checks: DailyCheck[];
+  open_operations: OpenCount[];
+  oldest_unclear: UnclearOperation[];
+  open_exceptions: CurrencyStake[];
+  sales: DailySales[];
+  fees: DailyFees[];
+}
+
+/** It reads stored sums and open work, so its cost does not grow with the number of payments. */
+@Injectable()
+export class Overviews {
+  constructor(
+    private readonly database: Database,
+    private readonly checks: DailyChecks,
+    private readonly operations: OpenOperations,
+    private readonly sales: HourlySales,
+    private readonly settings: Settings,
+    private readonly calendar: BusinessCalendar,
+    private readonly clock: Clock,
+  ) {}
+
+  async of(account: string): Promise<Overview> {
+    if (!this.settings.accounts.some(({ name }) => name === account)) {
+      throw new CodedError('not_found', `There is no Stripe account named ${account}`);
+    }
+    const today = this.calendar.dayOf(this.clock.now());
+    const firstDay = addDays(today, 1 - CHART_DAYS);
+    const [checks, open_operations, oldest_unclear, open_exceptions, sales, fees] =
+      await Promise.all([
+        this.checks.of(account, { from: addDays(today, -CHECK_DAYS), to: addDays(today, -1) }),
+        this.operations.countByAge(account),
+        this.operations.oldestUnclear(account),
+        this.stakes(account),
+        this.sales.since(account, firstDay),
+        this.fees(account, firstDay),
+      ]);
+    return { today, checks, open_operations, oldest_unclear, open_exceptions, sales, fees };
+  }
+
+  private async stakes(account: string): Promise<CurrencyStake[]> {
+    const stakes = await this.database.query<object>(
+      `SELECT currency, COUNT(*) count, SUM(at_stake) at_stake, MIN(opened_at) oldest_at
+       FROM exceptions WHERE account = ? AND status = 'open' GROUP BY currency ORDER BY currency`,
+      [account],
+    );
+    return stakes.map(withTextTimes<CurrencyStake>);
+  }
+
+  /** What Stripe took from each row, and the fees that it bills as rows of their own. */
+  private fees(account: string, firstDay: string): Promise<DailyFees[]> {
+    return this.database.query(
+      `SELECT day, currency, SUM(fee - IF(category IN (?), gross, 0)) fees FROM statement_days
+       WHERE account = ? AND day >= ? GROUP BY day, currency ORDER BY day, currency`,
+      [FEE_CATEGORIES, account, firstDay],
+    );
+  }
+}

@@ -1,0 +1,155 @@
+import { toMajorUnits } from '#providers';
+import { SHOPPER_CATEGORIES } from '../rows/categories.js';
+import type { OurRecord } from './our-records.js';
+import { sameMoney } from '../rows/readings.js';
+import type { Reading, StatementRow } from '../rows/row.entity.js';
+import type { Cause } from './causes.js';
+
+/** What one side says. */
+export interface Side {
+  id: string;
+  /** What it is: a payment, a refund, or one of Stripe's categories. */
+  type: string;
+  /** The Stripe object behind it. */
+  source_id: string | null;
+  /** Without a sign for a charge, refund or dispute. */
+  amount: number;
+  currency: string;
+  status: string | null;
+  at: string | null;
+  note: string | null;
+}
+
+/** A difference as one look found it. */
+export interface Finding {
+  cause: Cause;
+  /** With the kind, what makes it the same exception from run to run. */
+  about: string;
+  /** Found in a payments export, which never overrules what balance transactions showed. */
+  provisional: boolean;
+  rowId: string | null;
+  recordId: string | null;
+  paymentId: string | null;
+  atStake: number;
+  currency: string;
+  ours: Side | null;
+  theirs: Side | null;
+  /** Decides which day it concerns. The time of Stripe's side, or else of ours, unless given. */
+  occurredAt?: Date;
+}
+
+export function ourSide(record: OurRecord, note: string | null = null): Side {
+  const { id, type, sourceId, amount, currency, status, postedAt } = record;
+  const at = postedAt?.toISOString() ?? null;
+  return { id, type, source_id: sourceId, amount, currency, status, at, note };
+}
+
+export function stripeSide(row: StatementRow): Side {
+  const sign = SHOPPER_CATEGORIES.get(row.category)?.sign ?? 1;
+  return {
+    id: row.id,
+    type: row.category,
+    source_id: row.sourceId,
+    amount: sign * row.gross,
+    currency: row.currency,
+    status: row.sourceFailed ? 'failed' : 'booked',
+    at: row.createdAt.toISOString(),
+    note: row.description,
+  };
+}
+
+/** A finding about a record of ours that has no row at Stripe to set beside it. */
+export function ofRecord(record: OurRecord, cause: Cause, about: string, note?: string): Finding {
+  return {
+    cause,
+    about,
+    provisional: false,
+    rowId: null,
+    recordId: record.id,
+    paymentId: record.paymentId,
+    atStake: record.amount,
+    currency: record.currency,
+    ours: ourSide(record, note),
+    theirs: null,
+  };
+}
+
+/** A recovery after a restore, which concerns no one record. */
+export function ofRecovery(id: string, note: string | null, at: Date, currency: string): Finding {
+  const ours = { id, type: 'recovery', source_id: null, amount: 0, currency, status: null };
+  return {
+    cause: 'database_restored',
+    about: id,
+    provisional: false,
+    rowId: null,
+    recordId: null,
+    paymentId: null,
+    atStake: 0,
+    currency,
+    ours: { ...ours, at: at.toISOString(), note },
+    theirs: null,
+  };
+}
+
+/** A reading disagreed with the row as it stood `before`; `row` is what the books now hold. */
+export function contradiction(before: StatementRow, reading: Reading, row: StatementRow): Finding {
+  const { currency, gross, fee } = reading;
+  const fileCause = currency === before.currency ? 'file_disagrees' : 'currencies_disagree';
+  const keptCause = reading.origin === 'api' ? 'closed_row_changed' : fileCause;
+  return {
+    ...twoVersions(before, { ...row, currency, gross, fee }),
+    cause: sameMoney(row, reading) ? 'files_disagree' : keptCause,
+    about: `readings of ${row.id}`,
+  };
+}
+
+/** Stripe's rows are not meant to change, so finance is told of one that did, came late or went. */
+export function revision(before: StatementRow | undefined, after: StatementRow): Finding {
+  const about = `row ${after.id}`;
+  if (!before) return ofRow(after, 'row_late', about);
+  const finding = { ...twoVersions(before, after), cause: 'row_changed', about } as const;
+  return {
+    ...finding,
+    atStake: finding.atStake || Math.abs(before.gross),
+    occurredAt: before.createdAt,
+  };
+}
+
+export function disappearance(row: StatementRow): Finding {
+  return { ...ofRow(row, 'row_gone', `row ${row.id}`), ours: stripeSide(row), theirs: null };
+}
+
+/** A finding about a row that has no record of ours to set beside it. */
+export function ofRow(row: StatementRow, cause: Cause, about: string): Finding {
+  return {
+    cause,
+    about,
+    provisional: false,
+    rowId: row.id,
+    recordId: null,
+    paymentId: row.paymentId,
+    atStake: Math.abs(row.gross) || Math.abs(row.fee ?? 0),
+    currency: row.currency,
+    ours: null,
+    theirs: stripeSide(row),
+  };
+}
+
+function twoVersions(before: StatementRow, after: StatementRow): Omit<Finding, 'cause' | 'about'> {
+  const gap =
+    Math.abs(after.gross - before.gross) || Math.abs((after.fee ?? 0) - (before.fee ?? 0));
+  const side = (version: StatementRow): Side => ({
+    ...stripeSide(version),
+    note: `Fee ${toMajorUnits(version.fee ?? 0, version.currency)}`,
+  });
+  return {
+    provisional: false,
+    rowId: before.id,
+    recordId: null,
+    paymentId: before.paymentId,
+    atStake: after.currency === before.currency ? gap : Math.abs(before.gross),
+    currency: before.currency,
+    ours: side(before),
+    theirs: side(after),
+  };
+}

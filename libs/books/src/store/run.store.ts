@@ -1,0 +1,122 @@
+import { promisify } from 'node:util';
+import { brotliCompress, brotliDecompress, constants } from 'node:zlib';
+import { Injectable } from '@nestjs/common';
+import { Clock, Log } from '#core';
+import { Database, PAYLOAD_BYTES, type Table, WorkQueue } from '#db';
+import type { Reading } from '../rows/row.entity.js';
+import { Run } from './run.entity.js';
+
+const compress = promisify(brotliCompress);
+const decompress = promisify(brotliDecompress);
+const FASTEST = { params: { [constants.BROTLI_PARAM_QUALITY]: 0 }, chunkSize: 128 * 1024 };
+
+/** Where a run's reading has got to. */
+export interface Position {
+  number: number;
+  rowsThrough: number;
+  /** For Stripe's next page. Null once there is none. */
+  nextCursor: string | null;
+}
+
+export const START: Position = { number: 0, rowsThrough: 0, nextCursor: null };
+
+/**
+ * Runs, and what each has read. Readings wait here until their source has been read to its end, so
+ * a bad file leaves no trace in the books and a broken fetch resumes. They stay as the run's evidence.
+ */
+@Injectable()
+export class RunStore {
+  readonly table: Table<Run>;
+  readonly queue: WorkQueue<Run>;
+
+  constructor(
+    private readonly database: Database,
+    clock: Clock,
+    log: Log,
+  ) {
+    this.table = database.table(Run);
+    this.queue = new WorkQueue(database, this.table, clock, log);
+  }
+
+  /** Gives false if the run is a scheduled one and its day has been run. */
+  async add(run: Run): Promise<boolean> {
+    await this.database.commit([this.table.insert(run)]);
+    return (await this.table.get(run.id)) !== undefined;
+  }
+
+  /** Only for the worker that holds the run. */
+  async update(run: Run, changes: Partial<Run>): Promise<void> {
+    Object.assign(run, changes);
+    await this.database.commit([
+      this.table.update(run.id, changes, { leaseOwner: run.leaseOwner }),
+    ]);
+  }
+
+  /** Of two workers that read the same page, the primary key stops one. */
+  async append(
+    run: Run,
+    last: Position,
+    readings: Reading[],
+    nextCursor: string | null = null,
+  ): Promise<Position> {
+    const packed = await compress(JSON.stringify(readings), FASTEST);
+    // Bytes travel as hex. A page of Stripe's always fits, and must stay whole with its cursor.
+    if (run.source === 'file' && 2 * packed.length > PAYLOAD_BYTES && readings.length > 1) {
+      const half = readings.length >> 1;
+      const middle = await this.append(run, last, readings.slice(0, half));
+      return this.append(run, middle, readings.slice(half));
+    }
+    const next = {
+      number: last.number + 1,
+      rowsThrough: last.rowsThrough + readings.length,
+      nextCursor,
+    };
+    await this.database.execute(
+      'INSERT INTO statement_batches (run_id, number, rows_through, next_cursor, readings) VALUES (?)',
+      [[run.id, next.number, next.rowsThrough, nextCursor, packed]],
+    );
+    return next;
+  }
+
+  async position(run: Run): Promise<Position> {
+    const [last = START] = await this.database.query<Position>(
+      `SELECT number, rows_through rowsThrough, next_cursor nextCursor FROM statement_batches
+       WHERE run_id = ? ORDER BY number DESC LIMIT 1`,
+      [run.id],
+    );
+    return last;
+  }
+
+  /** The readings after the first `skipped`, as far as the end of the batch that they begin in. */
+  async readingsAfter(runId: string, skipped: number): Promise<Reading[]> {
+    const [batch] = await this.database.query<{ rowsThrough: number; readings: Buffer }>(
+      `SELECT rows_through rowsThrough, readings FROM statement_batches FORCE INDEX (by_position)
+       WHERE run_id = ? AND rows_through > ? ORDER BY rows_through, number LIMIT 1`,
+      [runId, skipped],
+    );
+    if (!batch) return [];
+    const json = await decompress(batch.readings, { chunkSize: 512 * 1024 });
+    return (JSON.parse(json.toString()) as Reading[]).slice(skipped - batch.rowsThrough);
+  }
+
+  /** Whether a later run has asked Stripe for any of the same rows. */
+  async isOvertaken({ id, account, startedAt, fromAt, untilAt }: Run): Promise<boolean> {
+    const later = await this.database.query(
+      `SELECT 1 FROM statement_runs WHERE account = ? AND id <> ? AND source <> 'file'
+       AND started_at >= ? AND COALESCE(from_at < ? AND until_at > ?, TRUE) LIMIT 1`,
+      [account, id, startedAt, untilAt, fromAt],
+    );
+    return later.length > 0;
+  }
+
+  async dropReadings(run: Run): Promise<void> {
+    await this.database.executeInBatches('DELETE FROM statement_batches WHERE run_id = ?', [
+      run.id,
+    ]);
+  }
+
+  async drop(run: Run): Promise<void> {
+    await this.dropReadings(run);
+    await this.database.execute('DELETE FROM statement_runs WHERE id = ?', [run.id]);
+  }
+}

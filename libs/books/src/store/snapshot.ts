@@ -1,0 +1,127 @@
+import type { Book } from '#ledger';
+import { isPayoutCategory } from '../rows/categories.js';
+import { bookOf, type DayTotal } from '../rows/day-totals.js';
+import { type CategoryTotal, Totals } from '../rows/totals.js';
+import type { ExceptionKind } from '../matching/causes.js';
+import type { Stake } from '../exceptions/exception.view.js';
+
+/** Opening + activity − payouts = closing, for Stripe's balance in one currency. */
+export interface RollForward {
+  currency: string;
+  opening: number;
+  activity: CategoryTotal[];
+  net_activity: number;
+  payouts: number;
+  closing: number;
+  payouts_in_transit: number;
+  /** Within the activity. Above zero is a gain. */
+  exchange_differences: number;
+  /** Within the activity: the gross of rows that are not explained. */
+  suspense: number;
+}
+
+/** A debit and a credit of the same amount, so a journal of them cannot be out of balance. */
+export interface JournalEntry {
+  currency: string;
+  memo: string;
+  debit: Book;
+  credit: Book;
+  amount: number;
+}
+
+export interface TransitPayout {
+  id: string;
+  currency: string;
+  amount: number;
+  arrival_on: string;
+}
+
+export interface ListedException {
+  id: string;
+  kind: ExceptionKind;
+  at_stake: number;
+  currency: string;
+  day: string;
+}
+
+export interface OpenExceptions {
+  /** Of all of them, listed or not. */
+  totals: Stake[];
+  /** The largest first. */
+  data: ListedException[];
+  has_more: boolean;
+}
+
+/** All that closing a month freezes. */
+export interface Snapshot {
+  timezone: string;
+  balances: RollForward[];
+  in_transit: TransitPayout[];
+  journal: JournalEntry[];
+  /** Absent from a month that version 0.1.0 closed. */
+  open_exceptions?: OpenExceptions;
+}
+
+const sum = <Item>(items: Item[], amount: (item: Item) => number): number =>
+  items.reduce((total, item) => total + amount(item), 0);
+
+export function rollForward(
+  openings: Map<string, number>,
+  days: DayTotal[],
+  inTransit: TransitPayout[],
+): RollForward[] {
+  const currencies = new Set([
+    ...openings.keys(),
+    ...[...days, ...inTransit].map(({ currency }) => currency),
+  ]);
+  return [...currencies].sort().map((currency) => {
+    const own = days.filter((total) => total.currency === currency);
+    const categories = own
+      .reduce((totals, day) => totals.add(day.category, day), new Totals())
+      .byCategory();
+    const activity = categories.filter(
+      (total) => !isPayoutCategory(total.category) && (total.rows || total.gross || total.fee),
+    );
+    const opening = openings.get(currency) ?? 0;
+    const netActivity = sum(activity, ({ net }) => net);
+    const payouts = sum(categories, ({ category, net }) => (isPayoutCategory(category) ? -net : 0));
+    return {
+      currency,
+      opening,
+      activity,
+      net_activity: netActivity,
+      payouts,
+      closing: opening + netActivity - payouts,
+      payouts_in_transit: sum(inTransit, (payout) =>
+        payout.currency === currency ? payout.amount : 0,
+      ),
+      exchange_differences: sum(own, ({ exchangeDifference }) => exchangeDifference),
+      suspense: sum(own, (total) => (bookOf(total) === 'suspense' ? total.gross : 0)),
+    };
+  });
+}
+
+/** In the settlement currency and on Stripe's dates, so it agrees with the roll-forward to the cent. */
+export function journalOf(days: DayTotal[]): JournalEntry[] {
+  const nets = new Map<string, { currency: string; memo: string; book: Book; inflow: number }>();
+  for (const total of days) {
+    const { currency, category, gross, fee, exchangeDifference } = total;
+    const add = (memo: string, book: Book, inflow: number): void => {
+      const key = `${currency} ${memo} ${book}`;
+      nets.set(key, { currency, memo, book, inflow: inflow + (nets.get(key)?.inflow ?? 0) });
+    };
+    add(category, bookOf(total), gross - exchangeDifference);
+    add(`${category}: exchange difference`, 'exchange_differences', exchangeDifference);
+    add(`${category}: fees`, 'fees', -fee);
+  }
+  return [...nets]
+    .filter(([, { inflow }]) => inflow !== 0)
+    .sort(([left], [right]) => (left < right ? -1 : 1))
+    .map(([, { currency, memo, book, inflow }]) => ({
+      currency,
+      memo,
+      debit: inflow > 0 ? 'provider_balance' : book,
+      credit: inflow > 0 ? book : 'provider_balance',
+      amount: Math.abs(inflow),
+    }));
+}
