@@ -15,6 +15,12 @@ const libs = (names) => `^libs/(${names.join('|')})/`;
 const STRIPE_SDK = '(^|/)node_modules/stripe/';
 const SIMULATOR = '^libs/sandbox/src/stripe-simulator/';
 const INDEXES = ['^libs/[^/]+/src/index\\.ts$', '^libs/sandbox/src/[^/]+/index\\.ts$'];
+const TOP_OF_A_LIB = '^libs/[^/]+/src/[^/]+$';
+const ALLOWED_AT_THE_TOP = [
+  '/(index|[^/]+\\.module)\\.ts$',
+  // The published client's two entry points, and its generated types.
+  '^libs/client/src/(checkout|merchant|schema\\.generated)\\.ts$',
+];
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 
 export default {
@@ -23,6 +29,13 @@ export default {
     {
       ...rule('folders-import-one-way', { path: '^libs/[^/]+/src/.' }, { circular: true }),
       scope: 'folder',
+    },
+    {
+      name: 'no-loose-files-at-the-top-of-a-lib',
+      severity: 'error',
+      from: {},
+      // A rule on modules needs a count. Unlike a rule on imports, it sees a file that nothing imports.
+      module: { path: TOP_OF_A_LIB, pathNot: ALLOWED_AT_THE_TOP, numberOfDependentsLessThan: 100 },
     },
     rule('resolvable', {}, { couldNotResolve: true }),
     rule(

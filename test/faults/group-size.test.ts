@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { it } from 'vitest';
-import { maxBytesOf, toStatements, type Write } from '../../libs/db/src/writes.js';
+import { maxBytesOf, toStatements, type Write } from '../../libs/db/src/queries/writes.js';
 
 const text = fc.string({ unit: 'binary' });
 const table = fc.constantFrom('jobs', 'payments');

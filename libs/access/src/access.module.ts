@@ -1,13 +1,13 @@
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
-import { ApiKey } from './api-key.entity.js';
-import { CheckoutAttempt, CheckoutToken } from './checkout-token.entity.js';
-import { CheckoutTokens } from './checkout-tokens.js';
-import { Keys } from './keys.js';
-import { StaffSession } from './staff-session.entity.js';
-import { StaffSessions } from './staff-sessions.js';
-import { Tenant } from './tenant.entity.js';
-import { Tenants } from './tenants.js';
+import { ApiKey } from './credentials/api-key.entity.js';
+import { CheckoutAttempt, CheckoutToken } from './credentials/checkout-token.entity.js';
+import { CheckoutTokens } from './credentials/checkout-tokens.js';
+import { Keys } from './credentials/keys.js';
+import { StaffSession } from './credentials/staff-session.entity.js';
+import { StaffSessions } from './credentials/staff-sessions.js';
+import { Tenant } from './tenants/tenant.entity.js';
+import { Tenants } from './tenants/tenants.js';
 
 @Module({
   imports: [

@@ -1,12 +1,12 @@
 export { AccessModule } from './access.module.js';
-export type * from './caller.js';
+export type * from './credentials/caller.js';
 export {
   CHECKOUT_TOKEN_MS,
   CHECKOUT_TOKEN_PREFIX,
   CheckoutTokens,
   MAX_CHECKOUT_ATTEMPTS,
-} from './checkout-tokens.js';
-export { type KeyOwner, Keys } from './keys.js';
-export { STAFF_SESSION_MS, StaffSessions } from './staff-sessions.js';
-export type { Tenant } from './tenant.entity.js';
-export { Tenants } from './tenants.js';
+} from './credentials/checkout-tokens.js';
+export { type KeyOwner, Keys } from './credentials/keys.js';
+export { STAFF_SESSION_MS, StaffSessions } from './credentials/staff-sessions.js';
+export type { Tenant } from './tenants/tenant.entity.js';
+export { Tenants } from './tenants/tenants.js';

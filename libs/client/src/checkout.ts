@@ -1,8 +1,14 @@
-import { keepIntentions, type KeyStorage } from './intention.js';
-import { pay, resume } from './order.js';
-import { hasPayment, hasPrice } from './payments.js';
-import type { PaymentResult, Unpaid } from './results.js';
-import { type Call, connect, type ConnectionOptions, type Reply, type Send } from './transport.js';
+import { keepIntentions, type KeyStorage } from './orders/intention.js';
+import { pay, resume } from './orders/order.js';
+import { hasPayment, hasPrice } from './requests/payments.js';
+import type { PaymentResult, Unpaid } from './requests/results.js';
+import {
+  type Call,
+  connect,
+  type ConnectionOptions,
+  type Reply,
+  type Send,
+} from './requests/transport.js';
 
 export interface CheckoutOptions extends ConnectionOptions {
   /** From `POST /checkout-tokens`. */

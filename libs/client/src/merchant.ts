@@ -1,5 +1,12 @@
-import { paymentPath, takePayment } from './payments.js';
-import type { ActionResult, Payment, PaymentResult, Problem, Refund, Schemas } from './results.js';
+import { paymentPath, takePayment } from './requests/payments.js';
+import type {
+  ActionResult,
+  Payment,
+  PaymentResult,
+  Problem,
+  Refund,
+  Schemas,
+} from './requests/results.js';
 import type { operations } from './schema.generated.js';
 import {
   type Call,
@@ -7,7 +14,7 @@ import {
   type ConnectionOptions,
   type Send,
   withoutAnswer,
-} from './transport.js';
+} from './requests/transport.js';
 
 export interface ClientOptions extends ConnectionOptions {
   /** A merchant key. It must never reach a browser. */

@@ -1,8 +1,8 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { Registry } from 'prom-client';
-import { Clock } from './clock.js';
-import { Log } from './log.js';
-import { Settings } from './settings.js';
+import { Clock } from './time/clock.js';
+import { Log } from './process/log.js';
+import { Settings } from './settings/settings.js';
 
 /** What a process hands to the service. */
 export interface Runtime {

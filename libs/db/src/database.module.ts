@@ -2,13 +2,14 @@ import { Global, Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import type { DataSourceOptions } from 'typeorm';
 import { Settings } from '#core';
-import { dataSourceOptions, openDataSource } from './data-source.js';
-import { Database } from './database.js';
-import { Deployment } from './deployment.js';
-import { Job } from './job.entity.js';
-import { Jobs } from './jobs.js';
-import { Readiness } from './readiness.js';
-import { Schema } from './schema.js';
+import { dataSourceOptions, openDataSource } from './connection/data-source.js';
+import { Database } from './queries/database.js';
+import { Deployment } from './deployment/deployment.js';
+import { Job } from './queue/job.entity.js';
+import { Jobs } from './queue/jobs.js';
+import { MIGRATIONS } from './migrations/index.js';
+import { Readiness } from './deployment/readiness.js';
+import { Schema } from './deployment/schema.js';
 
 /** Each lib adds its own entities with `TypeOrmModule.forFeature`. */
 @Global()
@@ -18,6 +19,7 @@ import { Schema } from './schema.js';
       inject: [Settings],
       useFactory: (settings: Settings) => ({
         ...dataSourceOptions(settings),
+        migrations: MIGRATIONS,
         autoLoadEntities: true,
         toRetry: () => false,
       }),

@@ -1,10 +1,10 @@
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
-import { EventHistory } from './event-history.js';
-import { MerchantEvent } from './event.entity.js';
+import { EventHistory } from './history/event-history.js';
+import { MerchantEvent } from './outbox/event.entity.js';
 import { FeedPositions } from './feed/feed-positions.js';
 import { Feed } from './feed/feed.js';
-import { Outbox } from './outbox.js';
+import { Outbox } from './outbox/outbox.js';
 import { Deliveries } from './webhooks/deliveries.js';
 import { Delivery } from './webhooks/delivery.entity.js';
 import { Dispatcher } from './webhooks/dispatcher.js';

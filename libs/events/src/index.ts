@@ -1,8 +1,12 @@
-export { type DeliveryView, EventHistory, type EventWithDeliveries } from './event-history.js';
-export type { EventView } from './event.view.js';
+export {
+  type DeliveryView,
+  EventHistory,
+  type EventWithDeliveries,
+} from './history/event-history.js';
+export type { EventView } from './outbox/event.view.js';
 export { EventsModule } from './events.module.js';
 export { Feed } from './feed/feed.js';
-export { type NewEvent, Outbox } from './outbox.js';
+export { type NewEvent, Outbox } from './outbox/outbox.js';
 export { Deliveries } from './webhooks/deliveries.js';
 export { Dispatcher } from './webhooks/dispatcher.js';
 export { Endpoints } from './webhooks/endpoints.js';

@@ -1,3 +1,3 @@
-export { Ledger, type Movement, type Transfer } from './ledger.js';
+export { Ledger, type Movement, type Transfer } from './postings/ledger.js';
 export { LedgerModule } from './ledger.module.js';
-export type { Book, MovementKind, Posting } from './posting.entity.js';
+export type { Book, MovementKind, Posting } from './postings/posting.entity.js';

@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
-import { Ledger } from './ledger.js';
-import { Posting } from './posting.entity.js';
+import { Ledger } from './postings/ledger.js';
+import { Posting } from './postings/posting.entity.js';
 
 @Module({
   imports: [TypeOrmModule.forFeature([Posting])],

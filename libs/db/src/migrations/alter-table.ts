@@ -1,5 +1,5 @@
 import type { QueryRunner } from 'typeorm';
-import { isAlreadyAltered } from '../database-errors.js';
+import { isAlreadyAltered } from '../connection/database-errors.js';
 
 /**
  * An ALTER TABLE that an interrupted migration can run again. MySQL has no IF NOT EXISTS for it, but

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { KeyedMutex } from '#core';
 import { Database } from '#db';
-import { UNPLACED } from '../event.entity.js';
+import { UNPLACED } from '../outbox/event.entity.js';
 
 /** More than the largest page, so that one batch is enough for any reader. */
 const BATCH_SIZE = 500;

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { CodedError, type Page, toPage } from '#core';
 import { Database, type Table } from '#db';
-import { MerchantEvent, UNPLACED } from '../event.entity.js';
-import { type EventView, eventView } from '../event.view.js';
+import { MerchantEvent, UNPLACED } from '../outbox/event.entity.js';
+import { type EventView, eventView } from '../outbox/event.view.js';
 import { FeedPositions } from './feed-positions.js';
 
 @Injectable()

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Clock, CodedError, newId } from '#core';
 import { Database, type Table } from '#db';
-import { UNPLACED } from '../event.entity.js';
+import { UNPLACED } from '../outbox/event.entity.js';
 import { FeedPositions } from '../feed/feed-positions.js';
 import { checkEndpointUrl } from './endpoint-url.js';
 import { Endpoint } from './endpoint.entity.js';

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Counter, Registry } from 'prom-client';
 import { Webhook } from 'standardwebhooks';
 import { SECOND_MS, Settings } from '#core';
-import type { EventView } from '../event.view.js';
+import type { EventView } from '../outbox/event.view.js';
 import type { Endpoint } from './endpoint.entity.js';
 import { JsonPoster } from './json-poster.js';
 

@@ -13,8 +13,8 @@ import {
 import type { Facts, Restore } from './audit/facts.js';
 import { gatherFacts } from './audit/gather.js';
 import { Dice } from './dice.js';
-import { Disasters } from './faults/disasters.js';
-import { Restores } from './faults/restores.js';
+import { Disasters } from './disasters/disasters.js';
+import { Restores } from './disasters/restores.js';
 import { LONGEST_DELAY_MS, StripeFaults } from './faults/stripe-faults.js';
 import { WebhookCourier } from './faults/webhook-courier.js';
 import { type Closing, Finance, type StartReplica } from './report/finance.js';

@@ -1,7 +1,7 @@
 import { IANAZone } from 'luxon';
 import { z } from 'zod';
 import { LAYOUTS, writeDownload } from '../books/download.writer.js';
-import { bookWholeHold } from '../books/hold.actions.js';
+import { bookWholeHold } from '../payments/hold.actions.js';
 import * as payouts from '../books/payout.actions.js';
 import { asOfNow, balanceOf, book } from '../books/transaction.actions.js';
 import { invalidRequest, noSuch } from '../state/api.error.js';

@@ -1,0 +1,93 @@
+import { Injectable } from '@nestjs/common';
+import { after, Clock, CodedError, digest, HOUR_MS, newSecret } from '#core';
+import { Database, groupedLookup, type Table, type Write } from '#db';
+import type { CheckoutCaller } from './caller.js';
+import { CheckoutAttempt, CheckoutToken } from './checkout-token.entity.js';
+import { Tenants } from '../tenants/tenants.js';
+
+export const CHECKOUT_TOKEN_PREFIX = 'po_checkout';
+// Long enough to find a card and pass a bank's challenge.
+export const CHECKOUT_TOKEN_MS = HOUR_MS;
+// Enough for a shopper who tries each card in their wallet, too few to test stolen ones.
+export const MAX_CHECKOUT_ATTEMPTS = 5;
+
+@Injectable()
+export class CheckoutTokens {
+  private readonly tokens: Table<CheckoutToken>;
+  private readonly attempts: Table<CheckoutAttempt>;
+  private readonly findByDigest = groupedLookup<{ secretDigest: string }, CheckoutToken>(
+    (keys) =>
+      this.tokens.select('WHERE secret_digest IN (?) AND expires_at > ?', [
+        keys.map(({ secretDigest }) => secretDigest),
+        this.clock.now(),
+      ]),
+    ({ secretDigest }) => secretDigest,
+  );
+
+  constructor(
+    private readonly database: Database,
+    private readonly tenants: Tenants,
+    private readonly clock: Clock,
+  ) {
+    this.tokens = database.table(CheckoutToken);
+    this.attempts = database.table(CheckoutAttempt);
+  }
+
+  /** Revokes any earlier token for the reference. */
+  async mint(
+    tenantId: string,
+    reference: string,
+    terms: object,
+  ): Promise<{ secret: string; expiresAt: Date }> {
+    const secret = newSecret(CHECKOUT_TOKEN_PREFIX);
+    const expiresAt = after(this.clock.now(), CHECKOUT_TOKEN_MS);
+    const values = [digest(secret), JSON.stringify(terms), expiresAt];
+    await this.database.execute(
+      `INSERT INTO checkout_tokens (tenant_id, reference, secret_digest, terms, expires_at)
+       VALUES (?, ?, ?, ?, ?) ON DUPLICATE KEY UPDATE secret_digest = ?, terms = ?, expires_at = ?`,
+      [tenantId, reference, ...values, ...values],
+    );
+    return { secret, expiresAt };
+  }
+
+  /** Never cached: a replaced token must stop at once, as it may carry an old price. */
+  async authenticate(secret: string): Promise<CheckoutCaller | undefined> {
+    const token = await this.findByDigest({ secretDigest: digest(secret) });
+    return token && { role: 'checkout', tenant: await this.tenants.get(token.tenantId), token };
+  }
+
+  /** The order's token, unless it has expired. */
+  async liveFor(tenantId: string, reference: string): Promise<CheckoutToken | undefined> {
+    const clauses = 'WHERE tenant_id = ? AND reference = ? AND expires_at > ?';
+    return (await this.tokens.select(clauses, [tenantId, reference, this.clock.now()]))[0];
+  }
+
+  /** The writes that spend an attempt, for the payment's own claim. */
+  async nextAttempt(token: CheckoutToken): Promise<Write[]> {
+    const { writes } = await this.spend(token, 1);
+    if (writes.length > 0) return writes;
+    const detail = `A checkout token allows ${MAX_CHECKOUT_ATTEMPTS} attempts; ask the shop for a new one`;
+    throw new CodedError('attempts_exhausted', detail);
+  }
+
+  /** The writes that spend up to `count` attempts. Two racers pick the same numbers, so one conflicts. */
+  async spend(
+    { secretDigest: tokenDigest, expiresAt }: CheckoutToken,
+    count: number,
+  ): Promise<{ writes: Write[]; left: number }> {
+    const spent = (await this.attempts.select('WHERE token_digest = ?', [tokenDigest])).length;
+    const writes = Array.from(
+      { length: Math.min(count, MAX_CHECKOUT_ATTEMPTS - spent) },
+      (_, index) => this.attempts.insert({ tokenDigest, number: spent + index + 1, expiresAt }),
+    );
+    return { writes, left: MAX_CHECKOUT_ATTEMPTS - spent - writes.length };
+  }
+
+  async purgeExpired(): Promise<void> {
+    for (const { name } of [this.tokens, this.attempts]) {
+      await this.database.executeInBatches(`DELETE FROM ${name} WHERE expires_at < ?`, [
+        this.clock.now(),
+      ]);
+    }
+  }
+}

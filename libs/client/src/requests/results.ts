@@ -1,0 +1,67 @@
+import type { components } from '../schema.generated.js';
+
+/** Every request and answer body of the API, by its name in the OpenAPI document. */
+export type Schemas = components['schemas'];
+export type Payment = Schemas['Payment'];
+export type Refund = Schemas['Refund'];
+export type Problem = Schemas['Problem'];
+
+/** A payment that Stripe.js can carry on with. */
+export type WaitingPayment = Payment & { client_secret: string };
+
+/** Money may have moved, or may yet. Never call it a failure: make the same call again. */
+export interface Unknown {
+  outcome: 'unknown';
+  /** Why the client stopped asking, if the service said. An expired token is one reason. */
+  problem?: Problem;
+  /** Do not make the call again before this time, in milliseconds since 1970. */
+  retryAtMs?: number;
+}
+
+/** The service did not accept the request, and no earlier send of it is in doubt. */
+export interface Refused {
+  outcome: 'refused';
+  problem: Problem;
+  /** The service is busy, and may accept it from this time, in milliseconds since 1970. */
+  retryAtMs?: number;
+}
+
+/** The order has no payment. */
+export interface Unpaid {
+  outcome: 'unpaid';
+}
+
+export type PaymentResult =
+  /** The money is taken. A part of it may have gone back: see `payment.amount_refunded`. */
+  | { outcome: 'paid'; payment: Payment }
+  /** It was paid, and all of it has gone back or is on its way. The order cannot be paid again. */
+  | { outcome: 'refunded'; payment: Payment }
+  /** It was paid, and the shopper's bank has taken money back in a dispute. */
+  | { outcome: 'disputed'; payment: Payment }
+  /** Money is taken, held or on its way, but not the price. The shop must put that right. */
+  | { outcome: 'wrong_amount'; payment: Payment }
+  /** The money is held, for the shop to capture. */
+  | { outcome: 'authorized'; payment: Payment }
+  /** The bank has it, and may take days to say. */
+  | { outcome: 'processing'; payment: Payment }
+  /**
+   * The shopper must authenticate, or pay a voucher. With a `problem`, this request was not tried,
+   * as an earlier payment keeps the order.
+   */
+  | { outcome: 'needs_action'; payment: WaitingPayment; problem?: Problem }
+  /** The shopper must give a card. If they have tried one, `payment.failure` says what went wrong. */
+  | { outcome: 'needs_method'; payment: WaitingPayment }
+  /** The card was declined, and this payment can never take money. */
+  | { outcome: 'declined'; payment: Payment }
+  /** It ended for any other reason, a cancel included, and can never take money. */
+  | { outcome: 'failed'; payment: Payment }
+  | Unknown
+  | Refused;
+
+/** What came of a capture, a cancel or a refund. */
+export type ActionResult<Subject> =
+  | ({ outcome: 'done' | 'processing' } & Subject)
+  /** Proved not to have happened. Another try needs a new key. */
+  | { outcome: 'failed'; problem: Problem }
+  | Unknown
+  | Refused;

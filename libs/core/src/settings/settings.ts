@@ -1,0 +1,128 @@
+import { IANAZone } from 'luxon';
+import { SECOND_MS } from '../time/clock.js';
+import { type DatabaseSettings, readDatabaseSettings } from './database-settings.js';
+import { Environment, type Variables } from './environment.js';
+
+export const DEFAULT_ACCOUNT = 'default';
+
+export interface AccountSettings {
+  name: string;
+  secretKey: string;
+  webhookSecrets: string[];
+}
+
+class SettingsError extends Error {
+  constructor(mistakes: string[]) {
+    super(`The settings are not valid:\n${mistakes.map((line) => `  - ${line}`).join('\n')}`);
+  }
+}
+
+/** Everything that the environment configures, checked once. */
+export class Settings {
+  readonly database: DatabaseSettings;
+  readonly host: string;
+  readonly port: number;
+  readonly accounts: AccountSettings[];
+  readonly stripeApiBase: string;
+  readonly stripeDeadlineMs: number;
+  readonly stripeBackgroundRps: number;
+  readonly requestWaitMs: number;
+  readonly chargeWindowMs: number;
+  readonly shopperWaitMs: number;
+  readonly webhookDeadlineMs: number;
+  /** What the environment asks for. The books' zone is `BusinessCalendar`'s. */
+  readonly businessTimezone: string | undefined;
+  readonly corsOrigins: string[];
+  readonly metricsToken: string | undefined;
+  /** A secret: whoever has it can post to finance's channel. */
+  readonly notifyUrl: string | undefined;
+  /** The origin at which staff reach the console. */
+  readonly publicUrl: string | undefined;
+  readonly maxRequestsInFlight: number;
+  readonly logLevel: string;
+
+  constructor(variables: Variables, { needsStripe = false } = {}) {
+    const env = new Environment(variables);
+    const seconds = (name: string, fallback: number, min: number, max: number): number =>
+      env.integer(name, fallback, min, max) * SECOND_MS;
+
+    this.database = readDatabaseSettings(env);
+    this.host = env.text('HOST', (host) => /^[\w.:-]+$/.test(host), 'an address') ?? '127.0.0.1';
+    this.port = env.integer('PORT', 3000, 0, 65_535);
+    this.accounts = readAccounts(env, Object.keys(variables));
+    if (needsStripe) env.require('STRIPE_SECRET_KEY', this.accounts[0]?.secretKey);
+    this.stripeApiBase =
+      env.text('STRIPE_API_BASE', isBase, 'an origin such as http://127.0.0.1:12111') ??
+      'https://api.stripe.com';
+    // A card network can take many seconds to answer, and giving up early only costs a second look.
+    this.stripeDeadlineMs = seconds('STRIPE_DEADLINE_SECONDS', 20, 1, 300);
+    this.stripeBackgroundRps = env.integer('STRIPE_BACKGROUND_RPS', 20, 1, 10_000_000);
+    this.requestWaitMs = seconds('REQUEST_WAIT_SECONDS', 10, 0, 300);
+    this.chargeWindowMs = seconds('CHARGE_WINDOW_SECONDS', 300, 1, 86_400);
+    this.shopperWaitMs = seconds('SHOPPER_WAIT_SECONDS', 86_400, 1, 90 * 86_400);
+    this.webhookDeadlineMs = seconds('WEBHOOK_DEADLINE_SECONDS', 15, 1, 120);
+    this.businessTimezone = env.text(
+      'BUSINESS_TIMEZONE',
+      (zone) => IANAZone.isValidZone(zone),
+      'a time zone such as Europe/Paris',
+    );
+    this.corsOrigins = env.list('CORS_ORIGINS', isOrigin, 'origins such as https://shop.example');
+    this.metricsToken = env.text(
+      'METRICS_TOKEN',
+      (token) => token.length >= 16,
+      'at least 16 characters',
+    );
+    this.notifyUrl = env.text(
+      'NOTIFY_URL',
+      isWebhookUrl,
+      'an http(s) URL with no user or password',
+    );
+    this.publicUrl = env
+      .text('PUBLIC_URL', isBase, 'an origin such as https://pay.example')
+      ?.replace(/\/$/, '');
+    this.maxRequestsInFlight = env.integer('MAX_REQUESTS_IN_FLIGHT', 4_000, 2, 1_000_000);
+    this.logLevel = env.choice('LOG_LEVEL', ['info', 'warn', 'error', 'silent']);
+    if (env.mistakes.length > 0) throw new SettingsError(env.mistakes);
+  }
+}
+
+/** The variable that holds an account's secret key. */
+export function secretKeyVariable(account: string): string {
+  return `${variablePrefix(account)}_SECRET_KEY`;
+}
+
+function variablePrefix(account: string): string {
+  return account === DEFAULT_ACCOUNT ? 'STRIPE' : `STRIPE_${account.toUpperCase()}`;
+}
+
+function readAccounts(env: Environment, variableNames: string[]): AccountSettings[] {
+  const named = variableNames.flatMap(
+    (variable) => /^STRIPE_([A-Z0-9_]{1,40})_SECRET_KEY$/.exec(variable)?.[1]?.toLowerCase() ?? [],
+  );
+  return [...new Set([DEFAULT_ACCOUNT, ...named])].flatMap((name) => {
+    const secretKey = env.text(
+      secretKeyVariable(name),
+      (key) => /^[sr]k_(test|live)_[\w-]+$/.test(key),
+      'a secret or restricted key (sk_… or rk_…)',
+    );
+    const webhookSecrets = env.list(
+      `${variablePrefix(name)}_WEBHOOK_SECRET`,
+      (secret) => /^whsec_\S+$/.test(secret),
+      'signing secrets (whsec_…)',
+    );
+    return secretKey === undefined ? [] : [{ name, secretKey, webhookSecrets }];
+  });
+}
+
+function isOrigin(text: string): boolean {
+  return /^https?:/.test(text) && URL.parse(text)?.origin === text;
+}
+
+function isBase(text: string): boolean {
+  return isOrigin(text.replace(/\/$/, ''));
+}
+
+function isWebhookUrl(text: string): boolean {
+  const url = URL.parse(text);
+  return url !== null && /^https?:$/.test(url.protocol) && !url.username && !url.password;
+}

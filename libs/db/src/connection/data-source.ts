@@ -1,0 +1,67 @@
+import mysql, { type Pool, type PoolOptions, type TypeCast } from 'mysql2';
+import { DataSource, type DataSourceOptions, DefaultNamingStrategy } from 'typeorm';
+import { snakeCase } from 'typeorm/util/StringUtils.js';
+import type { Settings } from '#core';
+import { packetLimitFault } from './packets.js';
+import { transportOptions, withTlsAdvice } from './transport.js';
+
+// Nothing is left to the server's defaults. The driver's escaping is only sound under this
+// sql_mode (no NO_BACKSLASH_ESCAPES) and character set.
+const SESSION_SETUP = `
+  SET NAMES utf8mb4 COLLATE utf8mb4_bin;
+  SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;
+  SET SESSION time_zone = '+00:00', autocommit = 1, innodb_lock_wait_timeout = 3,
+    sql_mode = 'STRICT_ALL_TABLES,ONLY_FULL_GROUP_BY,NO_ZERO_DATE,NO_ZERO_IN_DATE,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION'`;
+
+// Ids and keys are VARBINARY so that they compare exactly, but they hold text.
+const binaryAsText: TypeCast = (field, next) =>
+  field.type === 'VAR_STRING' ? field.string('utf8') : next();
+
+class SnakeCaseColumns extends DefaultNamingStrategy {
+  override columnName(propertyName: string): string {
+    return snakeCase(propertyName);
+  }
+}
+
+function createPool(options: PoolOptions): Pool {
+  return mysql.createPool(options).on('connection', (connection) => {
+    connection.query(SESSION_SETUP, (error) => {
+      if (error) connection.destroy();
+    });
+  });
+}
+
+export function dataSourceOptions({ database }: Settings): DataSourceOptions {
+  return {
+    type: 'mysql',
+    driver: { ...mysql, createPool },
+    url: database.url,
+    poolSize: database.poolSize,
+    connectTimeout: 5_000,
+    charset: 'utf8mb4_bin',
+    timezone: 'Z',
+    bigNumberStrings: false,
+    trace: false,
+    // A whole transaction travels as one packet; see Database.
+    multipleStatements: true,
+    extra: { ...transportOptions(database), decimalNumbers: true, typeCast: binaryAsText },
+    namingStrategy: new SnakeCaseColumns(),
+  };
+}
+
+/** Refuses a server that might take a payment's claim and then not its outcome. */
+export async function openDataSource(options: DataSourceOptions): Promise<DataSource> {
+  const dataSource = new DataSource(options);
+  try {
+    await dataSource.initialize();
+    const [{ bytes }] = await dataSource.query<[{ bytes: number }]>(
+      'SELECT @@max_allowed_packet bytes',
+    );
+    const fault = packetLimitFault(bytes);
+    if (fault) throw new Error(fault);
+    return dataSource;
+  } catch (error) {
+    if (dataSource.isInitialized) await dataSource.destroy();
+    throw withTlsAdvice(error);
+  }
+}

@@ -1,0 +1,109 @@
+import { inPackets } from '../connection/packets.js';
+
+/** SQL literals by column name. */
+export type Literals = Record<string, string>;
+
+/** One row's part in a commit. Made by a `Table`. */
+export type Write =
+  | { kind: 'insert' | 'insert_if_absent'; table: string; columns: string; tuple: string }
+  | { kind: 'update'; table: string; id: string; set: Literals; where: Literals; mustMatch?: true };
+
+type Insert = Exclude<Write, { kind: 'update' }>;
+type Update = Extract<Write, { kind: 'update' }>;
+
+// More than the keywords and punctuation around a statement, and around a column's CASE.
+const STATEMENT_BYTES = 64;
+const CASE_BYTES = 48;
+
+/** The most that these writes add to the statements of any group. */
+export function maxBytesOf(writes: Write[]): number {
+  let bytes = 0;
+  for (const write of writes) {
+    bytes += STATEMENT_BYTES + write.table.length;
+    if (write.kind !== 'update') {
+      bytes += write.columns.length + Buffer.byteLength(write.tuple);
+      continue;
+    }
+    const idBytes = Buffer.byteLength(write.id);
+    bytes += idBytes + (write.mustMatch ? STATEMENT_BYTES : 0);
+    for (const literals of [write.set, write.where]) {
+      for (const [column, literal] of Object.entries(literals)) {
+        bytes += CASE_BYTES + 2 * column.length + idBytes + Buffer.byteLength(literal);
+      }
+    }
+  }
+  return bytes;
+}
+
+/**
+ * Merges writes into one statement for each table and kind, or more if its rows outgrow a packet.
+ * Statements and rows are sorted, so that every transaction takes its locks in the same order.
+ */
+export function toStatements(writes: Write[]): string[] {
+  const inserts = new Map<string, [Insert, ...Insert[]]>();
+  const updates = new Map<string, [Update, ...Update[]]>();
+  for (const write of writes) {
+    if (write.kind === 'update') append(updates, `${write.table} ${write.mustMatch ?? ''}`, write);
+    else append(inserts, `${write.table} ${write.kind}`, write);
+  }
+  return [
+    ...inKeyOrder(inserts).flatMap(insertStatements),
+    ...inKeyOrder(updates).flatMap(updateStatements),
+  ];
+}
+
+function insertStatements(rows: [Insert, ...Insert[]]): string[] {
+  const { kind, table, columns } = rows[0];
+  const tuples = rows.map(({ tuple }) => tuple).sort();
+  // Not INSERT IGNORE, which would also swallow a value that does not fit.
+  const onDuplicate = kind === 'insert' ? '' : ' ON DUPLICATE KEY UPDATE id = id';
+  return inPackets(tuples).map(
+    (some) => `INSERT INTO ${table} (${columns}) VALUES ${some.join(',')}${onDuplicate}`,
+  );
+}
+
+function updateStatements(rows: [Update, ...Update[]]): string[] {
+  const assignments = equalities(rows, 'set', '=');
+  const conditions = [
+    `id IN (${rows.map(({ id }) => id).join(',')})`,
+    ...equalities(rows, 'where', '<=>'),
+  ];
+  const update = `UPDATE ${rows[0].table} FORCE INDEX (PRIMARY) SET ${assignments.join(', ')} WHERE ${conditions.join(' AND ')}`;
+  return rows[0].mustMatch ? [update, failUnlessMatched(rows.length)] : [update];
+}
+
+/**
+ * A transaction is one packet, so the server itself must stop it, and SQL has no ASSERT outside a
+ * stored program. This repeats the transaction's own setting, or fails on a value that is not allowed.
+ */
+function failUnlessMatched(rows: number): string {
+  return `SET autocommit = IF(ROW_COUNT() = ${rows}, 0, -1)`;
+}
+
+/** Sets each column against its row's own value. A row that does not name a column keeps it. */
+function equalities(
+  rows: [Update, ...Update[]],
+  part: 'set' | 'where',
+  operator: string,
+): string[] {
+  const columns = new Set(rows.flatMap((row) => Object.keys(row[part])));
+  return [...columns].map((column) => {
+    const first = rows[0][part][column];
+    if (rows.every((row) => row[part][column] === first)) return `${column} ${operator} ${first}`;
+    let cases = '';
+    for (const { id, [part]: literals } of rows) {
+      if (column in literals) cases += ` WHEN ${id} THEN ${literals[column]}`;
+    }
+    return `${column} ${operator} CASE id${cases} ELSE ${column} END`;
+  });
+}
+
+function append<Item>(groups: Map<string, [Item, ...Item[]]>, key: string, item: Item): void {
+  const group = groups.get(key);
+  if (group) group.push(item);
+  else groups.set(key, [item]);
+}
+
+function inKeyOrder<Group>(groups: Map<string, Group>): Group[] {
+  return [...groups].sort(([left], [right]) => (left < right ? -1 : 1)).map(([, group]) => group);
+}
