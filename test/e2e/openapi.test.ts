@@ -24,7 +24,7 @@ describe('the OpenAPI document', () => {
     );
 
     expect(document.routes.map(({ path }) => path)).toContain('/payments');
-    expect(undescribed.map(({ method, path }) => `${method} ${path} lacks @Answers`)).toEqual([]);
+    expect(undescribed.map(({ method, path }) => `${method} ${path} lacks @ApiRoute`)).toEqual([]);
   });
 
   it('gives every error code a route, and a row in docs/api.md', async () => {

@@ -3,7 +3,7 @@ export {
   EventHistory,
   type EventWithDeliveries,
 } from './history/event-history.js';
-export type { EventView } from './outbox/event.view.js';
+export { EventDto } from './outbox/event.dto.js';
 export { EventsModule } from './events.module.js';
 export { Feed } from './feed/feed.js';
 export { type NewEvent, Outbox } from './outbox/outbox.js';

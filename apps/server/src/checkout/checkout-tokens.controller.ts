@@ -1,10 +1,10 @@
 import { Body, Controller, Post } from '@nestjs/common';
+import { ApiProperty } from '@nestjs/swagger';
 import { CheckoutTokens, type MerchantCaller } from '#access';
 import { References } from '#payments';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { AmountField, TextField } from '../http/fields.js';
-import { Answers } from '../openapi/answers.decorator.js';
-import { TextMember, TimeMember } from '../openapi/members.js';
+import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { CurrencyField, MAX_REFERENCE_LENGTH, OrderFields } from '../payments/order.fields.js';
 import { tokenTerms } from '../payments/payment-terms.js';
 
@@ -18,10 +18,10 @@ class CheckoutTokenRequest extends OrderFields {
 }
 
 class CheckoutToken {
-  @TextMember({ description: 'Shown once. The browser sends it as its bearer token.' })
+  @ApiProperty({ description: 'Shown once. The browser sends it as its bearer token.' })
   token!: string;
 
-  @TimeMember() expires_at!: string;
+  @ApiProperty({ format: 'date-time' }) expires_at!: string;
 }
 
 @Controller('checkout-tokens')
@@ -33,7 +33,7 @@ export class CheckoutTokensController {
   ) {}
 
   @Post()
-  @Answers("Make a token for one order's browser", CheckoutToken, {
+  @ApiRoute("Make a token for one order's browser", CheckoutToken, {
     description:
       'It fixes every field of the payment, and revokes any earlier one for the order. A payment that waits on the shopper at another price is cancelled.',
     errors: ['reference_closing'],

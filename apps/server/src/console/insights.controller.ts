@@ -3,7 +3,7 @@ import type { Page } from '#core';
 import { type Hit, type Overview, Overviews, Search, type Trace, Traces } from '#books';
 import { Allow } from '../http/access.decorators.js';
 import { TextField } from '../http/fields.js';
-import { Answers } from '../openapi/answers.decorator.js';
+import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { accountOf, AccountQuery } from '../reconciliation/reconciliation.requests.js';
 import { AccountOverview } from './overview.answers.js';
 import { PaymentTrace, SearchHit } from './trace.answers.js';
@@ -23,7 +23,7 @@ export class InsightsController {
   ) {}
 
   @Get('overview')
-  @Answers("Read an account's daily checks, open work, and 90 days of sales", AccountOverview, {
+  @ApiRoute("Read an account's daily checks, open work, and 90 days of sales", AccountOverview, {
     errors: ['not_found'],
   })
   overview(@Query() query: AccountQuery): Promise<Overview> {
@@ -31,13 +31,13 @@ export class InsightsController {
   }
 
   @Get('search')
-  @Answers('Find a payment, payout, run or exception by name', { pageOf: SearchHit })
+  @ApiRoute('Find a payment, payout, run or exception by name', { pageOf: SearchHit })
   find(@Query() { q }: SearchQuery): Promise<Page<Hit>> {
     return this.search.find(q);
   }
 
   @Get('payments/:id')
-  @Answers('Trace a payment from its request to its payout', PaymentTrace)
+  @ApiRoute('Trace a payment from its request to its payout', PaymentTrace)
   trace(@Param('id') id: string): Promise<Trace> {
     return this.traces.of(id);
   }

@@ -1,3 +1,4 @@
+import { ApiProperty } from '@nestjs/swagger';
 import {
   AGE_BANDS,
   CHECK_STATUSES,
@@ -10,83 +11,80 @@ import {
   type UnclearOperation,
 } from '#books';
 import { WAITS } from '#payments';
-import {
-  ChoiceMember,
-  DayMember,
-  IntegerMember,
-  list,
-  NestedMember,
-  nullable,
-  TextMember,
-  TimeMember,
-} from '../openapi/members.js';
 import { Verdict } from '../reconciliation/verdict.answer.js';
 
 class OverviewCheck implements DailyCheck {
-  @DayMember() day!: string;
+  @ApiProperty({ format: 'date' }) day!: string;
 
-  @ChoiceMember(CHECK_STATUSES, {
+  @ApiProperty({
+    enum: CHECK_STATUSES,
     description:
       "The verdict's once the day is final. Until then also `so_far`, `due`, `late`, or `before_start` of our payments.",
   })
   status!: DailyCheck['status'];
 
-  @NestedMember(Verdict) verdict!: Verdict;
-  @TextMember(nullable) run_id!: string | null;
-  @TimeMember(nullable) checked_at!: string | null;
-  @IntegerMember() rows_read!: number;
-  @IntegerMember({ description: 'About money that moved on that day.' }) open_exceptions!: number;
-  @TextMember(nullable) error!: string | null;
+  @ApiProperty() verdict!: Verdict;
+  @ApiProperty({ type: String, nullable: true }) run_id!: string | null;
+  @ApiProperty({ type: String, format: 'date-time', nullable: true }) checked_at!: string | null;
+  @ApiProperty({ type: 'integer' }) rows_read!: number;
+
+  @ApiProperty({ type: 'integer', description: 'About money that moved on that day.' })
+  open_exceptions!: number;
+
+  @ApiProperty({ type: String, nullable: true }) error!: string | null;
 }
 
 class OverviewOpenCount implements OpenCount {
-  @ChoiceMember(WAITS) waits_on!: OpenCount['waits_on'];
-  @ChoiceMember(AGE_BANDS) age!: OpenCount['age'];
-  @IntegerMember() count!: number;
+  @ApiProperty({ enum: WAITS }) waits_on!: OpenCount['waits_on'];
+  @ApiProperty({ enum: AGE_BANDS }) age!: OpenCount['age'];
+  @ApiProperty({ type: 'integer' }) count!: number;
 }
 
 class OverviewOperation implements UnclearOperation {
-  @TextMember() id!: string;
-  @TextMember() kind!: string;
-  @TextMember() payment_id!: string;
-  @IntegerMember() amount!: number;
-  @TextMember() currency!: string;
-  @TextMember(nullable) last_error!: string | null;
-  @TimeMember() created_at!: string;
+  @ApiProperty() id!: string;
+  @ApiProperty() kind!: string;
+  @ApiProperty() payment_id!: string;
+  @ApiProperty({ type: 'integer' }) amount!: number;
+  @ApiProperty() currency!: string;
+  @ApiProperty({ type: String, nullable: true }) last_error!: string | null;
+  @ApiProperty({ format: 'date-time' }) created_at!: string;
 }
 
 class OverviewStake implements CurrencyStake {
-  @TextMember() currency!: string;
-  @IntegerMember() count!: number;
-  @IntegerMember() at_stake!: number;
-  @TimeMember() oldest_at!: string;
+  @ApiProperty() currency!: string;
+  @ApiProperty({ type: 'integer' }) count!: number;
+  @ApiProperty({ type: 'integer' }) at_stake!: number;
+  @ApiProperty({ format: 'date-time' }) oldest_at!: string;
 }
 
 class OverviewSales implements DailySales {
-  @DayMember() day!: string;
-  @TextMember({ description: "The shopper's." }) currency!: string;
-  @IntegerMember() payments!: number;
-  @IntegerMember() volume!: number;
+  @ApiProperty({ format: 'date' }) day!: string;
+  @ApiProperty({ description: "The shopper's." }) currency!: string;
+  @ApiProperty({ type: 'integer' }) payments!: number;
+  @ApiProperty({ type: 'integer' }) volume!: number;
 
-  @IntegerMember({ description: 'Paid, after a call to Stripe or our own process failed.' })
+  @ApiProperty({
+    type: 'integer',
+    description: 'Paid, after a call to Stripe or our own process failed.',
+  })
   recovered_payments!: number;
 }
 
 class OverviewFees implements DailyFees {
-  @DayMember() day!: string;
-  @TextMember({ description: 'The settlement currency.' }) currency!: string;
-  @IntegerMember() fees!: number;
+  @ApiProperty({ format: 'date' }) day!: string;
+  @ApiProperty({ description: 'The settlement currency.' }) currency!: string;
+  @ApiProperty({ type: 'integer' }) fees!: number;
 }
 
 export class AccountOverview implements Overview {
-  @DayMember() today!: string;
+  @ApiProperty({ format: 'date' }) today!: string;
 
-  @NestedMember(OverviewCheck, { isArray: true, description: 'Oldest first, ending yesterday.' })
+  @ApiProperty({ type: [OverviewCheck], description: 'Oldest first, ending yesterday.' })
   checks!: OverviewCheck[];
 
-  @NestedMember(OverviewOpenCount, list) open_operations!: OverviewOpenCount[];
-  @NestedMember(OverviewOperation, list) oldest_unclear!: OverviewOperation[];
-  @NestedMember(OverviewStake, list) open_exceptions!: OverviewStake[];
-  @NestedMember(OverviewSales, list) sales!: OverviewSales[];
-  @NestedMember(OverviewFees, list) fees!: OverviewFees[];
+  @ApiProperty({ type: [OverviewOpenCount] }) open_operations!: OverviewOpenCount[];
+  @ApiProperty({ type: [OverviewOperation] }) oldest_unclear!: OverviewOperation[];
+  @ApiProperty({ type: [OverviewStake] }) open_exceptions!: OverviewStake[];
+  @ApiProperty({ type: [OverviewSales] }) sales!: OverviewSales[];
+  @ApiProperty({ type: [OverviewFees] }) fees!: OverviewFees[];
 }

@@ -1,4 +1,5 @@
 import { Controller, Delete, Get, HttpCode, Post, Req, Res } from '@nestjs/common';
+import { ApiProperty } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { STAFF_SESSION_MS, type StaffCaller, StaffSessions } from '#access';
 import { CodedError, CURRENCIES, Settings } from '#core';
@@ -6,8 +7,7 @@ import { decimalsOf } from '#providers';
 import { BusinessCalendar, HourlySales } from '#books';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { sessionSecretOf, setSessionCookie } from '../http/session-cookie.js';
-import { Answers } from '../openapi/answers.decorator.js';
-import { ChoiceMember, RecordMember, TextMember } from '../openapi/members.js';
+import { ApiRoute } from '../openapi/api-route.decorator.js';
 
 const UNUSUAL_DECIMALS = Object.fromEntries(
   [...CURRENCIES]
@@ -16,14 +16,18 @@ const UNUSUAL_DECIMALS = Object.fromEntries(
 );
 
 class StaffSession {
-  @TextMember() name!: string;
-  @ChoiceMember(['finance', 'auditor']) role!: StaffCaller['role'];
-  @TextMember({ example: 'Europe/Paris' }) timezone!: string;
+  @ApiProperty() name!: string;
+  @ApiProperty({ enum: ['finance', 'auditor'] }) role!: StaffCaller['role'];
+  @ApiProperty({ example: 'Europe/Paris' }) timezone!: string;
 
-  @TextMember({ isArray: true, description: 'The one with the longest history comes first.' })
+  @ApiProperty({ type: [String], description: 'The one with the longest history comes first.' })
   accounts!: string[];
 
-  @RecordMember('integer', { description: 'Of each currency whose minor unit does not have two.' })
+  @ApiProperty({
+    type: Object,
+    additionalProperties: { type: 'integer' },
+    description: 'Of each currency whose minor unit does not have two.',
+  })
   decimals!: Record<string, number>;
 }
 
@@ -38,7 +42,7 @@ export class SessionController {
   ) {}
 
   @Post()
-  @Answers('Exchange a staff key for a session cookie', StaffSession, {
+  @ApiRoute('Exchange a staff key for a session cookie', StaffSession, {
     description: 'The cookie lasts 12 hours, ends with its key, and serves only same-origin pages.',
   })
   async signIn(
@@ -55,7 +59,7 @@ export class SessionController {
   }
 
   @Get()
-  @Answers('Read who is calling, and how the business shows times and amounts', StaffSession)
+  @ApiRoute('Read who is calling, and how the business shows times and amounts', StaffSession)
   async current(@CurrentCaller() { name, role }: StaffCaller): Promise<StaffSession> {
     const accounts = await this.sales.bySeniority(this.settings.accounts.map((one) => one.name));
     const timezone = this.calendar.zone;
@@ -64,7 +68,7 @@ export class SessionController {
 
   @Delete()
   @HttpCode(204)
-  @Answers('End the session', null)
+  @ApiRoute('End the session', null)
   async signOut(
     @Req() request: FastifyRequest,
     @Res({ passthrough: true }) reply: FastifyReply,

@@ -1,3 +1,4 @@
+import { ApiProperty } from '@nestjs/swagger';
 import type { DeliveryView, EventWithDeliveries } from '#events';
 import {
   type Hit,
@@ -9,114 +10,116 @@ import {
   type TracedRequest,
   type TracedRow,
 } from '#books';
-import {
-  BooleanMember,
-  ChoiceMember,
-  DayMember,
-  IntegerMember,
-  list,
-  NestedMember,
-  nullable,
-  RecordMember,
-  TextMember,
-  TimeMember,
-} from '../openapi/members.js';
-import { Dispute } from '../payments/dispute.answer.js';
-import { HistoryLine, Payment, Refund } from '../payments/payment.answers.js';
+import { DisputeDto, HistoryDto, PaymentDto, RefundDto } from '#payments';
 
 export class SearchHit implements Hit {
-  @ChoiceMember(HIT_TYPES, {
+  @ApiProperty({
+    enum: HIT_TYPES,
     description: 'A `row` is a balance transaction of no payment of ours.',
   })
   type!: Hit['type'];
 
-  @TextMember() id!: string;
-  @TextMember() account!: string;
-  @TextMember(nullable) label!: string | null;
-  @TextMember() status!: string;
-  @IntegerMember(nullable) amount!: number | null;
-  @TextMember(nullable) currency!: string | null;
-  @TimeMember() created_at!: string;
+  @ApiProperty() id!: string;
+  @ApiProperty() account!: string;
+  @ApiProperty({ type: String, nullable: true }) label!: string | null;
+  @ApiProperty() status!: string;
+  @ApiProperty({ type: 'integer', nullable: true }) amount!: number | null;
+  @ApiProperty({ type: String, nullable: true }) currency!: string | null;
+  @ApiProperty({ format: 'date-time' }) created_at!: string;
 }
 
 class TraceRequest implements TracedRequest {
-  @TextMember() id!: string;
-  @TextMember() kind!: string;
-  @TextMember() subject_id!: string;
-  @TextMember(nullable) idempotency_key!: string | null;
-  @BooleanMember() from_browser!: boolean;
-  @TimeMember() created_at!: string;
+  @ApiProperty() id!: string;
+  @ApiProperty() kind!: string;
+  @ApiProperty() subject_id!: string;
+  @ApiProperty({ type: String, nullable: true }) idempotency_key!: string | null;
+  @ApiProperty() from_browser!: boolean;
+  @ApiProperty({ format: 'date-time' }) created_at!: string;
 }
 
 class TracePosting implements TracedPosting {
-  @TextMember() kind!: string;
-  @TextMember() from_book!: string;
-  @TextMember() to_book!: string;
-  @IntegerMember() amount!: number;
-  @TextMember() currency!: string;
-  @TimeMember() posted_at!: string;
+  @ApiProperty() kind!: string;
+  @ApiProperty() from_book!: string;
+  @ApiProperty() to_book!: string;
+  @ApiProperty({ type: 'integer' }) amount!: number;
+  @ApiProperty() currency!: string;
+  @ApiProperty({ format: 'date-time' }) posted_at!: string;
 }
 
 class TraceRow implements TracedRow {
-  @TextMember() id!: string;
-  @TextMember() category!: string;
-  @TextMember() result!: string;
-  @TextMember() currency!: string;
-  @IntegerMember() gross!: number;
-  @IntegerMember(nullable) fee!: number | null;
-  @TextMember(nullable) exchange_rate!: string | null;
-  @TextMember(nullable) payout_id!: string | null;
-  @TimeMember() created_at!: string;
+  @ApiProperty() id!: string;
+  @ApiProperty() category!: string;
+  @ApiProperty() result!: string;
+  @ApiProperty() currency!: string;
+  @ApiProperty({ type: 'integer' }) gross!: number;
+  @ApiProperty({ type: 'integer', nullable: true }) fee!: number | null;
+  @ApiProperty({ type: String, nullable: true }) exchange_rate!: string | null;
+  @ApiProperty({ type: String, nullable: true }) payout_id!: string | null;
+  @ApiProperty({ format: 'date-time' }) created_at!: string;
 }
 
 class TracePayout implements TracedPayout {
-  @TextMember() id!: string;
-  @TextMember() status!: string;
-  @IntegerMember() amount!: number;
-  @TextMember() currency!: string;
-  @DayMember() arrival_on!: string;
-  @TimeMember() created_at!: string;
+  @ApiProperty() id!: string;
+  @ApiProperty() status!: string;
+  @ApiProperty({ type: 'integer' }) amount!: number;
+  @ApiProperty() currency!: string;
+  @ApiProperty({ format: 'date' }) arrival_on!: string;
+  @ApiProperty({ format: 'date-time' }) created_at!: string;
 }
 
 class TraceException implements TracedException {
-  @TextMember() id!: string;
-  @TextMember() kind!: string;
-  @TextMember() status!: string;
-  @TimeMember() opened_at!: string;
+  @ApiProperty() id!: string;
+  @ApiProperty() kind!: string;
+  @ApiProperty() status!: string;
+  @ApiProperty({ format: 'date-time' }) opened_at!: string;
 }
 
 class TraceDelivery implements DeliveryView {
-  @TextMember() endpoint_id!: string;
-  @TextMember() endpoint_origin!: string;
-  @ChoiceMember(['pending', 'delivered', 'failed', 'canceled']) status!: DeliveryView['status'];
-  @IntegerMember() attempts!: number;
-  @TimeMember(nullable) last_attempt_at!: string | null;
-  @TextMember(nullable) last_error!: string | null;
-  @TimeMember(nullable) next_attempt_at!: string | null;
+  @ApiProperty() endpoint_id!: string;
+  @ApiProperty() endpoint_origin!: string;
+
+  @ApiProperty({ enum: ['pending', 'delivered', 'failed', 'canceled'] })
+  status!: DeliveryView['status'];
+
+  @ApiProperty({ type: 'integer' }) attempts!: number;
+
+  @ApiProperty({ type: String, format: 'date-time', nullable: true })
+  last_attempt_at!: string | null;
+
+  @ApiProperty({ type: String, nullable: true }) last_error!: string | null;
+
+  @ApiProperty({ type: String, format: 'date-time', nullable: true })
+  next_attempt_at!: string | null;
 }
 
 class TraceEvent implements EventWithDeliveries {
-  @TextMember() id!: string;
-  @TextMember() type!: string;
-  @TimeMember() created_at!: string;
-  @RecordMember('anything') data!: object;
-  @NestedMember(TraceDelivery, list) deliveries!: TraceDelivery[];
+  @ApiProperty() id!: string;
+  @ApiProperty() type!: string;
+  @ApiProperty({ format: 'date-time' }) created_at!: string;
+  @ApiProperty({ type: Object, additionalProperties: true }) data!: object;
+  @ApiProperty({ type: [TraceDelivery] }) deliveries!: TraceDelivery[];
 }
 
 export class PaymentTrace implements Trace {
-  @NestedMember(Payment) payment!: Payment;
-  @TextMember() tenant!: string;
-  @TextMember() account!: string;
-  @TextMember(nullable) charge_id!: string | null;
-  @TextMember({ nullable: true, description: 'Why a person should look.' }) flag!: string | null;
-  @NestedMember(TraceRequest, list) requests!: TraceRequest[];
-  @NestedMember(HistoryLine, list) steps!: HistoryLine[];
-  @IntegerMember({ description: 'From the middle of a very long history.' }) steps_omitted!: number;
-  @NestedMember(Refund, list) refunds!: Refund[];
-  @NestedMember(Dispute, list) disputes!: Dispute[];
-  @NestedMember(TracePosting, list) postings!: TracePosting[];
-  @NestedMember(TraceRow, list) rows!: TraceRow[];
-  @NestedMember(TracePayout, list) payouts!: TracePayout[];
-  @NestedMember(TraceException, list) exceptions!: TraceException[];
-  @NestedMember(TraceEvent, list) events!: TraceEvent[];
+  @ApiProperty() payment!: PaymentDto;
+  @ApiProperty() tenant!: string;
+  @ApiProperty() account!: string;
+  @ApiProperty({ type: String, nullable: true }) charge_id!: string | null;
+
+  @ApiProperty({ type: String, nullable: true, description: 'Why a person should look.' })
+  flag!: string | null;
+
+  @ApiProperty({ type: [TraceRequest] }) requests!: TraceRequest[];
+  @ApiProperty({ type: [HistoryDto] }) steps!: HistoryDto[];
+
+  @ApiProperty({ type: 'integer', description: 'From the middle of a very long history.' })
+  steps_omitted!: number;
+
+  @ApiProperty({ type: [RefundDto] }) refunds!: RefundDto[];
+  @ApiProperty({ type: [DisputeDto] }) disputes!: DisputeDto[];
+  @ApiProperty({ type: [TracePosting] }) postings!: TracePosting[];
+  @ApiProperty({ type: [TraceRow] }) rows!: TraceRow[];
+  @ApiProperty({ type: [TracePayout] }) payouts!: TracePayout[];
+  @ApiProperty({ type: [TraceException] }) exceptions!: TraceException[];
+  @ApiProperty({ type: [TraceEvent] }) events!: TraceEvent[];
 }

@@ -1,12 +1,12 @@
 import { Controller, Get } from '@nestjs/common';
+import { ApiProperty } from '@nestjs/swagger';
 import { CodedError } from '#core';
 import { Readiness, Schema } from '#db';
 import { Public } from '../http/access.decorators.js';
-import { Answers } from '../openapi/answers.decorator.js';
-import { ChoiceMember } from '../openapi/members.js';
+import { ApiRoute } from '../openapi/api-route.decorator.js';
 
 class Health {
-  @ChoiceMember(['ok']) status!: 'ok';
+  @ApiProperty({ enum: ['ok'] }) status!: 'ok';
 }
 
 @Controller('health')
@@ -18,14 +18,14 @@ export class HealthController {
   ) {}
 
   @Get('live')
-  @Answers('Whether the process is up', Health)
+  @ApiRoute('Whether the process is up', Health)
   live(): Health {
     return { status: 'ok' };
   }
 
   /** Never asks Stripe: while Stripe is down, payments must still be accepted and replayed. */
   @Get('ready')
-  @Answers('Whether it can take requests', Health, { errors: ['database_unavailable'] })
+  @ApiRoute('Whether it can take requests', Health, { errors: ['database_unavailable'] })
   async ready(): Promise<Health> {
     if (!(await this.schema.isCurrent())) {
       throw new CodedError('database_unavailable', 'The schema is not up to date');

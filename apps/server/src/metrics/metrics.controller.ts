@@ -3,7 +3,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Registry } from 'prom-client';
 import { CodedError, digest, Settings } from '#core';
 import { Public } from '../http/access.decorators.js';
-import { Answers } from '../openapi/answers.decorator.js';
+import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { BacklogGauges } from './backlog.gauges.js';
 import { FinanceGauges } from './finance.gauges.js';
 
@@ -19,7 +19,7 @@ export class MetricsController {
   ) {}
 
   @Get()
-  @Answers('Prometheus metrics', 'text/plain', {
+  @ApiRoute('Prometheus metrics', 'text/plain', {
     description: 'Send `Authorization: Bearer` with the value of `METRICS_TOKEN`.',
     errors: ['unauthenticated'],
   })

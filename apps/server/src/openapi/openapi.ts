@@ -9,8 +9,8 @@ import {
   SwaggerModule,
 } from '@nestjs/swagger';
 import { ACCESS, type Access } from '../http/access.decorators.js';
-import { ANSWER, type DescribedAnswer } from './answers.decorator.js';
-import { Problem } from './problem.answer.js';
+import { API_ROUTE, type RouteDescription } from './api-route.decorator.js';
+import { ProblemDto } from './problem.dto.js';
 import { responsesOf } from './responses.js';
 
 const DESCRIPTION = `Payments that move money once.
@@ -54,7 +54,7 @@ function buildDocument(app: INestApplication): OpenAPIObject {
   }
   for (const tag of LEADING_TAGS) builder.addTag(tag);
   const document = SwaggerModule.createDocument(app, builder.build(), {
-    extraModels: [Problem],
+    extraModels: [ProblemDto],
     operationIdFactory: (controller, method) => `${controller}.${method}`,
   });
   const controllers = [...app.get(ModulesContainer).values()].flatMap((module) =>
@@ -68,7 +68,7 @@ function buildDocument(app: INestApplication): OpenAPIObject {
   return document;
 }
 
-/** Adds what Swagger's scanner cannot see: who may call the route, and all that it can answer. */
+/** Adds what Swagger's scanner cannot see: who may call the route, and all of its responses. */
 function complete(operation: OperationObject, controllers: Type[]): void {
   // A handler with two paths is named `Controller.method[0]` and `Controller.method[1]`.
   const [name, method = '', alias = '0'] = operation.operationId?.split(/[.[\]]/) ?? [];
@@ -76,17 +76,17 @@ function complete(operation: OperationObject, controllers: Type[]): void {
   const targets = [(controller.prototype as Record<string, Type>)[method] as Type, controller];
   const reflector = new Reflector();
   const access = reflector.getAllAndOverride<Access | undefined>(ACCESS, targets) ?? [];
-  const answer = reflector.getAllAndOverride<DescribedAnswer | undefined>(ANSWER, targets);
+  const route = reflector.getAllAndOverride<RouteDescription | undefined>(API_ROUTE, targets);
 
   const suffix = alias === '0' ? '' : `_${alias}`;
   operation.operationId = `${controller.name.replace(/Controller$/, '')}_${method}${suffix}`;
   operation.security = access === 'public' ? [] : access.map((role) => ({ [role]: [] }));
-  if (!answer) return;
-  operation.summary = answer.summary;
-  operation.description = answer.description;
-  operation.responses = responsesOf(operation, answer);
+  if (!route) return;
+  operation.summary = route.summary;
+  operation.description = route.description;
+  operation.responses = responsesOf(operation, route);
   const json = (operation.requestBody as RequestBodyObject | undefined)?.content[
     'application/json'
   ];
-  if (json) json.example = answer.exampleRequest;
+  if (json) json.example = route.exampleRequest;
 }

@@ -7,8 +7,8 @@ import {
 } from '@nestjs/swagger';
 import { type ErrorCode, ERRORS, problem } from '#core';
 import { NOT_KNOWN_YET } from '#operations';
-import type { AnswerBody, DescribedAnswer } from './answers.decorator.js';
-import { Problem } from './problem.answer.js';
+import type { ResponseBody, RouteDescription } from './api-route.decorator.js';
+import { ProblemDto } from './problem.dto.js';
 
 const header = (description: string, required: boolean): HeadersObject[string] => ({
   description,
@@ -27,7 +27,7 @@ const retryAfter = (required: boolean): HeadersObject => ({
 /** Every answer of a route: those that it declares, and those that follow from its nature. */
 export function responsesOf(
   operation: OperationObject,
-  { body, statuses, errors = [] }: DescribedAnswer,
+  { body, statuses, errors = [] }: RouteDescription,
 ): ResponsesObject {
   const isIdempotent = hasParameter(operation, 'header', 'Idempotency-Key');
   const content = contentOf(body);
@@ -76,7 +76,7 @@ function refusal(codes: ErrorCode[]): ResponseObject {
   const examples = codes.map((code) => [code, { value: problem(code, ERRORS[code][2]) }] as const);
   const schema = {
     allOf: [
-      { $ref: getSchemaPath(Problem) },
+      { $ref: getSchemaPath(ProblemDto) },
       { type: 'object', properties: { code: { type: 'string', enum: codes } } },
     ],
   };
@@ -94,7 +94,7 @@ function refusal(codes: ErrorCode[]): ResponseObject {
   };
 }
 
-function contentOf(body: AnswerBody): ResponseObject['content'] {
+function contentOf(body: ResponseBody): ResponseObject['content'] {
   if (body === null) return undefined;
   if (typeof body === 'string') return { [body]: { schema: { type: 'string' } } };
   if (!('pageOf' in body)) return { 'application/json': { schema: { $ref: getSchemaPath(body) } } };

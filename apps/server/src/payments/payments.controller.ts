@@ -2,19 +2,11 @@ import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import type { MerchantCaller, TenantCaller } from '#access';
 import type { Page } from '#core';
 import { Idempotent, type Work } from '#operations';
-import {
-  type DisputeDto,
-  type HistoryDto,
-  PaymentQueries,
-  PaymentsService,
-  type PaymentDto,
-} from '#payments';
+import { DisputeDto, HistoryDto, PaymentQueries, PaymentsService, PaymentDto } from '#payments';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { PageQuery, withLimit } from '../http/page.query.js';
-import { Answers } from '../openapi/answers.decorator.js';
+import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { termsFor } from './payment-terms.js';
-import { Dispute } from './dispute.answer.js';
-import { HistoryLine, Payment } from './payment.answers.js';
 import {
   CancelRequest,
   CaptureRequest,
@@ -33,7 +25,7 @@ export class PaymentsController {
   @Post()
   @Allow('merchant', 'checkout')
   @Idempotent()
-  @Answers('Take a payment', Payment, {
+  @ApiRoute('Take a payment', PaymentDto, {
     description: 'With a checkout token, send only `payment_method` or `confirmation_token`.',
     exampleRequest: { amount: 1999, currency: 'usd', payment_method: 'pm_card_visa' },
     statuses: { 201: 'Paid, authorised, or waiting on the shopper or the bank: see `status`.' },
@@ -51,7 +43,7 @@ export class PaymentsController {
 
   @Post(':id/capture')
   @Idempotent()
-  @Answers('Capture an authorised payment', Payment, {
+  @ApiRoute('Capture an authorised payment', PaymentDto, {
     exampleRequest: { amount: 1500 },
     statuses: { 200: 'Captured.', 201: 'The capture waits on the bank.' },
     errors: [
@@ -71,7 +63,7 @@ export class PaymentsController {
 
   @Post(':id/cancel')
   @Idempotent()
-  @Answers('Cancel a payment that has not been paid', Payment, {
+  @ApiRoute('Cancel a payment that has not been paid', PaymentDto, {
     statuses: { 200: 'Cancelled.' },
     errors: ['cancel_failed', 'payment_not_cancelable', 'operation_in_progress'],
   })
@@ -85,7 +77,7 @@ export class PaymentsController {
 
   @Get()
   @Allow('merchant', 'checkout')
-  @Answers('List payments, newest first', { pageOf: Payment })
+  @ApiRoute('List payments, newest first', { pageOf: PaymentDto })
   list(
     @CurrentCaller() caller: TenantCaller,
     @Query() query: PaymentsQuery,
@@ -100,7 +92,7 @@ export class PaymentsController {
 
   @Get(':id')
   @Allow('merchant', 'checkout')
-  @Answers('Read a payment', Payment, {
+  @ApiRoute('Read a payment', PaymentDto, {
     description: 'While the shopper must act, this asks Stripe, at most once a second.',
     errors: ['recovering'],
   })
@@ -109,9 +101,9 @@ export class PaymentsController {
   }
 
   @Get(':id/history')
-  @Answers(
+  @ApiRoute(
     "List a payment's steps, oldest first",
-    { pageOf: HistoryLine },
+    { pageOf: HistoryDto },
     { errors: ['recovering'] },
   )
   history(
@@ -123,7 +115,7 @@ export class PaymentsController {
   }
 
   @Get(':id/disputes')
-  @Answers("List a payment's disputes", { pageOf: Dispute }, { errors: ['recovering'] })
+  @ApiRoute("List a payment's disputes", { pageOf: DisputeDto }, { errors: ['recovering'] })
   disputes(
     @CurrentCaller() caller: MerchantCaller,
     @Param('id') id: string,

@@ -2,11 +2,10 @@ import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import type { MerchantCaller } from '#access';
 import type { Page } from '#core';
 import { Idempotent, type Work } from '#operations';
-import { PaymentQueries, RefundsService, type RefundDto } from '#payments';
+import { PaymentQueries, RefundsService, RefundDto } from '#payments';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { PageQuery, withLimit } from '../http/page.query.js';
-import { Answers } from '../openapi/answers.decorator.js';
-import { Refund } from './payment.answers.js';
+import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { CancelRequest, RefundRequest } from './payment.requests.js';
 
 @Controller()
@@ -19,7 +18,7 @@ export class RefundsController {
 
   @Post('payments/:id/refunds')
   @Idempotent()
-  @Answers('Refund all or part of a payment', Refund, {
+  @ApiRoute('Refund all or part of a payment', RefundDto, {
     exampleRequest: { amount: 500 },
     statuses: { 201: 'Refunded, or waiting on the bank: see `status`.' },
     errors: [
@@ -39,7 +38,7 @@ export class RefundsController {
 
   @Post('refunds/:id/cancel')
   @Idempotent()
-  @Answers('Cancel a refund that Stripe has not taken', Refund, {
+  @ApiRoute('Cancel a refund that Stripe has not taken', RefundDto, {
     description: 'Only while no send can have taken effect.',
     statuses: { 200: 'Cancelled: it is `failed`, with the failure code `canceled`.' },
     errors: ['refund_not_cancelable', 'operation_in_progress', 'provider_unavailable'],
@@ -53,7 +52,11 @@ export class RefundsController {
   }
 
   @Get('payments/:id/refunds')
-  @Answers("List a payment's refunds, newest first", { pageOf: Refund }, { errors: ['recovering'] })
+  @ApiRoute(
+    "List a payment's refunds, newest first",
+    { pageOf: RefundDto },
+    { errors: ['recovering'] },
+  )
   list(
     @CurrentCaller() caller: MerchantCaller,
     @Param('id') id: string,
@@ -63,7 +66,7 @@ export class RefundsController {
   }
 
   @Get('refunds/:id')
-  @Answers('Read a refund', Refund, { errors: ['recovering'] })
+  @ApiRoute('Read a refund', RefundDto, { errors: ['recovering'] })
   get(@CurrentCaller() caller: MerchantCaller, @Param('id') id: string): Promise<RefundDto> {
     return this.queries.refund(caller, id);
   }

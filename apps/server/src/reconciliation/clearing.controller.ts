@@ -1,7 +1,7 @@
 import { Controller, Get, Query } from '@nestjs/common';
 import { Clearing, type ClearingView } from '#books';
 import { Allow } from '../http/access.decorators.js';
-import { Answers } from '../openapi/answers.decorator.js';
+import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { ClearingBook } from './clearing.answers.js';
 import { accountOf, AccountQuery } from './reconciliation.requests.js';
 
@@ -11,7 +11,7 @@ export class ClearingController {
   constructor(private readonly clearing: Clearing) {}
 
   @Get()
-  @Answers('Read what Stripe has not confirmed, by currency and age', ClearingBook)
+  @ApiRoute('Read what Stripe has not confirmed, by currency and age', ClearingBook)
   get(@Query() query: AccountQuery): Promise<ClearingView> {
     return this.clearing.of(accountOf(query));
   }

@@ -13,7 +13,7 @@ import {
 } from '#books';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { withLimit } from '../http/page.query.js';
-import { Answers } from '../openapi/answers.decorator.js';
+import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { Exception, ExceptionStake, ExceptionWithTrail, LinkPreview } from './exception.answers.js';
 import {
   AcceptManyRequest,
@@ -43,13 +43,13 @@ export class ExceptionsController {
   ) {}
 
   @Get()
-  @Answers('List exceptions', { pageOf: Exception })
+  @ApiRoute('List exceptions', { pageOf: Exception })
   list(@Query() query: ExceptionsQuery): Promise<Page<ExceptionView>> {
     return this.queries.list({ ...withLimit(query), account: accountOf(query) });
   }
 
   @Get('summary')
-  @Answers('Count open exceptions and the money at stake, by kind and currency', {
+  @ApiRoute('Count open exceptions and the money at stake, by kind and currency', {
     pageOf: ExceptionStake,
   })
   async summary(@Query() query: AccountQuery): Promise<Page<Stake>> {
@@ -57,7 +57,7 @@ export class ExceptionsController {
   }
 
   @Get(':id')
-  @Answers('Read an exception and its trail', ExceptionWithTrail)
+  @ApiRoute('Read an exception and its trail', ExceptionWithTrail)
   get(@Param('id') id: string): Promise<ExceptionDetail> {
     return this.queries.get(id);
   }
@@ -65,7 +65,7 @@ export class ExceptionsController {
   @Post(':id/check')
   @HttpCode(200)
   @Allow('finance')
-  @Answers('Read both sides from Stripe again', ExceptionWithTrail, {
+  @ApiRoute('Read both sides from Stripe again', ExceptionWithTrail, {
     errors: [...errors, 'provider_unavailable'],
   })
   async check(
@@ -77,7 +77,7 @@ export class ExceptionsController {
   }
 
   @Get(':id/link')
-  @Answers('Show both sides of a link before making it', LinkPreview, {
+  @ApiRoute('Show both sides of a link before making it', LinkPreview, {
     errors: ['action_not_allowed', 'not_found'],
   })
   preview(@Param('id') id: string, @Query() { to }: LinkQuery): Promise<LinkPreviewView> {
@@ -87,7 +87,7 @@ export class ExceptionsController {
   @Post(':id/link')
   @HttpCode(200)
   @Allow('finance')
-  @Answers("Link a row of Stripe's to a record of ours", ExceptionWithTrail, { errors })
+  @ApiRoute("Link a row of Stripe's to a record of ours", ExceptionWithTrail, { errors })
   async link(
     @CurrentCaller() caller: StaffCaller,
     @Param('id') id: string,
@@ -100,7 +100,7 @@ export class ExceptionsController {
   @Post(':id/unlink')
   @HttpCode(200)
   @Allow('finance')
-  @Answers('Undo a link', ExceptionWithTrail, { errors })
+  @ApiRoute('Undo a link', ExceptionWithTrail, { errors })
   async unlink(
     @CurrentCaller() caller: StaffCaller,
     @Param('id') id: string,
@@ -113,7 +113,7 @@ export class ExceptionsController {
   @Post(':id/accept')
   @HttpCode(200)
   @Allow('finance')
-  @Answers('Accept a difference', ExceptionWithTrail, { errors })
+  @ApiRoute('Accept a difference', ExceptionWithTrail, { errors })
   async accept(
     @CurrentCaller() caller: StaffCaller,
     @Param('id') id: string,
@@ -131,7 +131,7 @@ export class ExceptionsController {
   @Post(':id/book')
   @HttpCode(200)
   @Allow('finance')
-  @Answers('Put the row of an accepted difference in a book', ExceptionWithTrail, { errors })
+  @ApiRoute('Put the row of an accepted difference in a book', ExceptionWithTrail, { errors })
   async book(
     @CurrentCaller() caller: StaffCaller,
     @Param('id') id: string,
@@ -144,7 +144,7 @@ export class ExceptionsController {
   @Post('accept')
   @HttpCode(200)
   @Allow('finance')
-  @Answers(
+  @ApiRoute(
     'Accept several differences: all of them, or none',
     { pageOf: ExceptionWithTrail },
     { errors },
@@ -167,7 +167,7 @@ export class ExceptionsController {
   @Post(':id/release')
   @HttpCode(200)
   @Allow('finance')
-  @Answers('Release a stuck refund as confirmed not sent', ExceptionWithTrail, {
+  @ApiRoute('Release a stuck refund as confirmed not sent', ExceptionWithTrail, {
     errors: [...errors, 'refund_not_stuck', 'provider_unavailable'],
   })
   async release(

@@ -4,7 +4,7 @@ import type { FastifyReply } from 'fastify';
 import { CodedError } from '#core';
 import { daysOf, Exports, PeriodsService } from '#books';
 import { Allow } from '../http/access.decorators.js';
-import { Answers } from '../openapi/answers.decorator.js';
+import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { accountOf, ExportQuery } from './reconciliation.requests.js';
 
 @Controller('reconciliation/exports')
@@ -16,7 +16,7 @@ export class ExportsController {
   ) {}
 
   @Get()
-  @Answers("Export rows, or a month's journal, as CSV in major units", 'text/csv', {
+  @ApiRoute("Export rows, or a month's journal, as CSV in major units", 'text/csv', {
     errors: ['not_found'],
   })
   async get(@Query() query: ExportQuery, @Res() reply: FastifyReply): Promise<void> {

@@ -3,7 +3,7 @@ import type { Page } from '#core';
 import { PayoutQueries, type PayoutView, type RowView } from '#books';
 import { Allow } from '../http/access.decorators.js';
 import { PageQuery, withLimit } from '../http/page.query.js';
-import { Answers } from '../openapi/answers.decorator.js';
+import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { BalanceRow, Payout } from './books.answers.js';
 import { accountOf, AccountPageQuery } from './reconciliation.requests.js';
 
@@ -13,19 +13,19 @@ export class PayoutsController {
   constructor(private readonly queries: PayoutQueries) {}
 
   @Get()
-  @Answers('List the payouts that runs have met, newest first', { pageOf: Payout })
+  @ApiRoute('List the payouts that runs have met, newest first', { pageOf: Payout })
   list(@Query() query: AccountPageQuery): Promise<Page<PayoutView>> {
     return this.queries.list({ ...withLimit(query), account: accountOf(query) });
   }
 
   @Get(':id')
-  @Answers('Read a payout and its tie-out', Payout)
+  @ApiRoute('Read a payout and its tie-out', Payout)
   get(@Param('id') id: string): Promise<PayoutView> {
     return this.queries.get(id);
   }
 
   @Get(':id/rows')
-  @Answers("List a payout's rows, oldest first", { pageOf: BalanceRow })
+  @ApiRoute("List a payout's rows, oldest first", { pageOf: BalanceRow })
   rows(@Param('id') id: string, @Query() query: PageQuery): Promise<Page<RowView>> {
     return this.queries.rows(id, withLimit(query));
   }

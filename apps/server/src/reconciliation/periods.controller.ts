@@ -4,7 +4,7 @@ import type { Page } from '#core';
 import { type DayView, PeriodsService, type PeriodView, RowQueries } from '#books';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { withLimit } from '../http/page.query.js';
-import { Answers } from '../openapi/answers.decorator.js';
+import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { DayTotal } from './books.answers.js';
 import { Period } from './period.answers.js';
 import {
@@ -25,7 +25,7 @@ export class PeriodsController {
   ) {}
 
   @Get('days')
-  @Answers("Total Stripe's rows by business day, currency, category and result", {
+  @ApiRoute("Total Stripe's rows by business day, currency, category and result", {
     pageOf: DayTotal,
   })
   async days(@Query() query: DaysQuery): Promise<Page<DayView>> {
@@ -33,13 +33,13 @@ export class PeriodsController {
   }
 
   @Get('periods')
-  @Answers('List months, newest first', { pageOf: Period })
+  @ApiRoute('List months, newest first', { pageOf: Period })
   list(@Query() query: PeriodsQuery): Promise<Page<PeriodView>> {
     return this.periods.list({ ...withLimit(query), account: accountOf(query) });
   }
 
   @Get('periods/:month')
-  @Answers("Read a month's roll-forward and journal", Period)
+  @ApiRoute("Read a month's roll-forward and journal", Period)
   get(@Param('month') month: string, @Query() query: AccountQuery): Promise<PeriodView> {
     return this.periods.get(accountOf(query), validMonth(month));
   }
@@ -47,7 +47,7 @@ export class PeriodsController {
   @Post('periods/:month/close')
   @HttpCode(200)
   @Allow('finance')
-  @Answers('Close a month for good', Period, {
+  @ApiRoute('Close a month for good', Period, {
     errors: ['period_not_closable', 'changed_since_seen', 'books_busy'],
   })
   close(

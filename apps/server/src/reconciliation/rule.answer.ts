@@ -1,24 +1,21 @@
+import { ApiProperty } from '@nestjs/swagger';
 import type { RuleView } from '#books';
-import {
-  ChoiceMember,
-  IntegerMember,
-  nullable,
-  TextMember,
-  TimeMember,
-} from '../openapi/members.js';
 
 export class Rule implements RuleView {
-  @TextMember() id!: string;
-  @ChoiceMember(['rule']) object!: 'rule';
-  @TextMember() account!: string;
-  @TextMember() name!: string;
-  @TextMember({ example: 'transfer' }) category!: string;
-  @TextMember() currency!: string;
-  @IntegerMember({ description: 'For each row, in either direction.' }) max_amount!: number;
-  @TextMember({ example: 'other_activity' }) book!: RuleView['book'];
-  @TextMember() reason!: string;
-  @TextMember() created_by!: string;
-  @TimeMember() created_at!: string;
-  @TextMember(nullable) revoked_by!: string | null;
-  @TimeMember(nullable) revoked_at!: string | null;
+  @ApiProperty() id!: string;
+  @ApiProperty({ enum: ['rule'] }) object!: 'rule';
+  @ApiProperty() account!: string;
+  @ApiProperty() name!: string;
+  @ApiProperty({ example: 'transfer' }) category!: string;
+  @ApiProperty() currency!: string;
+
+  @ApiProperty({ type: 'integer', description: 'For each row, in either direction.' })
+  max_amount!: number;
+
+  @ApiProperty({ type: String, example: 'other_activity' }) book!: RuleView['book'];
+  @ApiProperty() reason!: string;
+  @ApiProperty() created_by!: string;
+  @ApiProperty({ format: 'date-time' }) created_at!: string;
+  @ApiProperty({ type: String, nullable: true }) revoked_by!: string | null;
+  @ApiProperty({ type: String, format: 'date-time', nullable: true }) revoked_at!: string | null;
 }

@@ -4,7 +4,7 @@ import type { Page } from '#core';
 import { CategoryRules, type RuleView } from '#books';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { withLimit } from '../http/page.query.js';
-import { Answers } from '../openapi/answers.decorator.js';
+import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { accountOf, AccountPageQuery, RuleRequest } from './reconciliation.requests.js';
 import { Rule } from './rule.answer.js';
 
@@ -14,14 +14,14 @@ export class RulesController {
   constructor(private readonly rules: CategoryRules) {}
 
   @Get()
-  @Answers('List rules, revoked ones too, newest first', { pageOf: Rule })
+  @ApiRoute('List rules, revoked ones too, newest first', { pageOf: Rule })
   list(@Query() query: AccountPageQuery): Promise<Page<RuleView>> {
     return this.rules.list({ ...withLimit(query), account: accountOf(query) });
   }
 
   @Post()
   @Allow('finance')
-  @Answers('Accept a category from now on, up to an amount', Rule, {
+  @ApiRoute('Accept a category from now on, up to an amount', Rule, {
     statuses: { 201: 'The rule.' },
   })
   create(@CurrentCaller() caller: StaffCaller, @Body() body: RuleRequest): Promise<RuleView> {
@@ -41,7 +41,7 @@ export class RulesController {
   @Post(':id/revoke')
   @HttpCode(200)
   @Allow('finance')
-  @Answers('End a rule. The rows that it accepted stay accepted', Rule, { errors: ['not_found'] })
+  @ApiRoute('End a rule. The rows that it accepted stay accepted', Rule, { errors: ['not_found'] })
   revoke(@CurrentCaller() { name }: StaffCaller, @Param('id') id: string): Promise<RuleView> {
     return this.rules.revoke(id, name);
   }

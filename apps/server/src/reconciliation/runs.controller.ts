@@ -18,7 +18,7 @@ import {
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { PageQuery, withLimit } from '../http/page.query.js';
 import { watchUpload } from '../http/upload.js';
-import { Answers } from '../openapi/answers.decorator.js';
+import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { accountOf, RunRequest, RunsQuery, UploadQuery } from './reconciliation.requests.js';
 import { Run, RunInContext, RunRow } from './run.answers.js';
 
@@ -33,7 +33,7 @@ export class RunsController {
   ) {}
 
   @Get()
-  @Answers('List runs, the latest to start first', { pageOf: Run })
+  @ApiRoute('List runs, the latest to start first', { pageOf: Run })
   list(@Query() query: RunsQuery): Promise<Page<RunView>> {
     return this.queries.list({ ...withLimit(query), account: accountOf(query) });
   }
@@ -41,7 +41,7 @@ export class RunsController {
   @Post()
   @HttpCode(202)
   @Allow('finance')
-  @Answers("Match days against Stripe's books, or tie out a payout", RunInContext, { statuses })
+  @ApiRoute("Match days against Stripe's books, or tie out a payout", RunInContext, { statuses })
   async start(
     @CurrentCaller() { name }: StaffCaller,
     @Body() body: RunRequest,
@@ -61,7 +61,7 @@ export class RunsController {
   @RouteConfig({ csvBody: true })
   @ApiConsumes('text/csv')
   @ApiBody({ schema: { type: 'string' } })
-  @Answers("Import and match one of Stripe's downloads", RunInContext, {
+  @ApiRoute("Import and match one of Stripe's downloads", RunInContext, {
     description:
       'The body is the file, of up to 1 GiB. The answer comes once all of it has been read. Hanging up before then, or sending nothing for a minute, cancels it.',
     statuses,
@@ -90,13 +90,13 @@ export class RunsController {
   }
 
   @Get(':id')
-  @Answers('Read a run', RunInContext)
+  @ApiRoute('Read a run', RunInContext)
   get(@Param('id') id: string): Promise<RunDetail> {
     return this.queries.get(id);
   }
 
   @Get(':id/rows')
-  @Answers("List a run's rows, in the order that it read them", { pageOf: RunRow })
+  @ApiRoute("List a run's rows, in the order that it read them", { pageOf: RunRow })
   rows(@Param('id') id: string, @Query() query: PageQuery): Promise<Page<RunRowView>> {
     return this.queries.rows(id, withLimit(query));
   }
@@ -104,7 +104,7 @@ export class RunsController {
   @Post(':id/resume')
   @HttpCode(202)
   @Allow('finance')
-  @Answers('Resume a run that broke off, from where it stopped', RunInContext, {
+  @ApiRoute('Resume a run that broke off, from where it stopped', RunInContext, {
     statuses,
     errors: ['action_not_allowed'],
   })

@@ -1,24 +1,25 @@
+import { ApiProperty } from '@nestjs/swagger';
 import { type Verdict as VerdictView, VERDICT_STATUSES } from '#books';
-import {
-  BooleanMember,
-  ChoiceMember,
-  IntegerMember,
-  RecordMember,
-  TextMember,
-} from '../openapi/members.js';
 
 export class Verdict implements VerdictView {
-  @ChoiceMember(VERDICT_STATUSES, {
+  @ApiProperty({
+    enum: VERDICT_STATUSES,
     description: 'As of now. `clean` means that everything was seen and nothing is open.',
   })
   status!: VerdictView['status'];
 
-  @BooleanMember({ description: 'More rows may follow, so it does not count toward a close.' })
+  @ApiProperty({ description: 'More rows may follow, so it does not count toward a close.' })
   so_far!: boolean;
 
-  @RecordMember('integer', { description: 'Open exceptions by kind, whichever run found them.' })
+  @ApiProperty({
+    type: Object,
+    additionalProperties: { type: 'integer' },
+    description: 'Open exceptions by kind, whichever run found them.',
+  })
   differences!: VerdictView['differences'];
 
-  @IntegerMember({ description: 'Differences that finance has accepted.' }) accepted!: number;
-  @TextMember({ example: 'Clean: 1 accepted difference.' }) summary!: string;
+  @ApiProperty({ type: 'integer', description: 'Differences that finance has accepted.' })
+  accepted!: number;
+
+  @ApiProperty({ example: 'Clean: 1 accepted difference.' }) summary!: string;
 }

@@ -1,13 +1,12 @@
 import { Controller, HttpCode, Post, Req } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
-import { ApiBody, ApiHeader } from '@nestjs/swagger';
+import { ApiBody, ApiHeader, ApiProperty } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { DEFAULT_ACCOUNT } from '#core';
 import { Providers } from '#providers';
 import { Inbox } from '#reconciler';
 import { Public } from '../http/access.decorators.js';
-import { Answers } from '../openapi/answers.decorator.js';
-import { BooleanMember } from '../openapi/members.js';
+import { ApiRoute } from '../openapi/api-route.decorator.js';
 
 // Other systems' events come here too, and an invoice's can be large.
 const BODY_LIMIT_BYTES = 2 * 1024 * 1024;
@@ -15,7 +14,7 @@ const BODY_LIMIT_BYTES = 2 * 1024 * 1024;
 type WebhookRequest = FastifyRequest<{ Params: { account?: string }; Body: Buffer | undefined }>;
 
 class Receipt {
-  @BooleanMember() received!: true;
+  @ApiProperty({ type: Boolean }) received!: true;
 }
 
 @Controller('webhooks/stripe')
@@ -34,7 +33,7 @@ export class StripeWebhooksController {
     description: 'A Stripe event, byte for byte.',
     schema: { type: 'object', additionalProperties: true },
   })
-  @Answers('Take an event from Stripe', Receipt, {
+  @ApiRoute('Take an event from Stripe', Receipt, {
     errors: ['signature_invalid', 'not_found', 'webhooks_not_configured', 'database_unavailable'],
   })
   async receive(@Req() { params, headers, body }: WebhookRequest): Promise<Receipt> {

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { CodedError, type Page, toPage } from '#core';
 import { Database, type Table } from '#db';
 import { MerchantEvent, UNPLACED } from '../outbox/event.entity.js';
-import { type EventView, eventView } from '../outbox/event.view.js';
+import { type EventDto, toEventDto } from '../outbox/event.dto.js';
 import { FeedPositions } from './feed-positions.js';
 
 @Injectable()
@@ -17,7 +17,7 @@ export class Feed {
   }
 
   /** Oldest first. A page with no more after it holds all that committed before the call. */
-  async read(tenantId: string, query: { after?: string; limit: number }): Promise<Page<EventView>> {
+  async read(tenantId: string, query: { after?: string; limit: number }): Promise<Page<EventDto>> {
     const from = query.after === undefined ? 0 : await this.positionOf(tenantId, query.after);
     if (from === undefined) {
       throw new CodedError('invalid_request', 'after must be the id of an event in this feed');
@@ -27,7 +27,7 @@ export class Feed {
       'FORCE INDEX (by_position) WHERE tenant_id = ? AND position > ? ORDER BY position LIMIT ?',
       [tenantId, from, query.limit + 1],
     );
-    return toPage(rows, query.limit, eventView);
+    return toPage(rows, query.limit, toEventDto);
   }
 
   async positionOf(tenantId: string, eventId: string): Promise<number | undefined> {

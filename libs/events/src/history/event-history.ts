@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Table } from '#db';
 import { MerchantEvent } from '../outbox/event.entity.js';
-import { type EventView, eventView } from '../outbox/event.view.js';
+import { type EventDto, toEventDto } from '../outbox/event.dto.js';
 import { Delivery, type DeliveryStatus } from '../webhooks/delivery.entity.js';
 import { Endpoint } from '../webhooks/endpoint.entity.js';
 
@@ -17,7 +17,7 @@ export interface DeliveryView {
   next_attempt_at: string | null;
 }
 
-export interface EventWithDeliveries extends EventView {
+export interface EventWithDeliveries extends EventDto {
   deliveries: DeliveryView[];
 }
 
@@ -45,7 +45,7 @@ export class EventHistory {
     ]);
     return Promise.all(
       events.map(async (event) => ({
-        ...eventView(event),
+        ...toEventDto(event),
         deliveries: await this.deliveriesOf(event, endpoints),
       })),
     );

@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { after, backoffMs, Clock, HOUR_MS, Log, SECOND_MS, KeyedMutex, untilDeadline } from '#core';
 import { Database, QueueWorker, type Table, WorkQueue } from '#db';
 import { MerchantEvent } from '../outbox/event.entity.js';
-import { eventView } from '../outbox/event.view.js';
+import { toEventDto } from '../outbox/event.dto.js';
 import { Deliveries } from './deliveries.js';
 import { Delivery } from './delivery.entity.js';
 import type { Endpoint } from './endpoint.entity.js';
@@ -100,7 +100,7 @@ export class Dispatcher {
   private async attempt(endpoint: Endpoint, delivery: Delivery): Promise<boolean> {
     const event = await this.events.get(delivery.eventId);
     if (!event) throw new Error(`Event ${delivery.eventId} is missing`);
-    const lastError = await this.sender.send(endpoint, eventView(event));
+    const lastError = await this.sender.send(endpoint, toEventDto(event));
     const attemptedAt = this.clock.now();
     const next = nextStep(delivery, lastError === null, attemptedAt);
     await this.queue.release(delivery, { ...next, lastError, attemptedAt });

@@ -1,19 +1,37 @@
+import { ApiProperty, ApiSchema } from '@nestjs/swagger';
 import type { Dispute } from '../lifecycle/dispute.entity.js';
 
-/** A dispute as the API shows it. */
-export interface DisputeDto {
-  id: string;
-  object: 'dispute';
-  payment_id: string;
-  status: string;
-  reason: string;
-  amount: number;
-  amount_lost: number;
-  currency: string;
-  funds_withdrawn: boolean;
-  funds_reinstated: boolean;
-  due_by: string | null;
-  created_at: string;
+@ApiSchema({ name: 'Dispute' })
+export class DisputeDto {
+  @ApiProperty() id!: string;
+  @ApiProperty({ enum: ['dispute'] }) object!: 'dispute';
+  @ApiProperty() payment_id!: string;
+  @ApiProperty({ description: "Stripe's own.", example: 'needs_response' }) status!: string;
+  @ApiProperty() reason!: string;
+
+  @ApiProperty({ type: 'integer', description: "In Stripe's minor unit.", example: 1999 })
+  amount!: number;
+
+  @ApiProperty({
+    type: 'integer',
+    description: 'Withdrawn less returned so far, in minor units and without fees.',
+    example: 1999,
+  })
+  amount_lost!: number;
+
+  @ApiProperty({ example: 'usd' }) currency!: string;
+  @ApiProperty() funds_withdrawn!: boolean;
+  @ApiProperty({ description: 'All that was withdrawn has come back.' }) funds_reinstated!: boolean;
+
+  @ApiProperty({
+    type: String,
+    format: 'date-time',
+    nullable: true,
+    description: 'The deadline for evidence.',
+  })
+  due_by!: string | null;
+
+  @ApiProperty({ format: 'date-time' }) created_at!: string;
 }
 
 export function toDisputeDto(dispute: Dispute): DisputeDto {

@@ -1,14 +1,24 @@
+import { ApiProperty, ApiSchema } from '@nestjs/swagger';
 import type { HistoryEntry } from '../lifecycle/history.entity.js';
+import { PAYMENT_STATUSES, type PaymentStatus } from '../lifecycle/payment.entity.js';
 
-/** A line of a payment's history as the API shows it. */
-export interface HistoryDto extends Pick<
-  HistoryEntry,
-  'actor' | 'step' | 'result' | 'detail' | 'status'
-> {
-  id: string;
-  operation_id: string | null;
-  provider_request_id: string | null;
-  created_at: string;
+@ApiSchema({ name: 'HistoryLine' })
+export class HistoryDto {
+  @ApiProperty() id!: string;
+  @ApiProperty({ type: String, nullable: true }) operation_id!: string | null;
+
+  @ApiProperty({ enum: ['request', 'webhook', 'reconciler', 'finance', 'recovery'] })
+  actor!: HistoryEntry['actor'];
+
+  @ApiProperty({ example: 'confirm' }) step!: string;
+  @ApiProperty({ enum: ['ok', 'refused', 'not_run', 'unknown'] }) result!: HistoryEntry['result'];
+  @ApiProperty({ type: String, nullable: true }) detail!: string | null;
+  @ApiProperty({ type: String, nullable: true }) provider_request_id!: string | null;
+
+  @ApiProperty({ enum: PAYMENT_STATUSES, description: "The payment's, after this step." })
+  status!: PaymentStatus;
+
+  @ApiProperty({ format: 'date-time' }) created_at!: string;
 }
 
 export function toHistoryDto(entry: HistoryEntry): HistoryDto {

@@ -1,40 +1,91 @@
+import { ApiProperty, ApiPropertyOptional, ApiSchema } from '@nestjs/swagger';
 import type { TenantCaller } from '#access';
-import type { Failure, ClientAction } from '#providers';
+import type { ClientAction } from '#providers';
 import { isFromCheckout } from '../lifecycle/identities.js';
 import {
   amountRefundable,
   expiryOf,
   type Payment,
+  PAYMENT_STATUSES,
   type PaymentStatus,
   waitsOnShopper,
 } from '../lifecycle/payment.entity.js';
+import { FailureDto } from './failure.dto.js';
 
-/** A payment as the API shows it. */
-export interface PaymentDto {
-  id: string;
-  object: 'payment';
-  status: PaymentStatus;
-  amount: number;
-  amount_captured: number;
-  amount_refunded: number;
-  amount_refundable: number;
-  currency: string;
-  reference: string | null;
-  capture_method: 'automatic' | 'manual';
-  provider_id: string | null;
-  customer: string | null;
-  payment_method: string | null;
-  description: string | null;
-  metadata: Record<string, string>;
-  failure: Failure | null;
-  cancellation_reason: string | null;
-  open_operation: 'capture' | 'cancel' | null;
-  dispute_status: string | null;
-  /** Finance has been asked to look, as when another amount moved than was asked for. */
-  flagged: boolean;
-  created_at: string;
+@ApiSchema({ name: 'Payment' })
+export class PaymentDto {
+  @ApiProperty() id!: string;
+  @ApiProperty({ enum: ['payment'] }) object!: 'payment';
+
+  @ApiProperty({
+    enum: PAYMENT_STATUSES,
+    description:
+      '`pending` means not known yet. Only `succeeded`, `failed` and `canceled` are final.',
+  })
+  status!: PaymentStatus;
+
+  @ApiProperty({ type: 'integer', description: "In Stripe's minor unit.", example: 1999 })
+  amount!: number;
+
+  @ApiProperty({ type: 'integer' }) amount_captured!: number;
+  @ApiProperty({ type: 'integer' }) amount_refunded!: number;
+
+  @ApiProperty({
+    type: 'integer',
+    description: 'What is left after refunds, unfinished ones included.',
+  })
+  amount_refundable!: number;
+
+  @ApiProperty({ example: 'usd' }) currency!: string;
+  @ApiProperty({ type: String, nullable: true }) reference!: string | null;
+  @ApiProperty({ enum: ['automatic', 'manual'] }) capture_method!: 'automatic' | 'manual';
+
+  @ApiProperty({ type: String, nullable: true, description: 'The PaymentIntent.' })
+  provider_id!: string | null;
+
+  @ApiProperty({ type: String, nullable: true }) customer!: string | null;
+  @ApiProperty({ type: String, nullable: true }) payment_method!: string | null;
+  @ApiProperty({ type: String, nullable: true }) description!: string | null;
+
+  @ApiProperty({ type: Object, additionalProperties: { type: 'string' } })
+  metadata!: Record<string, string>;
+
+  @ApiProperty({ type: FailureDto, nullable: true }) failure!: FailureDto | null;
+  @ApiProperty({ type: String, nullable: true }) cancellation_reason!: string | null;
+
+  @ApiProperty({
+    enum: ['capture', 'cancel'],
+    nullable: true,
+    description: 'Asked for, with its outcome not known yet.',
+  })
+  open_operation!: 'capture' | 'cancel' | null;
+
+  @ApiProperty({ type: String, nullable: true }) dispute_status!: string | null;
+
+  @ApiProperty({ description: 'Finance has been asked to look, as when another amount moved.' })
+  flagged!: boolean;
+
+  @ApiProperty({ format: 'date-time' }) created_at!: string;
+
+  @ApiPropertyOptional({
+    format: 'date-time',
+    description: 'When it is cancelled if the shopper has not acted.',
+  })
   expires_at?: string;
+
+  @ApiPropertyOptional({
+    type: String,
+    nullable: true,
+    description: 'For Stripe.js, while the shopper must act. Never in a list. Do not store it.',
+  })
   client_secret?: string | null;
+
+  @ApiPropertyOptional({
+    type: Object,
+    additionalProperties: true,
+    nullable: true,
+    description: "The PaymentIntent's own, in `requires_action`.",
+  })
   next_action?: object | null;
 }
 

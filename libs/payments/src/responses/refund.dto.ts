@@ -1,23 +1,37 @@
+import { ApiProperty, ApiSchema } from '@nestjs/swagger';
 import { problem } from '#core';
 import { type OperationResponse, NOT_KNOWN_YET } from '#operations';
-import type { Failure } from '#providers';
-import type { Refund, RefundStatus } from '../lifecycle/refund.entity.js';
+import { type Refund, REFUND_STATUSES, type RefundStatus } from '../lifecycle/refund.entity.js';
+import { FailureDto } from './failure.dto.js';
 
-/** A refund as the API shows it. */
-export interface RefundDto {
-  id: string;
-  object: 'refund';
-  payment_id: string;
-  status: RefundStatus;
-  amount: number;
-  currency: string;
-  reason: string | null;
-  provider_id: string | null;
-  origin: 'api' | 'provider';
-  failure: Failure | null;
-  /** Stripe left it unexplained: the amount stays reserved and finance has been told. */
-  flagged: boolean;
-  created_at: string;
+@ApiSchema({ name: 'Refund' })
+export class RefundDto {
+  @ApiProperty() id!: string;
+  @ApiProperty({ enum: ['refund'] }) object!: 'refund';
+  @ApiProperty() payment_id!: string;
+
+  @ApiProperty({
+    enum: REFUND_STATUSES,
+    description: '`pending` means not known yet. A refund that succeeded can still fail.',
+  })
+  status!: RefundStatus;
+
+  @ApiProperty({ type: 'integer', description: "In Stripe's minor unit.", example: 1999 })
+  amount!: number;
+
+  @ApiProperty({ example: 'usd' }) currency!: string;
+  @ApiProperty({ type: String, nullable: true }) reason!: string | null;
+  @ApiProperty({ type: String, nullable: true }) provider_id!: string | null;
+
+  @ApiProperty({ enum: ['api', 'provider'], description: '`provider` if it was made at Stripe.' })
+  origin!: 'api' | 'provider';
+
+  @ApiProperty({ type: FailureDto, nullable: true }) failure!: FailureDto | null;
+
+  @ApiProperty({ description: 'A send may still land, and finance has been told.' })
+  flagged!: boolean;
+
+  @ApiProperty({ format: 'date-time' }) created_at!: string;
 }
 
 export function toRefundDto(refund: Refund): RefundDto {

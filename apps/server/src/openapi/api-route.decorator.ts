@@ -1,0 +1,37 @@
+import { applyDecorators, SetMetadata, type Type } from '@nestjs/common';
+import { ApiExtraModels } from '@nestjs/swagger';
+import type { ErrorCode } from '#core';
+
+export const API_ROUTE = Symbol('api route');
+
+/** JSON of a class, a page of them, text of a media type such as `text/csv`, or nothing. */
+export type ResponseBody = Type | { pageOf: Type } | `${string}/${string}` | null;
+
+export interface RouteOptions {
+  description?: string;
+  /** A body that works as it stands, for "Try it out". */
+  exampleRequest?: object;
+  /** The route's own. Those that follow from its access, body, path and key are added. */
+  errors?: ErrorCode[];
+  /** What each successful status means, if the route has others than Nest's one. */
+  statuses?: Record<number, string>;
+}
+
+export interface RouteDescription extends RouteOptions {
+  summary: string;
+  body: ResponseBody;
+}
+
+/** Describes a route in the OpenAPI document. It does nothing to a request. */
+export function ApiRoute(
+  summary: string,
+  body: ResponseBody,
+  options: RouteOptions = {},
+): MethodDecorator {
+  const dtos =
+    body === null || typeof body === 'string' ? [] : ['pageOf' in body ? body.pageOf : body];
+  return applyDecorators(
+    SetMetadata(API_ROUTE, { summary, body, ...options } satisfies RouteDescription),
+    ApiExtraModels(...dtos),
+  );
+}
