@@ -3,18 +3,18 @@ import { ApiProperty } from '@nestjs/swagger';
 import { CheckoutTokens, type MerchantCaller } from '#access';
 import { References } from '#payments';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
-import { AmountField, TextField } from '../http/fields.js';
+import { IsAmount, IsText } from '../http/validators.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
-import { CurrencyField, MAX_REFERENCE_LENGTH, OrderFields } from '../payments/order.fields.js';
+import { IsCurrencyCode, MAX_REFERENCE_LENGTH, OrderFields } from '../payments/order.dto.js';
 import { tokenTerms } from '../payments/payment-terms.js';
 
 class CheckoutTokenRequest extends OrderFields {
-  @TextField(MAX_REFERENCE_LENGTH, { description: 'The one order that the token can pay for.' })
+  @ApiProperty({ description: 'The one order that the token can pay for.' })
+  @IsText(MAX_REFERENCE_LENGTH)
   reference!: string;
 
-  @AmountField({ example: 1999 }) amount!: number;
-
-  @CurrencyField() currency!: string;
+  @ApiProperty({ example: 1999 }) @IsAmount() amount!: number;
+  @ApiProperty() @IsCurrencyCode() currency!: string;
 }
 
 class CheckoutToken {

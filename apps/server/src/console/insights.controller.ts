@@ -1,15 +1,17 @@
 import { Controller, Get, Param, Query } from '@nestjs/common';
+import { ApiProperty } from '@nestjs/swagger';
 import type { Page } from '#core';
 import { type Hit, type Overview, Overviews, Search, type Trace, Traces } from '#books';
 import { Allow } from '../http/access.decorators.js';
-import { TextField } from '../http/fields.js';
+import { IsText } from '../http/validators.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
-import { accountOf, AccountQuery } from '../reconciliation/reconciliation.requests.js';
+import { accountOf, AccountQuery } from '../reconciliation/requests.dto.js';
 import { AccountOverview } from './overview.answers.js';
 import { PaymentTrace, SearchHit } from './trace.answers.js';
 
 class SearchQuery {
-  @TextField(255, { description: 'A whole reference, idempotency key or id, compared exactly.' })
+  @ApiProperty({ description: 'A whole reference, idempotency key or id, compared exactly.' })
+  @IsText(255)
   q!: string;
 }
 

@@ -1,8 +1,8 @@
 import { Body, Controller, Get, HttpCode, Post, Query, Req } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
+import { IsIn, IsOptional, Matches } from 'class-validator';
 import type { FastifyRequest } from 'fastify';
 import { Public } from '../http/access.decorators.js';
-import { ChoiceField, type FieldOptions, TextField } from '../http/fields.js';
 import {
   type DemoOrder,
   DemoShop,
@@ -12,21 +12,18 @@ import {
 } from './demo-shop.js';
 
 /** These routes need no key, so they reach only the orders that the demo makes. */
-function ReferenceField(options: FieldOptions = {}): PropertyDecorator {
-  const isDemoOrder = (text: string): boolean => /^demo-\d{8}$/.test(text);
-  return TextField(13, { ...options, format: [isDemoOrder, "a demo order's reference"] });
-}
+const DEMO_REFERENCE = /^demo-\d{8}$/;
 
 class OrderRequest {
-  @ReferenceField({ optional: true }) reference?: string;
+  @IsOptional() @Matches(DEMO_REFERENCE) reference?: string;
 }
 
 class OrderQuery {
-  @ReferenceField() reference!: string;
+  @Matches(DEMO_REFERENCE) reference!: string;
 }
 
 class MishapRequest extends OrderQuery {
-  @ChoiceField(STRIPE_MISHAPS, { optional: true }) mishap?: StripeMishap;
+  @IsOptional() @IsIn(STRIPE_MISHAPS) mishap?: StripeMishap;
 }
 
 @Controller('demo')

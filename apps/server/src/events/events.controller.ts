@@ -1,14 +1,18 @@
 import { Controller, Get, Query } from '@nestjs/common';
+import { ApiPropertyOptional } from '@nestjs/swagger';
+import { IsOptional } from 'class-validator';
 import type { MerchantCaller } from '#access';
 import type { Page } from '#core';
 import { EventDto, Feed } from '#events';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
-import { TextField } from '../http/fields.js';
-import { LimitQuery, withLimit } from '../http/page.query.js';
+import { IsText } from '../http/validators.js';
+import { LimitQuery, withLimit } from '../http/page.dto.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
 
 class EventsQuery extends LimitQuery {
-  @TextField(255, { optional: true, description: 'The id of the last event that you handled.' })
+  @ApiPropertyOptional({ description: 'The id of the last event that you handled.' })
+  @IsOptional()
+  @IsText(255)
   after?: string;
 }
 

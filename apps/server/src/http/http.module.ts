@@ -4,7 +4,7 @@ import { AccessGuard } from './access.guard.js';
 import { Admission } from './admission.js';
 import { ProblemFilter } from './problem.filter.js';
 import { RequestLog } from './request-log.js';
-import { RequestPipe } from './request.pipe.js';
+import { StrictValidationPipe } from './validation.pipe.js';
 import { ShopperFailures } from './shopper-failures.js';
 
 /** What every route goes through. */
@@ -14,7 +14,7 @@ import { ShopperFailures } from './shopper-failures.js';
     RequestLog,
     ShopperFailures,
     { provide: APP_GUARD, useClass: AccessGuard },
-    { provide: APP_PIPE, useClass: RequestPipe },
+    { provide: APP_PIPE, useClass: StrictValidationPipe },
     { provide: APP_FILTER, useClass: ProblemFilter },
   ],
 })

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isObject } from 'class-validator';
 import type { TenantCaller } from '#access';
 import { CodedError, invalidField } from '#core';
 import { assertStripeAccepts, type PaymentParams } from '#providers';
-import { isRecord } from '../http/validation.js';
-import type { PaymentRequest } from './payment.requests.js';
+import type { PaymentRequest } from './requests.dto.js';
 
 /** The terms of the payment that a caller asks for: its own, or those of its checkout token. */
 export function termsFor(caller: TenantCaller, request: PaymentRequest): PaymentParams {
@@ -42,7 +42,7 @@ function normalised(request: PaymentRequest): Partial<PaymentParams> {
 function withoutNulls<Fields extends object>(fields: Fields): Fields {
   const kept: Record<string, unknown> = {};
   for (const [name, value] of Object.entries(fields)) {
-    if (value !== null) kept[name] = isRecord(value) ? withoutNulls(value) : value;
+    if (value !== null) kept[name] = isObject(value) ? withoutNulls(value) : value;
   }
   return kept as Fields;
 }

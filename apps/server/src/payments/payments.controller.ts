@@ -4,15 +4,10 @@ import type { Page } from '#core';
 import { Idempotent, type Work } from '#operations';
 import { DisputeDto, HistoryDto, PaymentQueries, PaymentsService, PaymentDto } from '#payments';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
-import { PageQuery, withLimit } from '../http/page.query.js';
+import { PageQuery, withLimit } from '../http/page.dto.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { termsFor } from './payment-terms.js';
-import {
-  CancelRequest,
-  CaptureRequest,
-  PaymentRequest,
-  PaymentsQuery,
-} from './payment.requests.js';
+import { CancelRequest, CaptureRequest, PaymentRequest, PaymentsQuery } from './requests.dto.js';
 
 @Controller('payments')
 @Allow('merchant')

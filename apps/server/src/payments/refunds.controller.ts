@@ -4,9 +4,9 @@ import type { Page } from '#core';
 import { Idempotent, type Work } from '#operations';
 import { PaymentQueries, RefundsService, RefundDto } from '#payments';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
-import { PageQuery, withLimit } from '../http/page.query.js';
+import { PageQuery, withLimit } from '../http/page.dto.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
-import { CancelRequest, RefundRequest } from './payment.requests.js';
+import { CancelRequest, RefundRequest } from './requests.dto.js';
 
 @Controller()
 @Allow('merchant')

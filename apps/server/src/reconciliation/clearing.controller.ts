@@ -3,7 +3,7 @@ import { Clearing, type ClearingView } from '#books';
 import { Allow } from '../http/access.decorators.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { ClearingBook } from './clearing.answers.js';
-import { accountOf, AccountQuery } from './reconciliation.requests.js';
+import { accountOf, AccountQuery } from './requests.dto.js';
 
 @Controller('reconciliation/clearing')
 @Allow('finance', 'auditor')

@@ -12,7 +12,7 @@ import {
   type Stake,
 } from '#books';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
-import { withLimit } from '../http/page.query.js';
+import { withLimit } from '../http/page.dto.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { Exception, ExceptionStake, ExceptionWithTrail, LinkPreview } from './exception.answers.js';
 import {
@@ -25,7 +25,7 @@ import {
   ExceptionsQuery,
   LinkQuery,
   LinkRequest,
-} from './reconciliation.requests.js';
+} from './requests.dto.js';
 
 const errors: ErrorCode[] = ['action_not_allowed', 'books_busy', 'changed_since_seen', 'not_found'];
 

@@ -5,7 +5,7 @@ import { CodedError } from '#core';
 import { daysOf, Exports, PeriodsService } from '#books';
 import { Allow } from '../http/access.decorators.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
-import { accountOf, ExportQuery } from './reconciliation.requests.js';
+import { accountOf, ExportQuery } from './requests.dto.js';
 
 @Controller('reconciliation/exports')
 @Allow('finance', 'auditor')

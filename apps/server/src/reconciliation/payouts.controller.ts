@@ -2,10 +2,10 @@ import { Controller, Get, Param, Query } from '@nestjs/common';
 import type { Page } from '#core';
 import { PayoutQueries, type PayoutView, type RowView } from '#books';
 import { Allow } from '../http/access.decorators.js';
-import { PageQuery, withLimit } from '../http/page.query.js';
+import { PageQuery, withLimit } from '../http/page.dto.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { BalanceRow, Payout } from './books.answers.js';
-import { accountOf, AccountPageQuery } from './reconciliation.requests.js';
+import { accountOf, AccountPageQuery } from './requests.dto.js';
 
 @Controller('reconciliation/payouts')
 @Allow('finance', 'auditor')

@@ -3,7 +3,7 @@ import type { StaffCaller } from '#access';
 import type { Page } from '#core';
 import { type DayView, PeriodsService, type PeriodView, RowQueries } from '#books';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
-import { withLimit } from '../http/page.query.js';
+import { withLimit } from '../http/page.dto.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { DayTotal } from './books.answers.js';
 import { Period } from './period.answers.js';
@@ -14,7 +14,7 @@ import {
   DaysQuery,
   PeriodsQuery,
   validMonth,
-} from './reconciliation.requests.js';
+} from './requests.dto.js';
 
 @Controller('reconciliation')
 @Allow('finance', 'auditor')

@@ -3,9 +3,9 @@ import type { StaffCaller } from '#access';
 import type { Page } from '#core';
 import { CategoryRules, type RuleView } from '#books';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
-import { withLimit } from '../http/page.query.js';
+import { withLimit } from '../http/page.dto.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
-import { accountOf, AccountPageQuery, RuleRequest } from './reconciliation.requests.js';
+import { accountOf, AccountPageQuery, RuleRequest } from './requests.dto.js';
 import { Rule } from './rule.answer.js';
 
 @Controller('reconciliation/rules')

@@ -16,10 +16,10 @@ import {
   tooLarge,
 } from '#books';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
-import { PageQuery, withLimit } from '../http/page.query.js';
+import { PageQuery, withLimit } from '../http/page.dto.js';
 import { watchUpload } from '../http/upload.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
-import { accountOf, RunRequest, RunsQuery, UploadQuery } from './reconciliation.requests.js';
+import { accountOf, RunRequest, RunsQuery, UploadQuery } from './requests.dto.js';
 import { Run, RunInContext, RunRow } from './run.answers.js';
 
 const statuses = { 202: 'Under way. Read the run until its `status` is no longer `running`.' };

@@ -1,0 +1,75 @@
+import { type ArgumentMetadata, Injectable, type PipeTransform, type Type } from '@nestjs/common';
+import { isObject, validateSync, type ValidationError } from 'class-validator';
+import { CodedError } from '#core';
+
+const OPTIONS = {
+  whitelist: true,
+  forbidNonWhitelisted: true,
+  stopAtFirstError: true,
+  // Or a DTO with no fields would refuse an empty body.
+  forbidUnknownValues: false,
+};
+const BUILT_IN_TYPES: unknown[] = [undefined, String, Number, Boolean, Array, Object];
+const MAX_UNKNOWN_FIELDS_NAMED = 10;
+const MAX_NAME_LENGTH = 60;
+
+/**
+ * Checks a body or a query against its DTO, and passes it on unchanged. Nest's ValidationPipe would
+ * silently drop keys such as `constructor` and `toString`, which are valid inside `metadata`.
+ */
+@Injectable()
+export class StrictValidationPipe implements PipeTransform {
+  transform(value: unknown, { type, metatype }: ArgumentMetadata): unknown {
+    if ((type !== 'body' && type !== 'query') || !metatype) return value;
+    const fields = value === undefined ? {} : value;
+    if (!isObject(fields))
+      throw new CodedError('invalid_request', 'The body must be a JSON object');
+    const errors = validateSync(toInstance(metatype, fields), OPTIONS);
+    if (errors.length === 0) return fields;
+    const unknown = errors.filter(isUnknownField).slice(0, MAX_UNKNOWN_FIELDS_NAMED);
+    const invalid = errors.filter((error) => !isUnknownField(error));
+    throw invalidRequest(
+      [...unknown, ...invalid].map((error) => ({ field: nameOf(error), message: describe(error) })),
+    );
+  }
+}
+
+/** class-validator finds an object's constraints by its class, at every level of nesting. */
+function toInstance(dto: Type, fields: object, parents: string[] = []): object {
+  const instance = new dto() as Record<string, unknown>;
+  for (const [name, value] of Object.entries(fields)) {
+    // class-validator's whitelist takes names such as `constructor` for declared fields.
+    if (name in Object.prototype) {
+      const message = `${[...parents, name].join('.')} is not a known field`;
+      throw invalidRequest([{ field: parents[0] ?? name, message }]);
+    }
+    const type: unknown = isObject(value)
+      ? Reflect.getMetadata('design:type', instance, name)
+      : undefined;
+    instance[name] = BUILT_IN_TYPES.includes(type)
+      ? value
+      : toInstance(type as Type, value as object, [...parents, name]);
+  }
+  return instance;
+}
+
+function describe(error: ValidationError): string {
+  const [child] = error.children ?? [];
+  if (child) return `${error.property}.${describe(child)}`;
+  if (isUnknownField(error)) return `${nameOf(error)} is not a known field`;
+  if (error.value === undefined) return `${error.property} is required`;
+  return Object.values(error.constraints ?? {}).join('; ');
+}
+
+function isUnknownField({ constraints }: ValidationError): boolean {
+  return constraints?.whitelistValidation !== undefined;
+}
+
+function nameOf({ property }: ValidationError): string {
+  return property.slice(0, MAX_NAME_LENGTH);
+}
+
+function invalidRequest(errors: { field: string; message: string }[]): CodedError {
+  const detail = errors.map(({ message }) => message).join('; ');
+  return new CodedError('invalid_request', detail, { errors });
+}

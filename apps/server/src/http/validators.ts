@@ -1,0 +1,53 @@
+import { applyDecorators } from '@nestjs/common';
+import { ApiProperty } from '@nestjs/swagger';
+import { IsInt, Max, Min, ValidateBy, ValidateIf, type ValidationOptions } from 'class-validator';
+import { MAX_AMOUNT } from '#core';
+
+// A field's decorators run from the last to the first and stop at the first error, so the check
+// of its type goes last. No message may quote the value, which could be a card number.
+
+/** A constraint that class-validator has no decorator for. */
+export function Satisfies<Value, Dto>(
+  isValid: (value: Value, dto: Dto) => boolean,
+  options: ValidationOptions,
+): PropertyDecorator {
+  return ValidateBy(
+    {
+      name: 'satisfies',
+      validator: { validate: (value: Value, args) => isValid(value, args?.object as Dto) },
+    },
+    options,
+  );
+}
+
+/** Refuses a lone surrogate, which can be neither stored nor sent to a provider. */
+export function isText(value: unknown, maxLength: number): value is string {
+  return (
+    typeof value === 'string' && value !== '' && value.length <= maxLength && value.isWellFormed()
+  );
+}
+
+/** In place of `@MaxLength`, which skips variation selectors and so lets a column overflow. */
+export function IsText(maxLength: number): PropertyDecorator {
+  return applyDecorators(
+    ApiProperty({ type: String, minLength: 1, maxLength }),
+    Satisfies((value) => isText(value, maxLength), {
+      message: `$property must be text of 1 to ${maxLength} characters`,
+    }),
+  );
+}
+
+export function IsAmount(): PropertyDecorator {
+  const message = `$property must be a whole number of minor units from 1 to ${MAX_AMOUNT}`;
+  return applyDecorators(
+    ApiProperty({ type: 'integer', minimum: 1, maximum: MAX_AMOUNT }),
+    IsInt({ message }),
+    Min(1, { message }),
+    Max(MAX_AMOUNT, { message }),
+  );
+}
+
+/** `@IsOptional` for an amount: a client's bug that sends null must not mean "all of it". */
+export function IsOptionalNotNull(): PropertyDecorator {
+  return ValidateIf((_dto, value) => value !== undefined);
+}

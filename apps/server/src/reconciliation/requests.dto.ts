@@ -1,0 +1,354 @@
+import { applyDecorators } from '@nestjs/common';
+import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
+import {
+  ArrayMaxSize,
+  ArrayMinSize,
+  IsArray,
+  IsIn,
+  IsObject,
+  IsOptional,
+  IsTimeZone,
+  Matches,
+  matches,
+} from 'class-validator';
+import { CodedError, DEFAULT_ACCOUNT } from '#core';
+import type { Book } from '#ledger';
+import {
+  DATE_ORDERS,
+  type DateOrder,
+  DECIMAL_MARKS,
+  type DecimalMark,
+  EXCEPTION_KINDS,
+  EXCEPTION_SORTS,
+  EXCEPTION_STATUSES,
+  type ExceptionFilter,
+  isDay,
+  NAMEABLE_BOOKS,
+  RUN_SOURCES,
+  type RunSource,
+  VERDICT_STATUSES,
+  type VerdictStatus,
+} from '#books';
+import { LimitQuery, PageQuery } from '../http/page.dto.js';
+import { IsAmount, IsText, isText, Satisfies } from '../http/validators.js';
+
+const MAX_ACCEPTED_AT_ONCE = 100;
+const EXPORT_TYPES = ['rows', 'journal'] as const;
+const SHA256 = /^[0-9a-f]{64}$/;
+const CURRENCY = /^[a-z0-9_]{3,16}$/;
+const ACCOUNT = 'The Stripe account. `default` if absent.';
+const BOOK = 'Where the row belongs. It stays in `suspense` if absent.';
+const LINKED =
+  'Our payment, refund or dispute for `missing_here`; the balance transaction for `missing_at_stripe`.';
+
+const isMonth = (text: string): boolean => isDay(`${text}-01`);
+
+function IsTextMatching(maxLength: number, pattern: RegExp, name: string): PropertyDecorator {
+  return applyDecorators(
+    IsText(maxLength),
+    Matches(pattern, { message: `$property must be ${name}` }),
+  );
+}
+
+const IsAccountName = (): PropertyDecorator =>
+  IsTextMatching(40, /^[a-z0-9_]+$/, "an account's name");
+const IsId = (): PropertyDecorator => IsTextMatching(255, /^[\w-]+$/, 'an id');
+
+function IsDay(): PropertyDecorator {
+  return applyDecorators(
+    ApiProperty({ type: String, format: 'date' }),
+    Satisfies((value) => isText(value, 10) && isDay(value), {
+      message: '$property must be a day such as 2027-01-31',
+    }),
+  );
+}
+
+function IsMonth(): PropertyDecorator {
+  const message = '$property must be a month such as 2027-01';
+  return applyDecorators(IsText(7), Satisfies(isMonth, { message }));
+}
+
+function IsSha256(): PropertyDecorator {
+  return applyDecorators(
+    ApiProperty({ type: String, pattern: SHA256.source }),
+    Matches(SHA256, {
+      message:
+        '$property must be a sha256 that you read, which is 64 lower-case hexadecimal digits',
+    }),
+  );
+}
+
+function hasHashForEachId(hashes: Record<string, string>, { ids }: { ids: unknown }): boolean {
+  return (
+    Array.isArray(ids) && ids.every((id) => isText(id, 40) && matches(hashes[id] ?? '', SHA256))
+  );
+}
+
+function isAmountByCurrency(balances: object): boolean {
+  return Object.entries(balances).every(
+    ([currency, amount]) => CURRENCY.test(currency) && Number.isSafeInteger(amount),
+  );
+}
+
+export function accountOf({ account }: { account?: string | null }): string {
+  return account ?? DEFAULT_ACCOUNT;
+}
+
+export function validMonth(month: string): string {
+  if (isMonth(month)) return month;
+  throw new CodedError('invalid_request', 'The month must be written like 2027-01');
+}
+
+export class AccountQuery {
+  @ApiPropertyOptional({ description: ACCOUNT }) @IsOptional() @IsAccountName() account?: string;
+}
+
+export class AccountPageQuery extends PageQuery {
+  @ApiPropertyOptional({ description: ACCOUNT }) @IsOptional() @IsAccountName() account?: string;
+}
+
+export class DaysQuery extends AccountQuery {
+  @ApiProperty() @IsDay() from!: string;
+  @ApiProperty({ description: 'Included.' }) @IsDay() to!: string;
+}
+
+export class RunRequest extends AccountQuery {
+  @ApiPropertyOptional({ description: 'With `to`, the days to match.' })
+  @IsOptional()
+  @IsDay()
+  from?: string | null;
+
+  @ApiPropertyOptional({ description: 'Included.' }) @IsOptional() @IsDay() to?: string | null;
+
+  @ApiPropertyOptional({ description: 'Where those days begin. The business time zone if absent.' })
+  @IsOptional()
+  @IsTimeZone()
+  @IsText(64)
+  timezone?: string | null;
+
+  @ApiPropertyOptional({ description: 'In place of days, a payout to tie out.' })
+  @IsOptional()
+  @IsId()
+  payout_id?: string | null;
+}
+
+export class UploadQuery extends AccountQuery {
+  @ApiPropertyOptional({ description: "The file's name, for the record." })
+  @IsOptional()
+  @IsText(255)
+  name?: string;
+
+  @ApiPropertyOptional({ description: "Needed if the file's times do not say that they are UTC." })
+  @IsOptional()
+  @IsTimeZone()
+  @IsText(64)
+  timezone?: string;
+
+  @ApiPropertyOptional({ enum: DATE_ORDERS, description: 'Needed if no row settles it.' })
+  @IsOptional()
+  @IsIn(DATE_ORDERS)
+  date_order?: DateOrder;
+
+  @ApiPropertyOptional({ enum: DECIMAL_MARKS, description: 'Needed if no row settles it.' })
+  @IsOptional()
+  @IsIn(DECIMAL_MARKS)
+  decimal_mark?: DecimalMark;
+}
+
+export class RunsQuery extends AccountPageQuery {
+  @ApiPropertyOptional({ enum: RUN_SOURCES }) @IsOptional() @IsIn(RUN_SOURCES) source?: RunSource;
+
+  @ApiPropertyOptional({ enum: VERDICT_STATUSES })
+  @IsOptional()
+  @IsIn(VERDICT_STATUSES)
+  status?: VerdictStatus;
+
+  @ApiPropertyOptional({ description: 'Only runs against Stripe that cover this business day.' })
+  @IsOptional()
+  @IsDay()
+  day?: string;
+}
+
+export class ExceptionsQuery extends AccountPageQuery {
+  @ApiPropertyOptional({
+    enum: EXCEPTION_STATUSES,
+    description: '`open`, unless a run or a payment is given.',
+  })
+  @IsOptional()
+  @IsIn(EXCEPTION_STATUSES)
+  status?: ExceptionFilter['status'];
+
+  @ApiPropertyOptional({ enum: EXCEPTION_KINDS })
+  @IsOptional()
+  @IsIn(EXCEPTION_KINDS)
+  kind?: ExceptionFilter['kind'];
+
+  @ApiPropertyOptional()
+  @IsOptional()
+  @IsTextMatching(16, CURRENCY, 'a lower-case code')
+  currency?: string;
+
+  @ApiPropertyOptional() @IsOptional() @IsId() payment_id?: string;
+
+  @ApiPropertyOptional({ description: "Those behind this run's verdict." })
+  @IsOptional()
+  @IsId()
+  run_id?: string;
+
+  @ApiPropertyOptional({ description: "Those behind this payout's." })
+  @IsOptional()
+  @IsId()
+  payout_id?: string;
+
+  @ApiPropertyOptional({ description: "Those behind this day's." })
+  @IsOptional()
+  @IsDay()
+  day?: string;
+
+  @ApiPropertyOptional({ description: "Those behind this month's." })
+  @IsOptional()
+  @IsMonth()
+  month?: string;
+
+  @ApiPropertyOptional({
+    enum: EXCEPTION_SORTS,
+    description: '`oldest` if absent. `largest` compares minor units.',
+  })
+  @IsOptional()
+  @IsIn(EXCEPTION_SORTS)
+  sort?: ExceptionFilter['sort'];
+}
+
+class ReasonRequest {
+  @ApiProperty({ description: 'Kept on record.' })
+  @IsTextMatching(500, /\S/, 'a reason')
+  reason!: string;
+}
+
+export class DecisionRequest extends ReasonRequest {
+  @ApiPropertyOptional({
+    description: "The exception's, as you read it. The action is refused if it has changed.",
+  })
+  @IsOptional()
+  @IsSha256()
+  sha256?: string | null;
+}
+
+export class AcceptRequest extends DecisionRequest {
+  @ApiPropertyOptional({ enum: NAMEABLE_BOOKS, description: BOOK })
+  @IsOptional()
+  @IsIn(NAMEABLE_BOOKS)
+  book?: Book | null;
+}
+
+export class BookRequest extends DecisionRequest {
+  @ApiProperty({ enum: NAMEABLE_BOOKS }) @IsIn(NAMEABLE_BOOKS) book!: Book;
+}
+
+export class LinkQuery {
+  @ApiProperty({ description: LINKED }) @IsId() to!: string;
+}
+
+export class LinkRequest extends ReasonRequest {
+  @ApiProperty({ description: LINKED }) @IsId() to!: string;
+
+  @ApiPropertyOptional({ description: "The preview's. Needed if the two sides differ." })
+  @IsOptional()
+  @IsSha256()
+  sha256?: string | null;
+}
+
+export class RuleRequest extends ReasonRequest {
+  @ApiPropertyOptional({ description: ACCOUNT })
+  @IsOptional()
+  @IsAccountName()
+  account?: string | null;
+
+  @ApiProperty() @IsTextMatching(100, /\S/, 'a name') name!: string;
+  @ApiProperty() @IsTextMatching(100, /^[a-z]\w*$/, 'a reporting category') category!: string;
+  @ApiProperty() @IsTextMatching(16, CURRENCY, 'a lower-case code') currency!: string;
+
+  @ApiProperty({ description: 'For each row, in either direction.' })
+  @IsAmount()
+  max_amount!: number;
+
+  @ApiPropertyOptional({ enum: NAMEABLE_BOOKS, description: '`other_activity` if absent.' })
+  @IsOptional()
+  @IsIn(NAMEABLE_BOOKS)
+  book?: Book | null;
+}
+
+export class AcceptManyRequest extends ReasonRequest {
+  @ApiProperty({ type: [String], minItems: 1, maxItems: MAX_ACCEPTED_AT_ONCE })
+  @Satisfies((id) => isText(id, 40), { each: true, message: "$property must be exceptions' ids" })
+  @ArrayMaxSize(MAX_ACCEPTED_AT_ONCE)
+  @ArrayMinSize(1)
+  @IsArray()
+  ids!: string[];
+
+  @ApiPropertyOptional({ enum: NAMEABLE_BOOKS, description: BOOK })
+  @IsOptional()
+  @IsIn(NAMEABLE_BOOKS)
+  book?: Book | null;
+
+  @ApiPropertyOptional({
+    type: Object,
+    additionalProperties: { type: 'string' },
+    description: 'By id. Nothing is accepted if one has changed.',
+  })
+  @IsOptional()
+  @Satisfies(hasHashForEachId, {
+    message: '$property must give the sha256 that you read for each of the ids',
+  })
+  @IsObject()
+  sha256s?: Record<string, string> | null;
+}
+
+export class PeriodsQuery extends LimitQuery {
+  @ApiPropertyOptional({ description: ACCOUNT }) @IsOptional() @IsAccountName() account?: string;
+
+  @ApiPropertyOptional({ description: 'The last month of the page before.' })
+  @IsOptional()
+  @IsMonth()
+  starting_after?: string;
+}
+
+export class CloseRequest extends AccountQuery {
+  @ApiPropertyOptional({
+    type: Object,
+    additionalProperties: { type: 'integer' },
+    example: { usd: 125000 },
+    description:
+      'What you take the month to open with. The close is refused if it opens with anything else.',
+  })
+  @IsOptional()
+  @Satisfies(isAmountByCurrency, {
+    message: '$property must give a whole number of minor units for each lower-case currency',
+  })
+  @IsObject()
+  opening_balances?: Record<string, number> | null;
+
+  @ApiPropertyOptional({
+    description: "The month's, as you read it. The close is refused if its figures have changed.",
+  })
+  @IsOptional()
+  @IsSha256()
+  sha256?: string | null;
+}
+
+export class ExportQuery extends AccountQuery {
+  @ApiPropertyOptional({ enum: EXPORT_TYPES, description: '`rows` if absent.' })
+  @IsOptional()
+  @IsIn(EXPORT_TYPES)
+  type?: (typeof EXPORT_TYPES)[number];
+
+  @ApiPropertyOptional({ description: 'This month, unless days, a run or a payout is given.' })
+  @IsOptional()
+  @IsMonth()
+  month?: string;
+
+  @ApiPropertyOptional() @IsOptional() @IsDay() from?: string;
+  @ApiPropertyOptional() @IsOptional() @IsDay() to?: string;
+  @ApiPropertyOptional() @IsOptional() @IsId() run_id?: string;
+  @ApiPropertyOptional() @IsOptional() @IsId() payout_id?: string;
+}
