@@ -1,4 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { MoreThan, Repository } from 'typeorm';
 import { after, Clock, CodedError, digest, HOUR_MS, newSecret } from '#core';
 import { Database, groupedLookup, type Table, type Write } from '#db';
 import type { CheckoutCaller } from './caller.js';
@@ -25,6 +27,7 @@ export class CheckoutTokens {
   );
 
   constructor(
+    @InjectRepository(CheckoutToken) private readonly repository: Repository<CheckoutToken>,
     private readonly database: Database,
     private readonly tenants: Tenants,
     private readonly clock: Clock,
@@ -41,12 +44,8 @@ export class CheckoutTokens {
   ): Promise<{ secret: string; expiresAt: Date }> {
     const secret = newSecret(CHECKOUT_TOKEN_PREFIX);
     const expiresAt = after(this.clock.now(), CHECKOUT_TOKEN_MS);
-    const values = [digest(secret), JSON.stringify(terms), expiresAt];
-    await this.database.execute(
-      `INSERT INTO checkout_tokens (tenant_id, reference, secret_digest, terms, expires_at)
-       VALUES (?, ?, ?, ?, ?) ON DUPLICATE KEY UPDATE secret_digest = ?, terms = ?, expires_at = ?`,
-      [tenantId, reference, ...values, ...values],
-    );
+    const token = { tenantId, reference, secretDigest: digest(secret), terms, expiresAt };
+    await this.repository.upsert(token, ['tenantId', 'reference']);
     return { secret, expiresAt };
   }
 
@@ -58,11 +57,11 @@ export class CheckoutTokens {
 
   /** The order's token, unless it has expired. */
   async liveFor(tenantId: string, reference: string): Promise<CheckoutToken | undefined> {
-    const clauses = 'WHERE tenant_id = ? AND reference = ? AND expires_at > ?';
-    return (await this.tokens.select(clauses, [tenantId, reference, this.clock.now()]))[0];
+    const expiresAt = MoreThan(this.clock.now());
+    return (await this.repository.findOneBy({ tenantId, reference, expiresAt })) ?? undefined;
   }
 
-  /** The writes that spend an attempt, for the payment's own claim. */
+  /** The writes that spend an attempt, to commit together with the new payment. */
   async nextAttempt(token: CheckoutToken): Promise<Write[]> {
     const { writes } = await this.spend(token, 1);
     if (writes.length > 0) return writes;
@@ -70,7 +69,7 @@ export class CheckoutTokens {
     throw new CodedError('attempts_exhausted', detail);
   }
 
-  /** The writes that spend up to `count` attempts. Two racers pick the same numbers, so one conflicts. */
+  /** The writes that spend up to `count` attempts. Concurrent callers pick the same numbers, so one conflicts. */
   async spend(
     { secretDigest: tokenDigest, expiresAt }: CheckoutToken,
     count: number,

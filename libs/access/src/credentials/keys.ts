@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
 import { LRUCache } from 'lru-cache';
-import { after, Clock, CodedError, digest, MINUTE_MS, newId, newSecret, SECOND_MS } from '#core';
+import { IsNull, Repository } from 'typeorm';
+import { after, Clock, digest, existing, MINUTE_MS, newId, newSecret, SECOND_MS } from '#core';
 import { Database, groupedLookup, type Table } from '#db';
 import { ApiKey, type StaffRole } from './api-key.entity.js';
 import type { MerchantCaller, StaffCaller } from './caller.js';
@@ -25,6 +27,7 @@ export class Keys {
   );
 
   constructor(
+    @InjectRepository(ApiKey) private readonly keys: Repository<ApiKey>,
     private readonly database: Database,
     private readonly tenants: Tenants,
     private readonly clock: Clock,
@@ -32,36 +35,29 @@ export class Keys {
     this.table = database.table(ApiKey);
   }
 
-  /** The secret is in the result and nowhere else. */
+  /** Gives the key's secret. Only its digest is stored. */
   async create(owner: KeyOwner): Promise<{ id: string; secret: string }> {
     const isMerchant = owner.role === 'merchant';
     const secret = newSecret(`po_${owner.role}`);
-    const key: ApiKey = {
-      id: newId('key'),
+    const id = newId('key');
+    await this.keys.insert({
+      id,
       secretDigest: digest(secret),
       role: owner.role,
       tenantId: isMerchant ? (await this.tenants.ensure(owner.tenant, owner.account)).id : null,
       name: isMerchant ? null : owner.name,
       createdAt: this.clock.now(),
-      lastUsedAt: null,
-      revokedAt: null,
-    };
-    await this.database.commit([this.table.insertIfAbsent(key)]);
-    return { id: key.id, secret };
+    });
+    return { id, secret };
   }
 
   list(): Promise<ApiKey[]> {
-    return this.table.select('ORDER BY id');
-  }
-
-  get(id: string): Promise<ApiKey | undefined> {
-    return this.table.get(id);
+    return this.keys.find({ order: { id: 'ASC' } });
   }
 
   async revoke(id: string): Promise<void> {
-    if (!(await this.get(id))) throw new CodedError('not_found', 'There is no key with that id');
-    const revoked = this.table.update(id, { revokedAt: this.clock.now() }, { revokedAt: null });
-    await this.database.commit([revoked]);
+    existing(await this.keys.findOneBy({ id }), 'key');
+    await this.keys.update({ id, revokedAt: IsNull() }, { revokedAt: this.clock.now() });
   }
 
   async authenticate(secret: string): Promise<KeyCaller | undefined> {
@@ -70,7 +66,7 @@ export class Keys {
     const key = await this.findByDigest({ secretDigest: digest(secret) });
     if (!key || key.revokedAt) return undefined;
     const caller = await this.callerOf(key);
-    await this.noteUse(key);
+    await this.recordUse(key);
     this.callers.set(secret, caller);
     return caller;
   }
@@ -81,7 +77,7 @@ export class Keys {
       : { role, keyId: id, name: name ?? '' };
   }
 
-  private async noteUse(key: ApiKey): Promise<void> {
+  private async recordUse(key: ApiKey): Promise<void> {
     const now = this.clock.now();
     if (key.lastUsedAt && now < after(key.lastUsedAt, LAST_USE_PRECISION_MS)) return;
     // Requests that shared the look-up share this row, so only the first of them writes.

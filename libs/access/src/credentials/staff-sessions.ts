@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { LessThanOrEqual, MoreThan, Repository } from 'typeorm';
 import { after, Clock, digest, HOUR_MS, newSecret } from '#core';
-import { Database, type Table } from '#db';
+import { ApiKey } from './api-key.entity.js';
 import type { StaffCaller } from './caller.js';
 import { StaffSession } from './staff-session.entity.js';
 
@@ -10,39 +12,34 @@ export const STAFF_SESSION_MS = 12 * HOUR_MS;
 /** Stands in for a staff key in a browser, so that the page never has to keep the key. */
 @Injectable()
 export class StaffSessions {
-  private readonly table: Table<StaffSession>;
-
   constructor(
-    private readonly database: Database,
+    @InjectRepository(StaffSession) private readonly sessions: Repository<StaffSession>,
+    @InjectRepository(ApiKey) private readonly keys: Repository<ApiKey>,
     private readonly clock: Clock,
-  ) {
-    this.table = database.table(StaffSession);
-  }
+  ) {}
 
-  /** Gives the secret, which is stored nowhere. */
+  /** Gives the session's secret. Only its digest is stored. */
   async open({ keyId }: StaffCaller): Promise<string> {
     const now = this.clock.now();
-    await this.database.executeInBatches('DELETE FROM staff_sessions WHERE expires_at <= ?', [now]);
+    await this.sessions.delete({ expiresAt: LessThanOrEqual(now) });
     const secret = newSecret('po_session');
     const expiresAt = after(now, STAFF_SESSION_MS);
-    await this.database.commit([
-      this.table.insert({ secretDigest: digest(secret), keyId, expiresAt }),
-    ]);
+    await this.sessions.insert({ secretDigest: digest(secret), keyId, expiresAt });
     return secret;
   }
 
   /** Not cached: a sign-out or a revoked key ends the session at once on every replica. */
   async authenticate(secret: string): Promise<StaffCaller | undefined> {
-    const [caller] = await this.database.query<StaffCaller>(
-      `SELECT k.role, k.id keyId, k.name FROM staff_sessions s JOIN api_keys k ON k.id = s.key_id
-       WHERE s.secret_digest = ? AND s.expires_at > ? AND k.revoked_at IS NULL`,
-      [digest(secret), this.clock.now()],
-    );
-    return caller;
+    const session = await this.sessions.findOneBy({
+      secretDigest: digest(secret),
+      expiresAt: MoreThan(this.clock.now()),
+    });
+    const key = session && (await this.keys.findOneBy({ id: session.keyId }));
+    if (!key || key.revokedAt || key.role === 'merchant') return undefined;
+    return { role: key.role, keyId: key.id, name: key.name ?? '' };
   }
 
   async close(secret: string): Promise<void> {
-    const sql = 'DELETE FROM staff_sessions WHERE secret_digest = ?';
-    await this.database.execute(sql, [digest(secret)]);
+    await this.sessions.delete({ secretDigest: digest(secret) });
   }
 }

@@ -1,5 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
 import { LRUCache } from 'lru-cache';
+import { Repository } from 'typeorm';
 import { Clock, CodedError, DEFAULT_ACCOUNT, newId } from '#core';
 import { Database, type Table } from '#db';
 import { Tenant } from './tenant.entity.js';
@@ -16,6 +18,7 @@ export class Tenants {
   });
 
   constructor(
+    @InjectRepository(Tenant) private readonly tenants: Repository<Tenant>,
     private readonly database: Database,
     private readonly clock: Clock,
   ) {
@@ -24,41 +27,46 @@ export class Tenants {
 
   /**
    * Makes the tenant if it is new, and moves it to `account` if it is unused. After a payment it
-   * never moves: that payment's keys belong to its account.
+   * never moves: that payment's idempotency keys are valid only on its account.
    */
   async ensure(name: string, account?: string): Promise<Tenant> {
-    const createdAt = this.clock.now();
-    const row = {
-      id: newId('ten'),
-      name,
-      account: account ?? DEFAULT_ACCOUNT,
-      isPinned: false,
-      createdAt,
-    };
-    await this.database.commit([this.table.insertIfAbsent(row)]);
+    await this.tenants
+      .createQueryBuilder()
+      .insert()
+      .values({
+        id: newId('ten'),
+        name,
+        account: account ?? DEFAULT_ACCOUNT,
+        isPinned: false,
+        createdAt: this.clock.now(),
+      })
+      // Changes nothing in a tenant that exists. Not orIgnore, which would cut a long name short.
+      .orUpdate(['name'])
+      .execute();
     const tenant = await this.named(name);
     if (account === undefined || tenant.account === account) return tenant;
-    // Payments from before pinning, and recovered ones, have left no pin.
-    const moved = await this.database.execute(
-      `UPDATE tenants SET account = ? WHERE id = ? AND NOT is_pinned
-         AND NOT EXISTS (SELECT 1 FROM payments WHERE tenant_id = ?)`,
-      [account, tenant.id, tenant.id],
-    );
-    if (moved > 0) return { ...tenant, account };
+    // Payments that predate `isPinned`, and those recovered after a restore, did not set it.
+    const { affected } = await this.tenants
+      .createQueryBuilder()
+      .update({ account })
+      .where({ id: tenant.id, isPinned: false })
+      .andWhere('NOT EXISTS (SELECT 1 FROM payments WHERE tenant_id = :id)', { id: tenant.id })
+      .execute();
+    if (affected) return { ...tenant, account };
     const detail = `Tenant ${name} has payments on the account ${tenant.account} and cannot move`;
     throw new CodedError('invalid_request', detail);
   }
 
   /**
-   * Gives the account for a new payment. A pin and a move update the same row, so a move that races
-   * the first payment is either refused or seen here. Each process asks once.
+   * Fixes the tenant's account and gives it, before a payment. `ensure` updates the same row, so a
+   * move that races the first payment is either refused or seen here. Cached for the process's life.
    */
   pinAccount({ id }: Tenant): Promise<string> {
     return this.pinnedAccounts.forceFetch(id);
   }
 
   async named(name: string): Promise<Tenant> {
-    const [tenant] = await this.table.select('WHERE name = ?', [name]);
+    const tenant = await this.tenants.findOneBy({ name });
     if (!tenant) throw new CodedError('not_found', `There is no tenant named ${name}`);
     return tenant;
   }
@@ -70,6 +78,6 @@ export class Tenants {
   }
 
   list(): Promise<Tenant[]> {
-    return this.table.select('ORDER BY name');
+    return this.tenants.find({ order: { name: 'ASC' } });
   }
 }

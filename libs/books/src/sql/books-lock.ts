@@ -73,7 +73,7 @@ export class BooksLock {
     work: (pen: Pen) => Promise<Result>,
   ): Promise<{ result: Result } | undefined> {
     this.isInUse = true;
-    const runner = this.database.dataSource.createQueryRunner();
+    const runner = this.database.createQueryRunner(DEADLINE_MS);
     try {
       const sql = `SELECT GET_LOCK(${LOCK_NAME}, 0) taken`;
       const [lock] = await send<{ taken: number | null }>(runner, sql, [account]);

@@ -37,14 +37,14 @@ export const ERRORS = {
   too_many_requests: [429, 'same_key', 'Too many requests are in flight'],
   internal_error: [500, 'same_key', 'Something went wrong; the outcome is unknown'],
   database_unavailable: [503, 'same_key', 'The database is unreachable; the outcome is unknown'],
-  provider_unavailable: [503, 'same_key', 'Stripe could not be asked'],
-  recovering: [503, 'same_key', 'What a restored database lacks is being taken back from Stripe'],
+  provider_unavailable: [503, 'same_key', 'The provider could not be asked'],
+  recovering: [503, 'same_key', 'A restored database is being recovered from the provider'],
   timezone_changed: [
     503,
     'same_key',
     'The business time zone has changed since this replica started',
   ],
-  account_not_configured: [503, 'same_key', "No key is set for the tenant's Stripe account"],
+  account_not_configured: [503, 'same_key', "No key is set for the tenant's provider account"],
   reference_closing: [503, 'same_key', "The reference's earlier payment is still being closed"],
   webhooks_not_configured: [503, 'same_key', 'No webhook secret is set for this account'],
 } as const satisfies Record<string, Entry>;
@@ -66,7 +66,7 @@ export function problem(code: ErrorCode, detail: string, members: object = {}): 
   return { type: `urn:payonce:error:${code}`, title, status, detail, code, retry, ...members };
 }
 
-/** A refusal that is safe to show: `detail` names the cause and `members` join the problem. */
+/** An error that is safe to show to a client. `members` are added to its problem details. */
 export class CodedError extends Error {
   constructor(
     readonly code: ErrorCode,
@@ -82,13 +82,13 @@ export function messageOf(error: unknown): string {
 }
 
 /** The row that a caller asked for by id, or a 404. */
-export function existing<Row>(row: Row | undefined, name: string): Row {
+export function existing<Row>(row: Row | null | undefined, name: string): Row {
   if (!row) throw new CodedError('not_found', `There is no ${name} with that id`);
   return row;
 }
 
 /** A 400 that names one field of the request. */
-export function invalidField(field: string, complaint: string): CodedError {
-  const message = `${field} ${complaint}`;
+export function invalidField(field: string, reason: string): CodedError {
+  const message = `${field} ${reason}`;
   return new CodedError('invalid_request', message, { errors: [{ field, message }] });
 }

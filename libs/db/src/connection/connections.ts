@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import type { PoolConnection } from 'mysql2';
-import type { DataSource, QueryRunner } from 'typeorm';
+import type { MysqlDriver } from 'typeorm/driver/mysql/MysqlDriver.js';
 import { DatabaseUnavailableError } from './database-errors.js';
 
 // Not @@server_id alone, which servers with no binary log leave at its default.
@@ -15,42 +15,40 @@ export class Connections {
   private server: string | undefined;
   private changes = 0;
 
-  constructor(private readonly dataSource: DataSource) {}
+  constructor(readonly driver: MysqlDriver) {}
 
-  /** Goes up when a connection is lost or leads to another server: the data may since be older. */
+  /** Goes up when a connection is lost or reaches another server, either of which may be a restore. */
   get epoch(): number {
     return this.changes;
   }
 
   /**
-   * Uses no open connection again. After a failover they may all lead to the old primary, and one
-   * that was opened for read-only transactions stays so.
+   * Has `acquire` replace every connection that is open now. After a failover they may all lead to
+   * the old primary, and a session that began read-only stays read-only.
    */
   retire(): void {
     this.generation++;
     this.changes++;
   }
 
-  async acquire(): Promise<{ runner: QueryRunner; connection: Connection }> {
+  async acquire(): Promise<Connection> {
     for (;;) {
-      const runner = this.dataSource.createQueryRunner();
-      const connection = (await runner.connect().catch((error: unknown) => {
+      const connection = (await this.driver.obtainMasterConnection().catch((error: unknown) => {
         this.changes++;
         throw new DatabaseUnavailableError(error);
       })) as Connection;
       if (!this.generationOf.has(connection)) this.watch(connection);
-      if (this.generationOf.get(connection) === this.generation) return { runner, connection };
+      if (this.generationOf.get(connection) === this.generation) return connection;
       connection.destroy();
-      await runner.release();
     }
   }
 
-  /** The question goes ahead of the caller's statement, so its answer is in before the caller's. */
+  /** WHICH_SERVER is queued first, so `epoch` is up to date before the caller's statement returns. */
   private watch(connection: Connection): void {
     const { generation } = this;
     this.generationOf.set(connection, generation);
     connection.stream.once('close', () => {
-      // Retiring it has been counted already.
+      // `retire` has already counted the connections of earlier generations.
       if (generation === this.generation) this.changes++;
     });
     connection.query(WHICH_SERVER, (error, rows) => {

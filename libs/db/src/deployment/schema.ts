@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { MigrationExecutor } from 'typeorm';
+import { MysqlQueryRunner } from 'typeorm/driver/mysql/MysqlQueryRunner.js';
 import { isMissingTable } from '../connection/database-errors.js';
 import { Database } from '../queries/database.js';
 import { MIGRATIONS } from '../migrations/index.js';
@@ -15,7 +16,9 @@ export class Schema {
   /** Applies what is missing and gives its names. A second caller waits, then finds nothing to do. */
   async migrate(): Promise<string[]> {
     const { dataSource } = this.database;
-    const runner = dataSource.createQueryRunner();
+    // TypeORM's own runner, with no deadline: altering a large table can take hours.
+    const runner = new MysqlQueryRunner(this.database.connections.driver, 'master');
+    runner.manager = dataSource.createEntityManager(runner);
     try {
       const [lock] = (await runner.query(`SELECT GET_LOCK(${LOCK_NAME}, ?) AS taken`, [
         LOCK_WAIT_SECONDS,

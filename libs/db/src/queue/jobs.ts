@@ -1,4 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { Repository } from 'typeorm';
 import { Clock, Log } from '#core';
 import { Database } from '../queries/database.js';
 import { Job } from './job.entity.js';
@@ -15,7 +17,7 @@ export interface JobDefinition {
   run: (bookmark: string | null) => Promise<{ dueAt: Date; bookmark?: string }>;
 }
 
-/** The schedule lives in the database, so a job runs once however many replicas keep time. */
+/** The schedule lives in the database, so a job runs once however many replicas poll it. */
 @Injectable()
 export class Jobs {
   private readonly definitions = new Map<string, JobDefinition>();
@@ -24,6 +26,7 @@ export class Jobs {
   private worker: QueueWorker<Job> | undefined;
 
   constructor(
+    @InjectRepository(Job) private readonly jobs: Repository<Job>,
     private readonly database: Database,
     private readonly clock: Clock,
     log: Log,
@@ -50,7 +53,7 @@ export class Jobs {
   }
 
   list(): Promise<Job[]> {
-    return this.table.select('ORDER BY id');
+    return this.jobs.find({ order: { id: 'ASC' } });
   }
 
   private async scheduled(): Promise<QueueWorker<Job>> {

@@ -16,7 +16,7 @@ export class Feed {
     this.events = database.table(MerchantEvent);
   }
 
-  /** Oldest first. A page with no more after it holds all that committed before the call. */
+  /** Oldest first. When `has_more` is false, the reader has every event committed before the call. */
   async read(tenantId: string, query: { after?: string; limit: number }): Promise<Page<EventDto>> {
     const from = query.after === undefined ? 0 : await this.positionOf(tenantId, query.after);
     if (from === undefined) {

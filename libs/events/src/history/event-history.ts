@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { Database, type Table } from '#db';
+import { InjectRepository } from '@nestjs/typeorm';
+import { In, Repository } from 'typeorm';
 import { MerchantEvent } from '../outbox/event.entity.js';
 import { type EventDto, toEventDto } from '../outbox/event.dto.js';
 import { Delivery, type DeliveryStatus } from '../webhooks/delivery.entity.js';
@@ -24,39 +25,32 @@ export interface EventWithDeliveries extends EventDto {
 /** What the merchant was told about a payment, for its timeline. */
 @Injectable()
 export class EventHistory {
-  private readonly events: Table<MerchantEvent>;
-  private readonly deliveries: Table<Delivery>;
-  private readonly endpoints: Table<Endpoint>;
-
-  constructor(database: Database) {
-    this.events = database.table(MerchantEvent);
-    this.deliveries = database.table(Delivery);
-    this.endpoints = database.table(Endpoint);
-  }
+  constructor(
+    @InjectRepository(MerchantEvent) private readonly events: Repository<MerchantEvent>,
+    @InjectRepository(Delivery) private readonly deliveries: Repository<Delivery>,
+    @InjectRepository(Endpoint) private readonly endpoints: Repository<Endpoint>,
+  ) {}
 
   /** Oldest first. The caller has checked who may see the payment. */
   async ofPayment(paymentId: string): Promise<EventWithDeliveries[]> {
-    const events = await this.events.select('WHERE payment_id = ? ORDER BY write_order', [
-      paymentId,
-    ]);
+    const events = await this.events
+      .createQueryBuilder()
+      .where({ paymentId })
+      .orderBy('write_order')
+      .getMany();
     if (!events[0]) return [];
-    const endpoints = await this.endpoints.select('WHERE tenant_id = ? ORDER BY id', [
-      events[0].tenantId,
-    ]);
-    return Promise.all(
-      events.map(async (event) => ({
-        ...toEventDto(event),
-        deliveries: await this.deliveriesOf(event, endpoints),
-      })),
-    );
-  }
-
-  private async deliveriesOf(event: MerchantEvent, endpoints: Endpoint[]): Promise<DeliveryView[]> {
-    const views = endpoints.map(async (endpoint) => {
-      const delivery = await this.deliveries.get(`${event.id}:${endpoint.id}`);
-      return delivery ? [deliveryView(delivery, endpoint)] : [];
-    });
-    return (await Promise.all(views)).flat();
+    const { tenantId } = events[0];
+    const endpoints = await this.endpoints.find({ where: { tenantId }, order: { id: 'ASC' } });
+    const ids = events.flatMap((event) => endpoints.map(({ id }) => `${event.id}:${id}`));
+    const deliveries = await this.deliveries.findBy({ id: In(ids) });
+    return events.map((event) => ({
+      ...toEventDto(event),
+      deliveries: endpoints.flatMap((endpoint) =>
+        deliveries
+          .filter(({ eventId, endpointId }) => eventId === event.id && endpointId === endpoint.id)
+          .map((delivery) => deliveryView(delivery, endpoint)),
+      ),
+    }));
   }
 }
 

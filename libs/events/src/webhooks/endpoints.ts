@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { Clock, CodedError, newId } from '#core';
-import { Database, type Table } from '#db';
+import { InjectRepository } from '@nestjs/typeorm';
+import { IsNull, Repository } from 'typeorm';
+import { Clock, existing, newId } from '#core';
 import { UNPLACED } from '../outbox/event.entity.js';
 import { FeedPositions } from '../feed/feed-positions.js';
 import { checkEndpointUrl } from './endpoint-url.js';
@@ -23,15 +24,11 @@ export interface EndpointSummary extends Pick<Endpoint, 'id' | 'tenantId' | 'url
 
 @Injectable()
 export class Endpoints {
-  private readonly table: Table<Endpoint>;
-
   constructor(
-    private readonly database: Database,
+    @InjectRepository(Endpoint) private readonly endpoints: Repository<Endpoint>,
     private readonly positions: FeedPositions,
     private readonly clock: Clock,
-  ) {
-    this.table = database.table(Endpoint);
-  }
+  ) {}
 
   /** The endpoint gets the events that commit from now on. */
   async add({ tenantId, url, allowHttp = false }: NewEndpoint): Promise<Endpoint> {
@@ -44,19 +41,17 @@ export class Endpoints {
       createdAt: this.clock.now(),
       removedAt: null,
     };
-    await this.database.commit([this.table.insertIfAbsent(endpoint)]);
+    await this.endpoints.insert(endpoint);
     return endpoint;
   }
 
   async get(id: string): Promise<Endpoint> {
-    const endpoint = await this.table.get(id);
-    if (endpoint?.removedAt === null) return endpoint;
-    throw new CodedError('not_found', 'There is no endpoint with that id');
+    return existing(await this.endpoints.findOneBy({ id, removedAt: IsNull() }), 'endpoint');
   }
 
   list(tenantId?: string): Promise<EndpointSummary[]> {
     const deliveries = 'FROM webhook_deliveries WHERE endpoint_id = endpoint.id';
-    return this.database.query<EndpointSummary>(
+    return this.endpoints.query<EndpointSummary[]>(
       `SELECT id, tenant_id tenantId, url, created_at createdAt,
          (SELECT COUNT(*) ${deliveries} AND status = 'pending') pending,
          (SELECT COUNT(*) ${deliveries} AND status = 'failed') failed,
@@ -71,22 +66,22 @@ export class Endpoints {
   /** Nothing more is sent. The row stays, so that past deliveries can still say where they went. */
   async remove(id: string): Promise<void> {
     await this.get(id);
-    await this.database.commit([
-      this.table.update(id, { removedAt: this.clock.now(), secret: '' }),
-    ]);
+    await this.endpoints.update({ id }, { removedAt: this.clock.now(), secret: '' });
   }
 
   /** The endpoints that have an event to queue or a delivery that is due. */
   withWork(): Promise<Endpoint[]> {
     // Each subquery reads one index entry, however long the backlog or the history is.
-    return this.table.select(
-      `endpoint WHERE removed_at IS NULL AND (
-         (SELECT last_position FROM event_feeds WHERE tenant_id = endpoint.tenant_id) > queued_position
-         OR (SELECT 1 FROM events FORCE INDEX (by_position)
-             WHERE tenant_id = endpoint.tenant_id AND position = ${UNPLACED} LIMIT 1)
-         OR (SELECT due_at FROM webhook_deliveries FORCE INDEX (by_due_time)
-             WHERE endpoint_id = endpoint.id AND status = 'pending' ORDER BY due_at LIMIT 1) <= ?)`,
-      [this.clock.now()],
-    );
+    const hasWork = `(
+      (SELECT last_position FROM event_feeds WHERE tenant_id = endpoint.tenant_id) > queued_position
+      OR (SELECT 1 FROM events FORCE INDEX (by_position)
+          WHERE tenant_id = endpoint.tenant_id AND position = ${UNPLACED} LIMIT 1)
+      OR (SELECT due_at FROM webhook_deliveries FORCE INDEX (by_due_time)
+          WHERE endpoint_id = endpoint.id AND status = 'pending' ORDER BY due_at LIMIT 1) <= :now)`;
+    return this.endpoints
+      .createQueryBuilder('endpoint')
+      .where({ removedAt: IsNull() })
+      .andWhere(hasWork, { now: this.clock.now() })
+      .getMany();
   }
 }

@@ -1,4 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { Repository } from 'typeorm';
 import { newId } from '#core';
 import { Database, type Table, type Write } from '#db';
 import { type Book, type MovementKind, Posting, type PostingKind } from './posting.entity.js';
@@ -16,7 +18,7 @@ export interface Movement extends Omit<Posting, 'kind' | 'fromBook' | 'toBook'> 
   kind: MovementKind;
 }
 
-/** A sum of rows of Stripe's books. Below zero it runs the other way, which undoes an earlier one. */
+/** A sum of the provider's rows. A negative amount swaps the books, to reverse an earlier one. */
 export interface Transfer extends Omit<Posting, 'kind' | 'sourceId' | 'paymentId'> {
   kind: Exclude<PostingKind, MovementKind>;
 }
@@ -26,7 +28,10 @@ export interface Transfer extends Omit<Posting, 'kind' | 'sourceId' | 'paymentId
 export class Ledger {
   private readonly postings: Table<Posting>;
 
-  constructor(database: Database) {
+  constructor(
+    @InjectRepository(Posting) private readonly repository: Repository<Posting>,
+    database: Database,
+  ) {
     this.postings = database.table(Posting);
   }
 
@@ -38,16 +43,16 @@ export class Ledger {
   /** The write that posts a transfer, for the commit of the rows that it sums. */
   transfer(transfer: Transfer): Write {
     const { amount, fromBook, toBook } = transfer;
-    const turned = amount < 0 && { amount: -amount, fromBook: toBook, toBook: fromBook };
+    const reversed = amount < 0 && { amount: -amount, fromBook: toBook, toBook: fromBook };
     return this.postings.insert({
       ...transfer,
-      ...turned,
+      ...reversed,
       sourceId: newId('trf'),
       paymentId: null,
     });
   }
 
   ofPayment(paymentId: string): Promise<Posting[]> {
-    return this.postings.select('WHERE payment_id = ? ORDER BY posted_at, kind', [paymentId]);
+    return this.repository.find({ where: { paymentId }, order: { postedAt: 'ASC', kind: 'ASC' } });
   }
 }
