@@ -4,7 +4,7 @@ import { Clock } from './time/clock.js';
 import { Log } from './process/log.js';
 import { Settings } from './settings/settings.js';
 
-/** What a process hands to the service. */
+/** What the service is started with. Tests supply their own clock and log. */
 export interface Runtime {
   settings: Settings;
   clock: Clock;

@@ -5,7 +5,7 @@ import { BooleanColumn, ExactColumn, TimeColumn } from '#db';
 export class Tenant {
   @ExactColumn({ primary: true }) id!: string;
   @ExactColumn() name!: string;
-  /** The Stripe account that takes its payments. */
+  /** The provider account that takes its payments. */
   @ExactColumn() account!: string;
   /** Set before its first payment. It cannot then move to another account. */
   @BooleanColumn() isPinned!: boolean;

@@ -11,7 +11,7 @@ export interface Intention {
   key: string;
   /** The shopper's newest click, in any tab. */
   clickId?: string;
-  /** That click's request and time, until its outcome has been heard. */
+  /** That click's request and time, until its outcome is known. */
   open?: { request: Schemas['PaymentRequest']; atMs: number };
   /** The id of the payment that an earlier click was answered with. */
   heard?: string;
@@ -33,7 +33,7 @@ export function randomId(): string {
 
 /**
  * Keeps an order's intention where every tab sees it. If storage is missing, blocked or full, it
- * stays in memory, and the service's one payment for each order is what joins the tabs.
+ * stays in memory, and other tabs rely on the service allowing one payment for each reference.
  */
 export function keepIntentions(name: string, given?: KeyStorage): Intentions {
   let remembered: Intention = { key: randomId() };

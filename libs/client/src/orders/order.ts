@@ -30,13 +30,13 @@ export async function pay(
   return result.outcome === 'unpaid' ? { outcome: 'unknown' } : result;
 }
 
-/** Finishes the newest click if nobody has heard its outcome, and says where the order stands. */
+/** Finishes the newest click if no tab has its outcome yet, and gives the order's state. */
 export async function resume(send: Send, intentions: Intentions): Promise<PaymentResult | Unpaid> {
   const intention = intentions.current();
   if (intention.open && Date.now() - intention.open.atMs < RESEND_WITHIN_MS) {
     const result = await carryOut(send, intentions, intention, true);
     if (!result) return resume(send, intentions);
-    // A click that came to nothing does not speak for the order, which another browser may have paid.
+    // If this click took no money, still read the order: another browser may have paid it.
     if (result.outcome !== 'refused' && !hasPayment(result, isClosed)) return result;
   }
   const result = await readOrder(send);

@@ -50,7 +50,7 @@ export async function takePayment(
   const { code, payment } = problem ?? {};
   if (code === 'reference_in_use' && payment && hasPrice(payment, call.body)) {
     const standing = await follow(send, payment.id);
-    // The standing payment's failure frees the order, and says nothing about this request.
+    // If the order's existing payment failed, the reference is free: this request has not failed.
     if (hasPayment(standing, isClosed)) {
       return takePayment(send, reply.inDoubt ? { ...call, wasUnanswered: true } : call);
     }

@@ -60,7 +60,7 @@ export function connect(options: ConnectionOptions, secret: () => string): Send 
         await sleep(pause.retryAtMs - Date.now());
       }
       const { response, json } = await sendOnce(options, secret(), call);
-      // Only the service's errors have `retry`. A proxy's say nothing about the request.
+      // An error without `retry` is from a proxy, so the request's outcome is still unknown.
       const problem = (json as Partial<Problem> | undefined)?.retry && (json as Problem);
       if (problem && problem.retry !== 'same_key') return { problem, inDoubt };
       const hasAnswer = json && response?.ok && response.status !== 202;
@@ -75,7 +75,7 @@ export function connect(options: ConnectionOptions, secret: () => string): Send 
   };
 }
 
-/** A refusal speaks only for the send that it answers, never for an earlier one. */
+/** A refusal shows only that this send did nothing. An earlier, unanswered one may have worked. */
 export function withoutAnswer({ problem, retryAtMs, inDoubt }: Reply<unknown>): Unknown | Refused {
   const wait = problem && retryAtMs ? { retryAtMs } : {};
   return problem && !inDoubt

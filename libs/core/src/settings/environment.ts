@@ -1,8 +1,8 @@
 export type Variables = Record<string, string | undefined>;
 
-/** Reads environment variables and collects every mistake. Values may be secret, so none is echoed. */
+/** Reads environment variables and collects every error. Values may be secret, so none is echoed. */
 export class Environment {
-  readonly mistakes: string[] = [];
+  readonly errors: string[] = [];
 
   constructor(private readonly variables: Variables) {}
 
@@ -10,7 +10,7 @@ export class Environment {
   text(name: string, isValid: (value: string) => boolean, expected: string): string | undefined {
     const value = this.variables[name]?.trim();
     if (!value) return undefined;
-    if (!isValid(value)) this.mistakes.push(`${name} must be ${expected}`);
+    if (!isValid(value)) this.errors.push(`${name} must be ${expected}`);
     return value;
   }
 
@@ -33,7 +33,7 @@ export class Environment {
   }
 
   require(name: string, value: string | undefined): string {
-    if (value === undefined) this.mistakes.push(`${name} is required`);
+    if (value === undefined) this.errors.push(`${name} is required`);
     return value ?? '';
   }
 }

@@ -12,8 +12,8 @@ export interface AccountSettings {
 }
 
 class SettingsError extends Error {
-  constructor(mistakes: string[]) {
-    super(`The settings are not valid:\n${mistakes.map((line) => `  - ${line}`).join('\n')}`);
+  constructor(errors: string[]) {
+    super(`The settings are not valid:\n${errors.map((line) => `  - ${line}`).join('\n')}`);
   }
 }
 
@@ -30,7 +30,7 @@ export class Settings {
   readonly chargeWindowMs: number;
   readonly shopperWaitMs: number;
   readonly webhookDeadlineMs: number;
-  /** What the environment asks for. The books' zone is `BusinessCalendar`'s. */
+  /** Only what the variable says. For the zone in force, ask `BusinessCalendar`. */
   readonly businessTimezone: string | undefined;
   readonly corsOrigins: string[];
   readonly metricsToken: string | undefined;
@@ -54,7 +54,7 @@ export class Settings {
     this.stripeApiBase =
       env.text('STRIPE_API_BASE', isBase, 'an origin such as http://127.0.0.1:12111') ??
       'https://api.stripe.com';
-    // A card network can take many seconds to answer, and giving up early only costs a second look.
+    // A card network can take many seconds to answer, and giving up early costs an extra read.
     this.stripeDeadlineMs = seconds('STRIPE_DEADLINE_SECONDS', 20, 1, 300);
     this.stripeBackgroundRps = env.integer('STRIPE_BACKGROUND_RPS', 20, 1, 10_000_000);
     this.requestWaitMs = seconds('REQUEST_WAIT_SECONDS', 10, 0, 300);
@@ -82,7 +82,7 @@ export class Settings {
       ?.replace(/\/$/, '');
     this.maxRequestsInFlight = env.integer('MAX_REQUESTS_IN_FLIGHT', 4_000, 2, 1_000_000);
     this.logLevel = env.choice('LOG_LEVEL', ['info', 'warn', 'error', 'silent']);
-    if (env.mistakes.length > 0) throw new SettingsError(env.mistakes);
+    if (env.errors.length > 0) throw new SettingsError(env.errors);
   }
 }
 

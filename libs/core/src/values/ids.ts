@@ -11,7 +11,7 @@ let lastTick = 0;
  */
 export function newId(prefix: string): string {
   const tick = Date.now() * IDS_PER_MS;
-  // After the clock has been set back, ids follow it: a recovery reads the time out of them.
+  // If the clock is set far back, follow it: recovery reads a row's creation time from its id.
   lastTick = lastTick - tick > MAX_TICKS_AHEAD ? tick : Math.max(lastTick + 1, tick);
   const random = randomUUID();
   return `${prefix}_${lastTick.toString(16).padStart(TICK_DIGITS, '0')}${random.slice(0, 6)}${random.slice(24)}`;

@@ -2,7 +2,7 @@ import mysql, { type Pool, type PoolOptions, type TypeCast } from 'mysql2';
 import { DataSource, type DataSourceOptions, DefaultNamingStrategy } from 'typeorm';
 import { snakeCase } from 'typeorm/util/StringUtils.js';
 import type { Settings } from '#core';
-import { packetLimitFault } from './packets.js';
+import { packetLimitProblem } from './packets.js';
 import { transportOptions, withTlsAdvice } from './transport.js';
 
 // Nothing is left to the server's defaults. The driver's escaping is only sound under this
@@ -49,7 +49,7 @@ export function dataSourceOptions({ database }: Settings): DataSourceOptions {
   };
 }
 
-/** Refuses a server that might take a payment's claim and then not its outcome. */
+/** Refuses a server whose packet limit could let a payment start and then reject its outcome. */
 export async function openDataSource(options: DataSourceOptions): Promise<DataSource> {
   const dataSource = new DataSource(options);
   try {
@@ -57,8 +57,8 @@ export async function openDataSource(options: DataSourceOptions): Promise<DataSo
     const [{ bytes }] = await dataSource.query<[{ bytes: number }]>(
       'SELECT @@max_allowed_packet bytes',
     );
-    const fault = packetLimitFault(bytes);
-    if (fault) throw new Error(fault);
+    const problem = packetLimitProblem(bytes);
+    if (problem) throw new Error(problem);
     return dataSource;
   } catch (error) {
     if (dataSource.isInitialized) await dataSource.destroy();

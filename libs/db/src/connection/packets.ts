@@ -5,7 +5,7 @@ const MIN_PACKET_BYTES = 1024 * 1024;
 export const PAYLOAD_BYTES = MIN_PACKET_BYTES - 16 * 1024;
 
 /** Says what is wrong with a server's limit, if anything. */
-export function packetLimitFault(bytes: number): string | undefined {
+export function packetLimitProblem(bytes: number): string | undefined {
   if (bytes >= MIN_PACKET_BYTES) return undefined;
   return `The database's max_allowed_packet is ${bytes}, and must be at least ${MIN_PACKET_BYTES}`;
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../queries/database.js';
 
-/** Tells this database's objects at Stripe from those of another payonce on the same account. */
+/** The id in our provider metadata, which tells deployments that share an account apart. */
 @Injectable()
 export class Deployment {
   private known: string | undefined;

@@ -2,7 +2,7 @@ import { SECOND_MS } from '#core';
 import { DatabaseUnavailableError } from '../connection/database-errors.js';
 import { countFitting } from '../connection/packets.js';
 
-/** An item with the means to answer its caller. */
+/** A queued item, with the functions that settle its caller's promise. */
 export interface Waiting<Item, Result> {
   item: Item;
   sinceMs: number;
@@ -12,8 +12,8 @@ export interface Waiting<Item, Result> {
 
 // Large enough to spread one disk flush over many requests, small enough to stay a short transaction.
 const MAX_GROUP_SIZE = 128;
-// One group at a time makes the largest groups. But one that takes this long is waiting on a lock,
-// and others then go round it, leaving some of the pool for everything else.
+// Sending one group at a time makes the largest groups. A group this slow is waiting on a lock, so
+// the next may start beside it, up to a limit that leaves connections free for other queries.
 const SLOW_GROUP_MS = 100;
 const MAX_GROUPS_IN_FLIGHT = 4;
 // Behind a database that hangs, the queue would otherwise grow for as long as requests keep coming.
@@ -30,7 +30,7 @@ export class Batcher<Item, Result> {
   private scheduled = false;
 
   /**
-   * `send` answers each caller itself; if it throws, those not yet answered get the error.
+   * `send` settles each item's promise; if it throws, those not yet settled get the error.
    * `bytesOf` is the most that an item adds to the SQL.
    */
   constructor(
@@ -56,7 +56,7 @@ export class Batcher<Item, Result> {
     const oldestMs = performance.now() - MAX_WAIT_MS;
     const firstInTime = this.queue.findIndex(({ sinceMs }) => sinceMs >= oldestMs);
     for (const { reject } of this.queue.splice(0, firstInTime < 0 ? Infinity : firstInTime)) {
-      reject(new DatabaseUnavailableError(new Error('no turn in time')));
+      reject(new DatabaseUnavailableError(new Error('queued for too long')));
     }
   }
 

@@ -1,6 +1,6 @@
 import { CodedError } from '#core';
 
-/** SQL with its parameters. One whose first parameter is undefined was not asked for. */
+/** SQL with its parameters. It is skipped if its first parameter is undefined. */
 export type Condition = [sql: string, ...parameters: unknown[]];
 
 export interface Order {
@@ -10,7 +10,7 @@ export interface Order {
   after?: [value: unknown, id: string];
 }
 
-/** The clauses of a page that goes by key, and so costs the same however deep it lies. */
+/** The clauses for keyset pagination, in which a late page costs no more than the first. */
 export function pageClauses(
   conditions: Condition[],
   order: Order,

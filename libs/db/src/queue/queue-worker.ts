@@ -13,7 +13,7 @@ export interface QueueWorkerOptions<Row> {
   work: (row: Row) => Promise<unknown>;
 }
 
-/** Works through a queue with a bounded number of rows in hand, so memory is flat in any backlog. */
+/** Works through a queue a bounded number of rows at a time, so a backlog takes no more memory. */
 export class QueueWorker<Row extends Queued> {
   private readonly running = new Set<Promise<unknown>>();
   private newestFirst = false;
@@ -55,7 +55,7 @@ export class QueueWorker<Row extends Queued> {
     let started = 0;
     while (!this.stopped) {
       if (this.running.size > this.concurrency / 2) {
-        // Waiting for half of the slots keeps each lease a batch; slow rows cannot prolong the wait.
+        // Wait briefly for half of the slots to be free, so that rows are leased in batches.
         const halfFree = new Promise<void>((resolve) => (this.onHalfFree = resolve));
         await untilDeadline(halfFree, Date.now() + BATCH_WAIT_MS);
       }

@@ -21,7 +21,7 @@ export interface LeaseRequest {
   only?: [condition: string, ...parameters: unknown[]];
 }
 
-/** Hands a table's due rows to one worker at a time. A lease only saves work: it guards nothing. */
+/** Hands a table's due rows to one worker at a time. A lease can expire mid-work, so it is no lock. */
 export class WorkQueue<Row extends Queued> {
   private readonly owner = newId('own');
   private readonly held = new Set<Row>();
@@ -34,7 +34,7 @@ export class WorkQueue<Row extends Queued> {
     private readonly log: Log,
   ) {}
 
-  /** The queue columns of a new row that its maker starts on at once. */
+  /** The queue columns of a new row that is inserted already leased to this process. */
   leasedFromBirth(now: Date): Omit<Queued, 'id'> {
     const leasedUntil = after(now, LEASE_MS);
     return { dueAt: now, leasedUntil, leaseOwner: this.owner, attempts: 1, lastError: null };
@@ -103,7 +103,7 @@ export class WorkQueue<Row extends Queued> {
   private async postpone(row: Row, error: string): Promise<void> {
     const dueAt = after(this.clock.now(), backoffMs(row.attempts, FAILURE_BACKOFF));
     const changes = { dueAt, lastError: error.slice(0, MAX_ERROR_LENGTH) } as Partial<Row>;
-    // With the database away too, the lease runs out by itself.
+    // If this write fails too, the lease expires and the row is retried then.
     await this.release(row, changes).catch(() => undefined);
   }
 

@@ -12,9 +12,9 @@ interface Unplaced {
 }
 
 /**
- * Gives committed events their place in a tenant's feed. A number taken at the insert would not do:
- * a slow commit could then appear behind a reader that has already moved on. Events are placed when
- * a reader or an endpoint wants them, so a tenant with neither pays nothing.
+ * Gives committed events their `position` in a tenant's feed. With a number taken at the insert, a
+ * slow commit could appear before a reader's cursor and be skipped. Events are placed only when a
+ * reader or an endpoint needs them, so a tenant with neither causes no writes.
  */
 @Injectable()
 export class FeedPositions {

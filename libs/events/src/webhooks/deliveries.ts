@@ -10,12 +10,12 @@ const BATCH_SIZE = 1_000;
 
 const KEEP = 'webhook_deliveries.id = webhook_deliveries.id';
 // Dropping the lease keeps an attempt that is still in flight from overwriting the fresh start.
-const START_AFRESH = `status = 'pending', due_at = ?, retry_until = ?, attempts = 0,
+const RESET_DELIVERY = `status = 'pending', due_at = ?, retry_until = ?, attempts = 0,
   lease_owner = NULL, leased_until = NULL`;
 
 type Sql = [text: string, ...parameters: unknown[]];
 
-/** Decides what an endpoint is owed. Each replay gives the number of deliveries that it queued. */
+/** Queues an endpoint's deliveries. Each replay gives the number of deliveries that it queued. */
 @Injectable()
 export class Deliveries {
   constructor(
@@ -25,7 +25,7 @@ export class Deliveries {
     private readonly clock: Clock,
   ) {}
 
-  /** Follows the tenant's feed. Both writes are safe to repeat, so replicas need not agree on who does. */
+  /** Queues the feed's new events. Both writes are idempotent, so replicas may run this at once. */
   async queueNew(endpoint: Endpoint): Promise<void> {
     const last = await this.positions.placeAll(endpoint.tenantId);
     for (let from = endpoint.queuedPosition; from < last; from += BATCH_SIZE) {
@@ -42,7 +42,7 @@ export class Deliveries {
   replayUndelivered(endpoint: Endpoint): Promise<number> {
     const [now, retryUntil] = this.freshSchedule();
     return this.database.executeInBatches(
-      `UPDATE webhook_deliveries SET ${START_AFRESH}
+      `UPDATE webhook_deliveries SET ${RESET_DELIVERY}
        WHERE endpoint_id = ? AND status IN ('pending', 'failed') AND retry_until < ?`,
       [now, retryUntil, endpoint.id, retryUntil],
     );
@@ -70,8 +70,8 @@ export class Deliveries {
   }
 
   private async replay(endpoint: Endpoint, events: Sql): Promise<number> {
-    await this.insert(endpoint, events, [START_AFRESH, ...this.freshSchedule()]);
-    // The server's own count takes an updated row for two.
+    await this.insert(endpoint, events, [RESET_DELIVERY, ...this.freshSchedule()]);
+    // Not `affectedRows`, which counts a row twice when ON DUPLICATE KEY updates it.
     const [condition, ...parameters] = events;
     const [found] = await this.database.query<{ total: number }>(
       `SELECT COUNT(*) total FROM events WHERE tenant_id = ? AND ${condition}`,

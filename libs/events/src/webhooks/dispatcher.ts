@@ -16,7 +16,7 @@ const RETRY_BACKOFF = { firstMs: 5 * SECOND_MS, factor: 3, capMs: 2 * HOUR_MS };
 const DEAD_ENDPOINT_PAUSE_MS = SECOND_MS;
 const SHUTDOWN_GRACE_MS = 2 * SECOND_MS;
 
-const STILL_OWED = `endpoint_id = ? AND status = 'pending'
+const PENDING_FOR_ENDPOINT = `endpoint_id = ? AND status = 'pending'
   AND (SELECT removed_at IS NULL FROM webhook_endpoints WHERE id = ?)`;
 
 /** Sends webhooks. Each endpoint has a worker of its own, so a slow one holds up only itself. */
@@ -41,7 +41,7 @@ export class Dispatcher {
     this.queue = new WorkQueue(database, database.table(Delivery), clock, log);
   }
 
-  /** For a timer: sets going whatever is due, and waits for no endpoint. */
+  /** For a timer: starts the deliveries that are due, without waiting for them. */
   async startDue(): Promise<void> {
     for (const endpoint of await this.endpoints.withWork()) {
       if (this.stopped || this.queueing.isLocked(endpoint.id)) continue;
@@ -86,10 +86,10 @@ export class Dispatcher {
     let failuresInARow = 0;
     const worker = new QueueWorker(this.queue, {
       concurrency: REQUESTS_PER_ENDPOINT,
-      only: [STILL_OWED, endpoint.id, endpoint.id],
+      only: [PENDING_FOR_ENDPOINT, endpoint.id, endpoint.id],
       work: async (delivery) => {
         failuresInARow = (await this.attempt(endpoint, delivery)) ? 0 : failuresInARow + 1;
-        // A refused connection fails at once, so a dead endpoint's backlog would take the processor.
+        // A refused connection fails at once, so a dead endpoint's backlog would spin the CPU.
         if (failuresInARow > REQUESTS_PER_ENDPOINT) await sleep(DEAD_ENDPOINT_PAUSE_MS);
       },
     });

@@ -8,7 +8,7 @@ import { messageOf, SECOND_MS } from '#core';
 const MAX_REPLY_BYTES = 64 * 1024;
 const MAX_REASON_LENGTH = 300;
 
-/** Why a post was not taken. */
+/** Why a POST failed. */
 export interface PostFailure {
   reason: string;
   /** A network error's code. Unlike its reason, it names no host. */
@@ -27,7 +27,7 @@ export class JsonPoster {
     this.agent = new Agent({ connect });
   }
 
-  /** Gives null if the receiver took it. */
+  /** Gives null for a 2xx response. */
   async post(
     url: string,
     body: Buffer,
@@ -46,9 +46,9 @@ export class JsonPoster {
         signal: deadline.signal,
       });
       await reply.body.dump({ limit: MAX_REPLY_BYTES });
-      return refusalOf(reply.statusCode, Number(reply.headers['retry-after']));
+      return statusFailure(reply.statusCode, Number(reply.headers['retry-after']));
     } catch (error) {
-      return faultOf(error);
+      return networkFailure(error);
     } finally {
       clearTimeout(timer);
     }
@@ -60,7 +60,7 @@ export class JsonPoster {
   }
 }
 
-function refusalOf(status: number, retryAfterSeconds: number): PostFailure | null {
+function statusFailure(status: number, retryAfterSeconds: number): PostFailure | null {
   if (status >= 200 && status < 300) return null;
   return {
     reason: status < 400 ? `HTTP ${status}: redirects are not followed` : `HTTP ${status}`,
@@ -68,7 +68,7 @@ function refusalOf(status: number, retryAfterSeconds: number): PostFailure | nul
   };
 }
 
-function faultOf(error: unknown): PostFailure {
+function networkFailure(error: unknown): PostFailure {
   // A host with several addresses fails with one error for each, and no message of its own.
   const cause: unknown = error instanceof AggregateError ? error.errors[0] : error;
   const { code } = cause as NodeJS.ErrnoException;

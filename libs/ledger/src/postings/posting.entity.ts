@@ -1,12 +1,12 @@
 import { Entity } from 'typeorm';
 import { ExactColumn, IntegerColumn, TimeColumn } from '#db';
 
-/** The ledger's accounts, called books here because "account" means a Stripe account. */
+/** The ledger's accounts, called books here because "account" means a provider account. */
 export type Book =
   | 'sales'
   | 'refunds'
   | 'disputes'
-  /** What we have recorded and Stripe's books have not yet confirmed. */
+  /** What we have recorded and the provider's books have not yet confirmed. */
   | 'provider_clearing'
   | 'provider_balance'
   /** Takes in the shopper's currency and gives out the settlement currency. */
@@ -16,9 +16,9 @@ export type Book =
   | 'reserves'
   | 'payouts'
   | 'other_activity'
-  /** Other systems' sales on the same Stripe account. */
+  /** Other systems' sales on the same provider account. */
   | 'external'
-  /** At Stripe, and not yet explained. */
+  /** In the provider's books, and not yet explained. */
   | 'suspense';
 
 export type MovementKind = 'charge' | 'refund' | 'dispute' | `${'refund' | 'dispute'}_reversal`;

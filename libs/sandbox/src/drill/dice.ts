@@ -30,7 +30,7 @@ export class Dice {
     return this.between(0, 2 ** 32 - 1);
   }
 
-  /** Dice for a task of its own, whose timing then cannot change what these give. */
+  /** A separate generator for a concurrent task, so that its timing cannot change this sequence. */
   fork(): Dice {
     return new Dice(this.seed());
   }

@@ -39,7 +39,7 @@ export interface DrillOptions {
   seed: number;
   /** Orders to play. Each makes one payment, or more if one fails. */
   payments: number;
-  /** The `payonce` command whose service is on trial. */
+  /** The `payonce` command whose service is tested. */
   mainFile: string;
   /** Starts that service in this process with no timers, because only there can it be given a clock. */
   startReplica: (environment: NodeJS.ProcessEnv, clock: Clock) => ReturnType<StartReplica>;

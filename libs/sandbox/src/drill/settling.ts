@@ -22,7 +22,7 @@ interface OpenRefund extends OpenRow {
   flaggedAt: Date | null;
 }
 
-/** Waits for the healed system to finish its work, and plays the part of time where it must. */
+/** Waits for the service to finish its work once the faults stop, skipping the long waits. */
 export class Settling {
   private hasDayPassed = false;
   private hasStalled = false;
@@ -30,7 +30,7 @@ export class Settling {
   constructor(
     private readonly rows: Rows,
     private readonly simulator: Simulator,
-    /** The intents with a refund whose key holds a 500. */
+    /** The intents with a refund whose idempotency key has a stored 500. */
     private readonly refundErrors: Set<string>,
     private readonly signal: AbortSignal,
   ) {}

@@ -30,7 +30,7 @@ export function startOfNextDay({ firstDay, nextDay }: SampleProgress, zone: stri
   return DateTime.fromISO(firstDay, { zone }).plus({ days: nextDay });
 }
 
-/** Lives through the next day, or as much of it as has passed. It leaves no work that is due. */
+/** Simulates the next day, or as much of it as has passed. It leaves no work that is due. */
 export async function playDay(
   stage: Stage,
   progress: SampleProgress,

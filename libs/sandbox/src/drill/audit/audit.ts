@@ -10,7 +10,7 @@ export { type Damage, DAMAGES, type Finding, REPORT_DAMAGES };
 
 export interface Audit {
   counts: Record<(typeof DAMAGES)[number], number>;
-  /** Refunds that the service rightly put before a person. */
+  /** Refunds that the service was right to hand to finance. */
   handedToFinance: StoredRefund[];
   /** Payments and refunds that a restore took before Stripe had them. */
   forgotten: number;

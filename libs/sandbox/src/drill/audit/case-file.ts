@@ -59,9 +59,9 @@ export class CaseFile {
   /** By the id of ours in their metadata, which an object bears even if we never heard of it. */
   readonly intentsByPayment: Groups<Intent>;
   readonly stripeRefundsByRefund: Groups<StripeRefund>;
-  /** The ids that a restore took for good. */
+  /** The ids that a restore lost and that cannot be recovered. */
   readonly forgotten: Set<string>;
-  /** The ids that gave way where a retry was claimed before the recovery brought its key back. */
+  /** The ids that were superseded because a retry was claimed before its key was recovered. */
   readonly superseded = new Set<string>();
   readonly findings = new Map<string, Finding>();
 
@@ -94,12 +94,12 @@ export class CaseFile {
     }
   }
 
-  /** Whether a restore rightly ended this id's hold on its key. */
+  /** Whether a restore explains why this id's key now gives another id. */
   isVoid(id: string): boolean {
     return this.forgotten.has(id) || this.superseded.has(id);
   }
 
-  /** A subject counts once for each kind of damage, however many witnesses there are. */
+  /** A subject counts once for each kind of damage, however many checks report it. */
   report(damage: Damage, subject: string, detail: string): void {
     const key = `${damage} ${subject}`;
     if (!this.findings.has(key)) this.findings.set(key, { damage, subject, detail });

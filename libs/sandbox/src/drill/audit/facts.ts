@@ -42,7 +42,7 @@ export interface Restore {
   lostCharge: boolean;
 }
 
-/** What only whoever drove the system can know. */
+/** What the drill itself did, which neither the tables nor the simulator show. */
 export interface Witnessed {
   exchanges: Exchange[];
   /** The ids of refunds that were made at Stripe, not through the service. */

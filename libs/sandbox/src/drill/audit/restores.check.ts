@@ -1,6 +1,6 @@
 import type { CaseFile } from './case-file.js';
 
-/** Each restore that lost a charge has an exception of its own before finance. */
+/** Each restore that lost a charge has raised an exception of its own. */
 export function checkFinanceWasTold(file: CaseFile): void {
   const notices = [...file.facts.stored.restoreNotices];
   for (const [index, { untilMs, lostCharge }] of file.facts.restores.entries()) {

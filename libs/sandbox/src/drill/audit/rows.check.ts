@@ -48,7 +48,7 @@ function checkAmounts(file: CaseFile, payment: StoredPayment, refunds: StoredRef
 /** The same for refunds. Gives those that are rightly with finance. */
 export function checkRefunds(file: CaseFile): StoredRefund[] {
   const { stored, stripe, refundErrors, dashboardRefunds, restores } = file.facts;
-  // Handing over is no way out: each such refund needs a 500 or a Dashboard refund to excuse it.
+  // A refund may go to finance only if a stored 500 or a Dashboard refund explains it.
   const rivals = dashboardRefunds.flatMap((id) => file.stripeRefunds.get(id)?.intent ?? []);
   const excuses = countBy([...refundErrors, ...rivals], (intent) => intent);
   const queued = new Set(stored.queued);

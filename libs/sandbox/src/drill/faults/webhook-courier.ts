@@ -6,7 +6,7 @@ import type { Tally } from '../tally.js';
 const ROUND_MS = 50;
 const LATE_BY_ROUNDS = [10, 60] as const;
 
-/** Of every twenty events, in turn, so that a short run has each fate too. */
+/** What happens to each of twenty events in turn, so that even a short run has every fault. */
 const FATES = [
   ...['webhook_dropped', 'webhook_repeated', 'webhook_reordered'],
   ...['webhook_dropped', 'webhook_repeated', 'webhook_reordered'],

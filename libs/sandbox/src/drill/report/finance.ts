@@ -45,7 +45,7 @@ class SimulatorClock extends Clock {
   }
 }
 
-/** Plays finance: opens the books before the first order, and proves them the morning after the last. */
+/** Acts as finance: stores the opening balance before the orders, and runs the report after them. */
 export class Finance {
   private readonly clock: Clock;
   private opening = { day: '', balance: {} as Counts };

@@ -34,7 +34,7 @@ export function checkBalance({ balance }: RunView, { opening, closing }: Balance
   });
 }
 
-/** Every posting has met its row, so nothing is left in the book between them. */
+/** Every posting has met its row, so nothing is left in `provider_clearing`. */
 export function checkClearing({ balances }: ClearingView): Finding[] {
   return balances.map(({ currency, balance, count }) =>
     gap(`provider_clearing ${currency}`, `holds ${balance}, with ${count} postings unconfirmed`),

@@ -62,7 +62,7 @@ function toAnswer(
   };
 }
 
-/** A merchant's HTTP client with bad habits. It writes down everything that it is told. */
+/** A merchant's HTTP client that sends duplicates and hangs up early. It records every answer. */
 export class Client {
   readonly requests = new Set<Request>();
   readonly pace = new Pace();
@@ -97,12 +97,12 @@ export class Client {
     return heard;
   }
 
-  /** Waits for the answers to duplicates that nobody stayed for. */
+  /** Waits for the answers to duplicates that no caller awaited. */
   async idle(): Promise<void> {
     await Promise.all(this.inFlight);
   }
 
-  /** Ends the bad habits. */
+  /** Stops sending duplicates and hanging up. */
   heal(): void {
     this.isHealed = true;
   }

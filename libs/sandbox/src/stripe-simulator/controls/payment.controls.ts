@@ -27,7 +27,7 @@ import {
 } from './control.definition.js';
 import { StateControls } from './state.controls.js';
 
-/** To someone steering, a decline is an outcome like any other. */
+/** A control returns a decline as a result, and does not throw it. */
 function evenIfDeclined(confirm: () => Stripe.PaymentIntent): Stripe.PaymentIntent {
   try {
     return confirm();
