@@ -1,11 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { HOUR_MS } from '#core';
-import {
-  ACCOUNT_CATEGORIES,
-  categoryOfType,
-  SHOPPER_CATEGORIES,
-} from '../../libs/books/src/rows/categories.js';
+import { defaultBookOf, SHOPPER_CATEGORIES } from '../../libs/books/src/rows/categories.js';
+import { categoryOfType } from '../../libs/providers/src/stripe/stripe-categories.js';
 import { startBooks } from './books.js';
 
 test('every type of balance transaction in the SDK has a category that we know', () => {
@@ -19,7 +16,7 @@ test('every type of balance transaction in the SDK has a category that we know',
   expect(
     types.filter((type) => {
       const category = categoryOfType({ type, sourceId: null, gross: -100, description: '' });
-      return !SHOPPER_CATEGORIES.has(category) && !ACCOUNT_CATEGORIES.has(category);
+      return !SHOPPER_CATEGORIES.has(category) && !defaultBookOf({ account: 'default', category });
     }),
   ).toEqual([]);
 });

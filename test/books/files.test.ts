@@ -3,7 +3,7 @@ import { stringify } from 'csv-stringify/sync';
 import fc from 'fast-check';
 import { DateTime } from 'luxon';
 import { describe, expect, test } from 'vitest';
-import { toMajorUnits } from '#providers';
+import { providerOf, toMajorUnits } from '#providers';
 import { parseAmount } from '../../libs/books/src/files/amounts.js';
 import type { FileOptions } from '../../libs/books/src/files/row-reader.js';
 import { readStatement } from '../../libs/books/src/files/statement-file.js';
@@ -13,7 +13,7 @@ async function read(csv: string | Buffer, options: FileOptions = {}) {
   const bytes = Readable.from([Buffer.from(csv)]);
   await readStatement(
     bytes,
-    { ...options, deployment: 'dep_1' },
+    { ...options, provider: providerOf('default'), deployment: 'dep_1' },
     async (batch) => void rows.push(...batch),
   );
   return rows.map(({ resolutionMs: _, ...row }) => row);

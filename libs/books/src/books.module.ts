@@ -8,10 +8,10 @@ import { ProvidersModule } from '#providers';
 import { BalanceProver } from './balance/balance-prover.js';
 import { BookBalances } from './balance/book-balances.js';
 import { OpeningBalance } from './balance/opening-balance.entity.js';
-import { StripeBalance } from './balance/provider-balance.js';
+import { ProviderBalance } from './balance/provider-balance.js';
 import { Bookkeeper } from './bookkeeping/bookkeeper.js';
 import { BooksReview } from './bookkeeping/books-review.js';
-import { StripeBooks } from './bookkeeping/provider-books.js';
+import { ProviderBooks } from './bookkeeping/provider-books.js';
 import { RowQueries } from './bookkeeping/row.queries.js';
 import { BusinessCalendar } from './calendar/business-calendar.js';
 import { DisputeBackfill } from './checks/dispute-backfill.js';
@@ -132,8 +132,8 @@ const EXPORTS = [
     RunPerformer,
     RunStore,
     Schedule,
-    StripeBalance,
-    StripeBooks,
+    ProviderBalance,
+    ProviderBooks,
     UnlistedRows,
   ],
   exports: EXPORTS,

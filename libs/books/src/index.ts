@@ -14,7 +14,7 @@ export type { RowView } from './rows/row.view.js';
 export type { CategoryTotal } from './rows/totals.js';
 export { BusinessCalendar, OtherZoneError } from './calendar/business-calendar.js';
 export { addDays, Calendar, daysOf, isDay } from './calendar/calendar.js';
-export { type Cause, CAUSES, EXCEPTION_KINDS } from './matching/causes.js';
+export { type Cause, kindOf, EXCEPTION_KINDS } from './matching/causes.js';
 export type { Decision } from './decisions/decisions.js';
 export { ExceptionActions } from './decisions/exception.actions.js';
 export { EXCEPTION_STATUSES, TRAIL_ACTIONS } from './exceptions/exception.entity.js';
@@ -34,7 +34,6 @@ export {
 } from './exceptions/exception.view.js';
 export type { Side } from './matching/finding.js';
 export { DECIMAL_MARKS, type DecimalMark } from './files/amounts.js';
-export { type Layout, LAYOUTS } from './files/layouts.js';
 export { MAX_FILE_BYTES, tooLarge } from './files/statement-file.js';
 export { DATE_ORDERS, type DateOrder } from './files/times.js';
 export { TIE_OUTS } from './store/payout.entity.js';

@@ -1,4 +1,6 @@
-export * from './connector/books-connector.js';
+export type * from './connector/books-connector.js';
+export * from './connector/books-format.js';
+export * from './connector/file-format.js';
 export type * from './connector/failure.js';
 export { Allowances } from './governor/allowances.js';
 export * from './governor/priority.js';
@@ -11,14 +13,13 @@ export {
   unlessForbidden,
   valueOf,
 } from './connector/outcome.js';
-export { allPages, eachPage } from './connector/pages.js';
+export { allPages, eachPage, withRetries } from './connector/pages.js';
 export * from './connector/objects.js';
 export type * from './connector/provider-dispute.js';
 export { ProvidersModule } from './providers.module.js';
 export { Providers } from './registry/providers.js';
 export { EVENT_TYPES } from './stripe/stripe-events.js';
 export { assertStripeAccepts } from './stripe/stripe-rules.js';
-export { FEE_CATEGORIES } from './stripe/stripe-fees.js';
 export type { Provider } from './connector/provider.js';
 export { providerOf } from './registry/provider-of.js';
 export * from './registry/money.js';

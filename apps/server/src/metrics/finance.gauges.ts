@@ -78,7 +78,7 @@ export class FinanceGauges {
   }
 
   private async lateDays(account: string): Promise<number> {
-    const next = firstDayNotLate(this.calendar, this.clock.now());
+    const next = firstDayNotLate(this.calendar, account, this.clock.now());
     const days = { from: addDays(next, -DAYS_WATCHED), to: addDays(next, -1) };
     const checks = await this.checks.of(account, days);
     return checks.filter(({ status }) => status === 'late' || status === 'incomplete').length;

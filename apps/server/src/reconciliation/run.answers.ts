@@ -2,8 +2,6 @@ import { ApiProperty } from '@nestjs/swagger';
 import {
   type BalanceProof as BalanceProofView,
   type CurrencyProof as CurrencyProofView,
-  type Layout,
-  LAYOUTS,
   type OpenDay as OpenDayView,
   type ReadFigures as ReadFiguresView,
   RUN_PHASES,
@@ -14,6 +12,7 @@ import {
   type RunSource,
   type RunView,
 } from '#books';
+import { type Layout, LAYOUTS } from '#providers';
 import { BalanceRow, CategoryTotal, Money, Total } from './books.answers.js';
 import { Verdict } from './verdict.answer.js';
 

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { after, CodedError, newId } from '#core';
 import { toStatements } from '#db';
+import { providerOf } from '#providers';
 import { Bookkeeper, type OpenBooks } from '../bookkeeping/bookkeeper.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { addDays, addMonths, daysOf, monthOf } from '../calendar/calendar.js';
@@ -11,7 +12,7 @@ import { type Coverage, Coverages, type Stretch } from '../store/coverage.js';
 import type { BalanceProof, CurrencyProof } from '../store/run.entity.js';
 import { type Amounts, currenciesOf, minus, plus } from './amounts.js';
 import { type BookBalance, BookBalances } from './book-balances.js';
-import { StripeBalance } from './provider-balance.js';
+import { ProviderBalance } from './provider-balance.js';
 
 // A look at one old day must not list all of the account's rows since.
 const MAX_OPTIONAL_ROWS = 10_000;
@@ -34,7 +35,7 @@ export interface ProofRequest {
 export class BalanceProver {
   constructor(
     private readonly balances: BookBalances,
-    private readonly stripe: StripeBalance,
+    private readonly providerBalance: ProviderBalance,
     private readonly coverages: Coverages,
     private readonly bookkeeper: Bookkeeper,
     private readonly register: ExceptionRegister,
@@ -60,13 +61,15 @@ export class BalanceProver {
     const isNeeded = isRequired || holdsUnprovedMonth({ from, until }, coverage);
     const maxRows = isNeeded ? Infinity : MAX_OPTIONAL_ROWS;
     const expected = opening && plus(opening, rows);
-    const provider = await this.stripe.at({ account, time: endsAt, expected, maxRows });
+    const provider = await this.providerBalance.at({ account, time: endsAt, expected, maxRows });
     if (!provider) return undefined;
     // An opening that was worked back over stale rows would hide what they lack.
     const startsAt = this.calendar.startOf(from);
     const isFresh = justRead && justRead.from <= startsAt && justRead.until >= endsAt;
     const net =
-      opening || isFresh ? rows : await this.stripe.netBetween(account, startsAt, endsAt, maxRows);
+      opening || isFresh
+        ? rows
+        : await this.providerBalance.netBetween(account, startsAt, endsAt, maxRows);
     if (!net) return undefined;
     return this.bookkeeper.write(account, occasion, async (books) => {
       // Another writer may have booked rows, or closed a month, while Stripe was asked.
@@ -90,11 +93,11 @@ export class BalanceProver {
   private async record(
     books: OpenBooks,
     booked: BookBalance,
-    atStripe: { opening: Amounts; provider: Amounts },
+    atProvider: { opening: Amounts; provider: Amounts },
   ): Promise<Proof> {
     const { account, now } = books;
-    const { from, until, endsAt, rows, opening = atStripe.opening } = booked;
-    const { provider } = atStripe;
+    const { from, until, endsAt, rows, opening = atProvider.opening } = booked;
+    const { provider } = atProvider;
     if (!booked.opening) {
       const read = { account, day: from, balances: Object.fromEntries(opening), readAt: now };
       await books.pen.commit(toStatements([this.balances.openings.insert(read)]));
@@ -114,7 +117,7 @@ export class BalanceProver {
     );
     const findings = currencies
       .filter(({ gap }) => gap !== 0)
-      .map((proof) => gapOf(proof, endsAt, foundAt, raised));
+      .map((proof) => gapOf(account, proof, endsAt, foundAt, raised));
     const scope = { column: 'id', ids: raised.map(({ id }) => id) } as const;
     await this.bookkeeper.record(books, { findings, scope });
     const to = addDays(until, -1);
@@ -132,7 +135,13 @@ function holdsUnprovedMonth({ from, until }: Stretch, coverage: Coverage): boole
 }
 
 /** A gap keeps its exception, and the day that first showed it, for as long as it is open. */
-function gapOf(proof: CurrencyProof, at: Date, foundAt: Date, raised: Exception[]): Finding {
+function gapOf(
+  account: string,
+  proof: CurrencyProof,
+  at: Date,
+  foundAt: Date,
+  raised: Exception[],
+): Finding {
   const { currency, opening, rows, provider, gap } = proof;
   const open = raised.find((exception) => exception.currency === currency);
   const id = open?.ours?.id ?? newId('gap');
@@ -158,7 +167,11 @@ function gapOf(proof: CurrencyProof, at: Date, foundAt: Date, raised: Exception[
       amount: opening + rows,
       note: 'The opening balance and the rows in the books',
     },
-    theirs: { ...side, amount: provider, note: "Stripe's balance, less the rows since" },
+    theirs: {
+      ...side,
+      amount: provider,
+      note: `${providerOf(account).name}'s balance, less the rows since`,
+    },
     occurredAt: open?.occurredAt ?? foundAt,
   };
 }

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { after, Clock, CodedError } from '#core';
+import { providerOf } from '#providers';
 import type { Reading } from '../rows/row.entity.js';
-import { StripeBooks } from '../bookkeeping/provider-books.js';
-import { BOOKING_LAG_MS } from '../store/coverage.js';
+import { ProviderBooks } from '../bookkeeping/provider-books.js';
 import { type Amounts, currenciesOf, minus, plus } from './amounts.js';
 
 const MAX_READINGS = 6;
@@ -21,9 +21,9 @@ export interface BalanceRequest {
 
 /** Stripe gives only its present balance. A past one is that, less the rows since. */
 @Injectable()
-export class StripeBalance {
+export class ProviderBalance {
   constructor(
-    private readonly stripe: StripeBooks,
+    private readonly provider: ProviderBooks,
     private readonly clock: Clock,
   ) {}
 
@@ -32,8 +32,11 @@ export class StripeBalance {
    * it is what the books say. Any other figure must come up twice, because a row can arrive unseen.
    */
   async at({ account, time, expected, maxRows }: BalanceRequest): Promise<Amounts | undefined> {
+    const provider = providerOf(account);
     // Only recent times can still gain rows, so the rest is listed once.
-    const recent = new Date(Math.max(+time, +after(this.clock.now(), -2 * BOOKING_LAG_MS)));
+    const recent = new Date(
+      Math.max(+time, +after(this.clock.now(), -2 * provider.books.bookingLagMs)),
+    );
     const older = await this.netBetween(account, time, recent, maxRows);
     if (!older) return undefined;
     const isExpected = (balance: Amounts): boolean => !!expected && areEqual(balance, expected);
@@ -48,7 +51,10 @@ export class StripeBalance {
       if (first && agreed.every((one) => areEqual(one, first))) return first;
       if (possible.length > 0) earlier = first ? agreed : possible;
     }
-    throw new CodedError('provider_unavailable', "Stripe's balance moved too often to be read");
+    throw new CodedError(
+      'provider_unavailable',
+      `${provider.name}'s balance moved too often to be read`,
+    );
   }
 
   /** Gives `undefined` if there are more than `maxRows`. */
@@ -60,7 +66,7 @@ export class StripeBalance {
   ): Promise<Amounts | undefined> {
     let [net, rows]: [Amounts, number] = [new Map(), 0];
     if (from >= until) return net;
-    for await (const page of this.stripe.pages(account, { from, until })) {
+    for await (const { items: page } of this.provider.pages(account, { from, until })) {
       rows += page.length;
       if (rows > maxRows) return undefined;
       net = plus(net, netOf(page));
@@ -78,7 +84,7 @@ export class StripeBalance {
     // A long list takes a while, and the fewer rows are left in doubt the better.
     if (before.length >= LONG_LIST_ROWS)
       before.push(...(await this.unseen(account, from, seen, 'newest')));
-    let balance = minus(await this.stripe.balance(account), netOf(before));
+    let balance = minus(await this.provider.balance(account), netOf(before));
     const meanwhile = (await this.unseen(account, from, seen)).reverse();
     const newestMs = before.reduce((newest, { createdMs }) => Math.max(newest, createdMs), 0);
     const late = meanwhile.filter(({ createdMs }) => createdMs < newestMs);
@@ -98,7 +104,7 @@ export class StripeBalance {
     extent: 'all' | 'newest' = 'all',
   ): Promise<Reading[]> {
     const rows: Reading[] = [];
-    for await (const page of this.stripe.pages(account, { from })) {
+    for await (const { items: page } of this.provider.pages(account, { from })) {
       const fresh = page.filter(({ id }) => !seen.has(id));
       for (const row of fresh) seen.add(row.id);
       rows.push(...fresh);

@@ -280,7 +280,7 @@ export class Bookkeeper {
         'DELETE FROM statement_rows',
         draft.removed.map(({ id }) => id),
       ),
-      ...changes.statements(account),
+      ...changes.statements(),
       ...untying(refigured.flatMap(({ fromApi, payoutId }) => (fromApi && payoutId) || [])),
       ...toStatements(postings),
     ];

@@ -1,25 +1,25 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { backoffMs, CodedError, secretKeyVariable } from '#core';
+import { CodedError, secretKeyVariable } from '#core';
 import { Deployment } from '#db';
 import {
   type BooksConnector,
+  eachPage,
   type EntryFilter,
   type Listing,
   type Outcome,
+  ProviderException,
+  providerOf,
   type ProviderPayout,
   Providers,
+  withRetries,
 } from '#providers';
+import { isEntryId, type Reading } from '../rows/row.entity.js';
 import { BooksLock } from '../sql/books-lock.js';
 import { toReading } from '../rows/readings.js';
-import type { Reading } from '../rows/row.entity.js';
-
-const MAX_TRIES = 3;
-const RETRY_BACKOFF = { firstMs: 100, factor: 4, capMs: 2_000 };
 
 /** Reads Stripe's books. A read that cannot be had throws, so a part never passes for the whole. */
 @Injectable()
-export class StripeBooks {
+export class ProviderBooks {
   constructor(
     private readonly providers: Providers,
     private readonly deployment: Deployment,
@@ -32,93 +32,82 @@ export class StripeBooks {
 
   requireKey(account: string): void {
     if (this.hasKey(account)) return;
-    const detail = `${secretKeyVariable(account)} is not set, so Stripe cannot be asked`;
+    const detail = `${secretKeyVariable(account)} is not set, so ${providerOf(account).name} cannot be asked`;
     throw new CodedError('invalid_request', detail);
   }
 
   /** A payout's rows leave out the payout itself, so that they add up to what was paid. */
-  async page(account: string, filter: EntryFilter, cursor?: string): Promise<Listing<Reading>> {
-    const outcome = await this.ask(account, (books) => books.listEntries(filter, cursor));
-    if (outcome.kind !== 'ok') throw unavailable(outcome.reason);
+  async *pages(
+    account: string,
+    filter: EntryFilter,
+    from?: string,
+  ): AsyncGenerator<Listing<Reading>> {
     const deployment = await this.deployment.id();
     const payoutId = 'payoutId' in filter ? filter.payoutId : undefined;
-    const items = outcome.value.items
-      .filter(({ category, sourceId }) => category !== 'payout' || sourceId !== payoutId)
-      .map((entry) => toReading(entry, deployment, payoutId));
-    return { items, next: outcome.value.next };
-  }
-
-  async *pages(account: string, filter: EntryFilter): AsyncGenerator<Reading[]> {
-    let cursor: string | undefined;
-    do {
-      const { items, next } = await this.page(account, filter, cursor);
-      yield items;
-      cursor = next ?? undefined;
-    } while (cursor);
+    try {
+      const pages = eachPage((cursor) => this.connector(account).listEntries(filter, cursor), from);
+      for await (const { items: entries, next } of pages) {
+        const items = entries
+          .filter(({ category, sourceId }) => category !== 'payout' || sourceId !== payoutId)
+          .map((entry) => toReading(entry, deployment, payoutId));
+        yield { items, next };
+      }
+    } catch (error) {
+      throwCoded(error);
+    }
   }
 
   /** The rows of one charge, refund, dispute or payout, which are a handful at most. */
   async ofSource(account: string, sourceId: string): Promise<Reading[]> {
     const readings: Reading[] = [];
-    for await (const page of this.pages(account, { sourceId })) readings.push(...page);
+    for await (const { items } of this.pages(account, { sourceId })) readings.push(...items);
     return readings;
   }
 
   async row(account: string, id: string): Promise<Reading | undefined> {
-    const entry = await this.find(account, (books) => books.readEntry(id));
+    const entry = await this.read(account, (books) => books.readEntry(id));
     return entry && toReading(entry, await this.deployment.id());
   }
 
   /** Whether a row of a file is this account's. A line of an export is known by its charge. */
   async has(account: string, { id, sourceId, paymentRef }: Reading): Promise<boolean> {
-    if (id.startsWith('txn_')) return (await this.row(account, id)) !== undefined;
+    if (isEntryId(account, id)) return (await this.row(account, id)) !== undefined;
     const chargeId = sourceId ?? paymentRef ?? id;
-    return (await this.find(account, (books) => books.isAwaitingEntry(chargeId))) !== undefined;
+    return (await this.read(account, (books) => books.isAwaitingEntry(chargeId))) !== undefined;
   }
 
-  async balance(account: string): Promise<Map<string, number>> {
-    const outcome = await this.ask(account, (books) => books.readBalance());
-    if (outcome.kind !== 'ok') throw unavailable(outcome.reason);
-    return outcome.value;
+  balance(account: string): Promise<Map<string, number>> {
+    return this.read(account, (books) => books.readBalance());
   }
 
   payout(account: string, id: string): Promise<ProviderPayout | undefined> {
-    return this.find(account, (books) => books.readPayout(id));
+    return this.read(account, (books) => books.readPayout(id));
   }
 
   async refundIds(account: string, chargeId: string): Promise<string[]> {
-    return (await this.find(account, (books) => books.listRefundIds(chargeId))) ?? [];
+    return (await this.read(account, (books) => books.listRefundIds(chargeId))) ?? [];
   }
 
   async isAwaitingRow(account: string, chargeId: string): Promise<boolean> {
-    return (await this.find(account, (books) => books.isAwaitingEntry(chargeId))) ?? false;
+    return (await this.read(account, (books) => books.isAwaitingEntry(chargeId))) ?? false;
   }
 
-  /** Gives `undefined` only when Stripe says that there is no such object. */
-  private async find<Value>(
+  private read<Value>(
     account: string,
     call: (books: BooksConnector) => Promise<Outcome<Value>>,
-  ): Promise<Value | undefined> {
-    const outcome = await this.ask(account, call);
-    if (outcome.kind === 'ok') return outcome.value;
-    if (outcome.kind === 'refused' && outcome.failure.code === 'resource_missing') return undefined;
-    throw unavailable(outcome.reason);
+  ): Promise<Value> {
+    return withRetries(() => call(this.connector(account))).catch(throwCoded);
   }
 
-  private async ask<Value>(
-    account: string,
-    call: (books: BooksConnector) => Promise<Outcome<Value>>,
-  ): Promise<Outcome<Value>> {
-    for (let tries = 1; ; tries++) {
-      this.lock.throwIfStopping();
-      const outcome = await call(this.providers.books(account));
-      if (outcome.kind === 'ok' || outcome.kind === 'refused' || tries === MAX_TRIES)
-        return outcome;
-      await sleep(backoffMs(tries, RETRY_BACKOFF));
-    }
+  /** Called before each attempt, so a shutdown does not wait for a long listing. */
+  private connector(account: string): BooksConnector {
+    this.lock.throwIfStopping();
+    return this.providers.books(account);
   }
 }
 
-function unavailable(reason: string): CodedError {
-  return new CodedError('provider_unavailable', `Stripe did not answer: ${reason}`);
+function throwCoded(error: unknown): never {
+  throw error instanceof ProviderException
+    ? new CodedError('provider_unavailable', error.message)
+    : error;
 }

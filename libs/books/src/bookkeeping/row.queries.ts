@@ -71,9 +71,10 @@ export class RowQueries {
   }
 
   async days(account: string, days: Days): Promise<DayView[]> {
-    return (await this.dayTotals.of(account, days)).map(({ exchangeDifference, ...total }) => ({
+    const totals = await this.dayTotals.of(account, days);
+    return totals.map(({ account, exchangeDifference, ...total }) => ({
       ...total,
-      book: bookOf(total),
+      book: bookOf({ account, ...total }),
       net: total.gross - total.fee,
       exchange_difference: exchangeDifference,
     }));

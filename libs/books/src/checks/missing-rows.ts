@@ -2,18 +2,18 @@ import { Injectable } from '@nestjs/common';
 import { Clock } from '#core';
 import { Database } from '#db';
 import type { DisputeMovement } from '#payments';
+import { providerOf } from '#providers';
 import type { Cause } from '../matching/causes.js';
 import type { Exception } from '../exceptions/exception.entity.js';
 import { ExceptionRegister, type Occasion, subjectOf } from '../exceptions/exception.register.js';
 import { type Finding, ofRecord } from '../matching/finding.js';
 import { Bookkeeper, type OpenBooks } from '../bookkeeping/bookkeeper.js';
 import { SHOPPER_CATEGORIES, type ShopperCategory } from '../rows/categories.js';
+import { isEntryIdSql, isExported, type StatementRow } from '../rows/row.entity.js';
 import { DisputeReview } from './dispute-review.js';
-import { GRACE_MS } from '../matching/matching.js';
 import { asMovement, type OurRecord, OurRecords } from '../matching/our-records.js';
-import { isExported, type StatementRow } from '../rows/row.entity.js';
 import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
-import { StripeBooks } from '../bookkeeping/provider-books.js';
+import { ProviderBooks } from '../bookkeeping/provider-books.js';
 
 const PAGE_ROWS = 200;
 // In the last hour of a busy account thousands of charges may be waiting; a later run asks of the rest.
@@ -51,19 +51,20 @@ export class MissingRows {
     private readonly records: OurRecords,
     private readonly bookkeeper: Bookkeeper,
     private readonly register: ExceptionRegister,
-    private readonly stripe: StripeBooks,
+    private readonly provider: ProviderBooks,
     private readonly disputes: DisputeReview,
     private readonly clock: Clock,
   ) {}
 
   /** Asks Stripe for each before calling it missing, and gives the number found beyond the span. */
-  async atStripe(span: Span, occasion: Occasion): Promise<number> {
+  async atProvider(span: Span, occasion: Occasion): Promise<number> {
     const { account } = span;
+    const { bookingLagMs } = providerOf(account).books;
     let [straddling, freshLookups] = [0, 0];
     for await (const suspects of this.suspects(span, [...SHOPPER_CATEGORIES.keys()])) {
       const missing: [Suspect, Cause][] = [];
       for (const suspect of suspects) {
-        const isFresh = this.clock.now().getTime() - suspect.postedAt.getTime() < GRACE_MS;
+        const isFresh = this.clock.now().getTime() - suspect.postedAt.getTime() < bookingLagMs;
         const isPutOff = isFresh && ++freshLookups > MAX_FRESH_LOOKUPS;
         const cause = isPutOff
           ? 'not_booked_yet'
@@ -173,14 +174,14 @@ export class MissingRows {
   ): Promise<Cause | undefined> {
     const { sourceId } = record;
     if (sourceId === null) return 'not_at_stripe';
-    const readings = await this.stripe.ofSource(account, sourceId);
+    const readings = await this.provider.ofSource(account, sourceId);
     await this.bookkeeper.bookAside(account, occasion, readings);
     const isBooked = readings.some((row) => (rowId ? row.id === rowId : row.category === category));
     if (isBooked) return undefined;
     if (readings.length === 0 && hasFailed(record)) return undefined;
     if (record.status === 'processing') return 'not_booked_yet';
     if (!isFresh || category !== 'charge') return 'not_at_stripe';
-    if (await this.stripe.isAwaitingRow(account, sourceId)) return 'not_booked_yet';
+    if (await this.provider.isAwaitingRow(account, sourceId)) return 'not_booked_yet';
     // It may have been booked between the two questions.
     return this.lookUp(account, occasion, { category, record, postedAt: new Date(0) }, false);
   }
@@ -208,7 +209,7 @@ export class MissingRows {
   ): AsyncGenerator<Suspect[]> {
     for (const [category, kind] of SHOPPER_CATEGORIES) {
       if (kind.movement === null || !categories.includes(category)) continue;
-      const sql = unconfirmedPostings(kind, file);
+      const sql = unconfirmedPostings(span.account, kind, file);
       for (let last = { id: '', postedAt: span.from }; ;) {
         const { account, until, from } = span;
         const postings = await this.database.query<typeof last>(
@@ -276,10 +277,14 @@ function hasFailed(record: OurRecord | undefined): boolean {
  * A posting is dated when we learned of it, which can be after Stripe's date. A file is therefore
  * held only to records that also began within its span.
  */
-function unconfirmedPostings({ record, movement }: ShopperCategory, file?: FileReach): string {
+function unconfirmedPostings(
+  account: string,
+  { record, movement }: ShopperCategory,
+  file?: FileReach,
+): string {
   // A charge's posting is named after its payment, which keeps the scan within two indexes.
   const paymentId = movement === 'charge' ? 'p.source_id' : 'p.payment_id';
-  const inFile = file?.isPaymentsExport ? '' : "AND LEFT(r.id, 4) = 'txn_'";
+  const inFile = file?.isPaymentsExport ? '' : `AND ${isEntryIdSql(account, 'r.id')}`;
   const evidence = file ? inFile : 'AND r.booked_on IS NOT NULL';
   return `
     SELECT p.source_id id, p.posted_at postedAt FROM postings p FORCE INDEX (by_time)

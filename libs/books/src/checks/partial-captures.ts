@@ -3,19 +3,19 @@ import { ExceptionRegister, type Occasion } from '../exceptions/exception.regist
 import { Bookkeeper, type Pass } from '../bookkeeping/bookkeeper.js';
 import { CAPTURE_REVERSAL } from '../rows/categories.js';
 import type { Reading } from '../rows/row.entity.js';
-import { StripeBooks } from '../bookkeeping/provider-books.js';
+import { ProviderBooks } from '../bookkeeping/provider-books.js';
 
 /** Fetches the reversal that explains a charge's row for the whole hold, whichever day it is of. */
 @Injectable()
 export class PartialCaptures {
   constructor(
     private readonly register: ExceptionRegister,
-    private readonly stripe: StripeBooks,
+    private readonly provider: ProviderBooks,
     private readonly bookkeeper: Bookkeeper,
   ) {}
 
   async catchUp(account: string, occasion: Occasion, pass: Pass): Promise<void> {
-    if (!this.stripe.hasKey(account)) return;
+    if (!this.provider.hasKey(account)) return;
     for await (const exceptions of this.register.live(account, "cause = 'hold_not_reversed'")) {
       for (const { ours, rowId } of exceptions) {
         const readings = ours?.source_id ? await this.reversalOf(account, ours.source_id) : [];
@@ -39,8 +39,8 @@ export class PartialCaptures {
 
   /** Its source is a refund that Stripe made by itself, or else the charge. */
   private async reversalOf(account: string, chargeId: string): Promise<Reading[]> {
-    for (const sourceId of [...(await this.stripe.refundIds(account, chargeId)), chargeId]) {
-      const readings = await this.stripe.ofSource(account, sourceId);
+    for (const sourceId of [...(await this.provider.refundIds(account, chargeId)), chargeId]) {
+      const readings = await this.provider.ofSource(account, sourceId);
       const reversals = readings.filter(({ category }) => category === CAPTURE_REVERSAL);
       if (reversals.length > 0) return reversals;
     }

@@ -6,11 +6,11 @@ import { ExceptionRegister, type Occasion } from '../exceptions/exception.regist
 import { disappearance, type Finding } from '../matching/finding.js';
 import { Bookkeeper, type OpenBooks, type Pass } from '../bookkeeping/bookkeeper.js';
 import { BALANCE_CORRECTION } from '../rows/categories.js';
+import { isEntryIdSql, type Reading, type StatementRow } from '../rows/row.entity.js';
 import { MissingRows, type Span } from './missing-rows.js';
 import { isFrozen } from '../rows/readings.js';
-import type { Reading, StatementRow } from '../rows/row.entity.js';
 import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
-import { StripeBooks } from '../bookkeeping/provider-books.js';
+import { ProviderBooks } from '../bookkeeping/provider-books.js';
 
 const PAGE_ROWS = 1_000;
 
@@ -22,13 +22,13 @@ export class UnlistedRows {
     private readonly bookkeeper: Bookkeeper,
     private readonly register: ExceptionRegister,
     private readonly missing: MissingRows,
-    private readonly stripe: StripeBooks,
+    private readonly provider: ProviderBooks,
     private readonly calendar: BusinessCalendar,
   ) {}
 
   /** Takes out those that only a file vouched for, such as another account's, and gives their number. */
   removeUnconfirmed(books: OpenBooks, pass: Pass, span: Span, listedAt: Date): Promise<number> {
-    const condition = `booked_on IS NULL AND LEFT(id, 4) = 'txn_' LIMIT ${PAGE_ROWS}`;
+    const condition = `booked_on IS NULL AND ${isEntryIdSql(span.account, 'id')} LIMIT ${PAGE_ROWS}`;
     return this.removeAll(books, pass, () => this.find(pass, span, listedAt, condition));
   }
 
@@ -50,7 +50,7 @@ export class UnlistedRows {
 
   /** Asks Stripe for the row by its id, as it may only have been redated. */
   async askFor(account: string, occasion: Occasion, id: string): Promise<void> {
-    const reading = await this.stripe.row(account, id);
+    const reading = await this.provider.row(account, id);
     await this.bookkeeper.write(account, occasion, (books) => this.update(books, id, reading));
   }
 

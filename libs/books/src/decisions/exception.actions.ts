@@ -3,13 +3,14 @@ import { CodedError, messageOf } from '#core';
 import { Database, isDatabaseFailure, type Write } from '#db';
 import type { Book } from '#ledger';
 import { type AccountEvent, RefundsService, PaymentSync } from '#payments';
+import { providerOf } from '#providers';
 import { BalanceProver } from '../balance/balance-prover.js';
 import { correctionFor } from '../balance/correction.js';
 import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
 import { SHOPPER_CATEGORIES } from '../rows/categories.js';
 import { OurRecords } from '../matching/our-records.js';
 import type { StatementRow } from '../rows/row.entity.js';
-import { StripeBooks } from '../bookkeeping/provider-books.js';
+import { ProviderBooks } from '../bookkeeping/provider-books.js';
 import { UnlistedRows } from '../checks/unlisted-rows.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { PayoutTieOut } from '../payouts/payout.tie-out.js';
@@ -35,7 +36,7 @@ export class ExceptionActions {
     private readonly review: ExceptionReview,
     private readonly bookkeeper: Bookkeeper,
     private readonly records: OurRecords,
-    private readonly stripe: StripeBooks,
+    private readonly provider: ProviderBooks,
     private readonly unlisted: UnlistedRows,
     private readonly payouts: PayoutTieOut,
     private readonly prover: BalanceProver,
@@ -49,15 +50,16 @@ export class ExceptionActions {
     const { exception } = await this.decisions.allowing('check', id);
     const { account, kind, cause, rowId, recordId, provisional, ours, theirs } = exception;
     const occasion = { person };
-    this.stripe.requireKey(account);
+    this.provider.requireKey(account);
     const hint = await this.hintFor(exception);
-    if (hint) await askingStripe(this.sync.follow(hint, 'finance'));
+    if (hint) await withCodedErrors(this.sync.follow(hint, 'finance'));
     const hasRow = rowId !== null && !provisional;
-    const reading = hasRow ? await this.stripe.row(account, rowId) : undefined;
+    const reading = hasRow ? await this.provider.row(account, rowId) : undefined;
     const sourceId =
       provisional || kind === 'missing_at_stripe' ? (theirs ?? ours)?.source_id : null;
-    const readings = sourceId ? await this.stripe.ofSource(account, sourceId) : [];
-    const outcome = hasRow && !reading ? `Stripe no longer has ${rowId}.` : null;
+    const readings = sourceId ? await this.provider.ofSource(account, sourceId) : [];
+    const outcome =
+      hasRow && !reading ? `${providerOf(account).name} no longer has ${rowId}.` : null;
     await this.note(exception, 'checked', person, outcome);
 
     if (cause.startsWith('payout_') && recordId)
@@ -130,7 +132,7 @@ export class ExceptionActions {
   /** Frees a stuck refund's amount, on a person's word that Stripe never made it. */
   async release(id: string, { person, reason, sha256 }: Decision): Promise<void> {
     const { exception } = await this.decisions.allowing('release', id, sha256);
-    await askingStripe(this.refunds.release(exception.recordId ?? '', person));
+    await withCodedErrors(this.refunds.release(exception.recordId ?? '', person));
     await this.note(exception, 'released', person, reason);
     await this.review.operations(exception.account, { person });
   }
@@ -167,7 +169,7 @@ function inBook(book: Book | undefined, reason: string): string {
 }
 
 /** The payments lib throws a plain error when Stripe does not answer. */
-async function askingStripe(work: Promise<void>): Promise<void> {
+async function withCodedErrors(work: Promise<void>): Promise<void> {
   try {
     await work;
   } catch (error) {

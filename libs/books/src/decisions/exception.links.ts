@@ -11,7 +11,7 @@ import { type Decision, Decisions, including } from './decisions.js';
 import type { Exception } from '../exceptions/exception.entity.js';
 import { ExceptionRegister } from '../exceptions/exception.register.js';
 import { ExceptionReview } from '../checks/exception.review.js';
-import { ourSide, type Side, stripeSide } from '../matching/finding.js';
+import { ourSide, type Side, providerSide } from '../matching/finding.js';
 
 /** The two sides of a link that has not been made. */
 export interface LinkPreview {
@@ -108,7 +108,7 @@ function previewOf(row: StatementRow, record: OurRecord): LinkPreview {
   const isConverted = amount !== null && currency !== null && currency !== row.currency;
   const [ours, theirs] = [
     ourSide(record),
-    { ...stripeSide(row), ...(isConverted && { amount, currency }) },
+    { ...providerSide(row), ...(isConverted && { amount, currency }) },
   ];
   const agrees = ours.amount === theirs.amount && ours.currency === theirs.currency;
   return { ours, theirs, agrees, sha256: hash('sha256', JSON.stringify([ours, theirs])) };

@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { Clock, newId } from '#core';
 import { Database, type Table, toStatements, type Write } from '#db';
 import { overwriting } from '../sql/books-lock.js';
-import { CAUSES, isTiming } from '../matching/causes.js';
+import { kindOf, isTiming } from '../matching/causes.js';
 import { Exception, RunException, type TrailAction, TrailEntry } from './exception.entity.js';
 import type { Finding } from '../matching/finding.js';
 
@@ -25,7 +25,7 @@ export interface Inspection {
 }
 
 export function subjectOf({ cause, about }: Pick<Finding, 'cause' | 'about'>): string {
-  return `${CAUSES[cause][0]} ${about}`;
+  return `${kindOf(cause)} ${about}`;
 }
 
 /** Turns findings into exceptions. Its statements must be committed under the account's lock. */
@@ -143,7 +143,7 @@ function raised(
     id: before?.id ?? newId('exc'),
     account,
     subject,
-    kind: CAUSES[cause][0],
+    kind: kindOf(cause),
     cause: before && keepsCause ? before.cause : cause,
     status: staysAccepted ? 'accepted' : isWaiting ? 'waiting' : 'open',
     ...{ provisional, rowId, recordId, paymentId, atStake, currency, ours, theirs },

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Book } from '#ledger';
 import type { Calendar } from '../calendar/calendar.js';
-import { CAUSES, type ExceptionKind } from '../matching/causes.js';
+import { explain, type ExceptionKind } from '../matching/causes.js';
 import type { Exception, ExceptionStatus, TrailAction, TrailEntry } from './exception.entity.js';
 import type { Side } from '../matching/finding.js';
 
@@ -79,7 +79,7 @@ export function sha256Of({ kind, cause, atStake, currency, ours, theirs }: Excep
 
 export function exceptionView(exception: Exception, now: Date, calendar: Calendar): ExceptionView {
   const { openedAt, closedAt } = exception;
-  const [, likelyCause, nextStep] = CAUSES[exception.cause];
+  const { likelyCause, nextStep } = explain(exception.cause, exception.account);
   return {
     id: exception.id,
     object: 'exception',

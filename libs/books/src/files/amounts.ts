@@ -20,13 +20,13 @@ const PATTERNS = { point: patterns('.', ','), comma: patterns(',', '.') };
 /** Reads major units as minor units, by their digits. Gives `undefined` for what is not an amount. */
 export function parseAmount(cell: string, currency: string, mark: DecimalMark): number | undefined {
   const { plain, grouped } = PATTERNS[mark];
-  const asStripeWrites = plain.exec(cell);
+  const unformatted = plain.exec(cell);
   const [, sign, whole, fraction = ''] =
-    asStripeWrites ?? grouped.exec(undressed(cell, currency)) ?? [];
+    unformatted ?? grouped.exec(undressed(cell, currency)) ?? [];
   if (whole === undefined) return undefined;
   const decimals = decimalsOf(currency);
   if (fraction.length > decimals && /[^0]/.test(fraction.slice(decimals))) return undefined;
-  const digits = asStripeWrites ? whole : whole.replace(/\D/g, '');
+  const digits = unformatted ? whole : whole.replace(/\D/g, '');
   const size = Number(digits + fraction.slice(0, decimals).padEnd(decimals, '0'));
   if (size > MAX_AMOUNT) return undefined;
   return sign === '-' && size > 0 ? -size : size;

@@ -1,7 +1,8 @@
 import type { FileHandle } from 'node:fs/promises';
 import { pipeline } from 'node:stream';
 import { CsvError, type Options, parse, type Parser } from 'csv-parse';
-import { type Header, toHeader } from './layouts.js';
+import { type Provider } from '#providers';
+import { type Header, toHeader } from './header.js';
 import { refusal } from './refusal.js';
 import { chunksOf } from './scratch-file.js';
 
@@ -30,7 +31,7 @@ export class CsvTable {
     private readonly start: { delimiter: string; row: number; line: number },
   ) {}
 
-  static async open(file: FileHandle): Promise<CsvTable> {
+  static async open(file: FileHandle, { name, books }: Provider): Promise<CsvTable> {
     for (const delimiter of DELIMITERS) {
       // A wrong delimiter makes a mess of the quotes, which only means that no header is found.
       const options = { delimiter, to: MAX_TITLE_ROWS, info: true, skip_records_with_error: true };
@@ -39,13 +40,13 @@ export class CsvTable {
         info: { lines: number; records: number };
       }>;
       for await (const { record, info } of records) {
-        const header = toHeader(record, info.records);
+        const header = toHeader(record, info.records, books.files);
         if (header)
           return new CsvTable(file, header, { delimiter, row: info.records, line: info.lines });
       }
     }
     throw refusal(
-      `No header of a Stripe download is in the first ${MAX_TITLE_ROWS} rows. The file must be the CSV of an itemized balance change or payout reconciliation report, of the balance history, of payments, or of a payout's page.`,
+      `No header of a ${name} download is in the first ${MAX_TITLE_ROWS} rows. The file must be the CSV of ${books.files.description}.`,
     );
   }
 

@@ -1,11 +1,17 @@
 import { CURRENCIES } from '#core';
-import { decimalsOf, NO_CATEGORY } from '#providers';
-import { categoryOfType, isChargeId } from '../rows/categories.js';
+import {
+  type ChargeOutcome,
+  decimalsOf,
+  type FileField,
+  type FileFormat,
+  NO_CATEGORY,
+  type Provider,
+} from '#providers';
 import { shortened, taggedId } from '../rows/readings.js';
 import type { Reading } from '../rows/row.entity.js';
 import { DECIMAL_MARKS, type DecimalMark, parseAmount } from './amounts.js';
 import { AmbiguousCell, Convention, WrongSum } from './convention.js';
-import { bare, type Field, type Header } from './layouts.js';
+import { bare, type Header } from './header.js';
 import { LineIds } from './line-ids.js';
 import { CellError, quoted } from './refusal.js';
 import {
@@ -24,14 +30,12 @@ export interface FileOptions {
   decimalMark?: DecimalMark;
 }
 
-type Money = Pick<Reading, 'currency' | 'gross' | 'fee' | 'shopperAmount' | 'shopperCurrency'>;
+export interface ReaderOptions extends FileOptions {
+  provider: Provider;
+  deployment: string;
+}
 
-const STRIPE_ID = /^[a-z]+_[\w-]{1,240}$/;
-// Not in ISO 4217. Naming them keeps a cell that has slipped from passing for a currency.
-const STABLECOINS = new Set(['usdc', 'usdt', 'usdb', 'usdg', 'usdp', 'eurc']);
-const PAID = /^(paid|succeeded|refund|partial|dispute|lost|won)/;
-const FAILED = /^(failed|cancell?ed|blocked|expired|reversed)/;
-const UNFINISHED = /^(pending|processing|uncaptured|incomplete|requires)/;
+type Money = Pick<Reading, 'currency' | 'gross' | 'fee' | 'shopperAmount' | 'shopperCurrency'>;
 
 /** Reads the rows of one file, learning as it goes how the file writes numbers and dates. */
 export class RowReader {
@@ -39,12 +43,14 @@ export class RowReader {
   private readonly orders: Convention<DateOrder>;
   private readonly toInstant: ((clockMs: number) => number) | undefined;
   private readonly lineIds = new LineIds();
+  private readonly format: FileFormat;
 
   constructor(
     private readonly header: Header,
-    { timezone, dateOrder, decimalMark }: FileOptions,
-    private readonly deployment: string,
+    private readonly options: ReaderOptions,
   ) {
+    const { timezone, dateOrder, decimalMark, provider } = options;
+    this.format = provider.books.files;
     this.marks = new Convention(decimalMark ? [decimalMark] : DECIMAL_MARKS);
     this.orders = new Convention(dateOrder ? [dateOrder] : DATE_ORDERS);
     if (bare(this.name('created')).endsWith('utc')) this.toInstant = (clockMs) => clockMs;
@@ -55,9 +61,12 @@ export class RowReader {
   isFurniture(cells: string[]): boolean {
     const id = this.cell(cells, 'id');
     if (id === this.name('id')) return this.isSameHeader(cells);
-    if (STRIPE_ID.test(id)) return false;
+    if (this.format.idPattern.test(id)) return false;
     const filled = cells.filter((cell) => !/^[-=_]*$/.test(cell));
-    if (filled.some((cell) => /^(txn|ch|py)_/.test(cell)) || /\d/.test(this.cell(cells, 'created')))
+    if (
+      filled.some((cell) => this.format.dataPattern.test(cell)) ||
+      /\d/.test(this.cell(cells, 'created'))
+    )
       return false;
     const [first] = filled;
     return first === undefined || /^(#|(grand |sub)?total|sum\b)/i.test(first);
@@ -75,12 +84,13 @@ export class RowReader {
       throw new CellError(this.name('id'), cause);
     }
     const id = this.id(cells, 'id');
-    const isExport = this.header.layout === 'payments';
-    const isPage = this.header.layout === 'payout_page';
+    const isExport = this.header.layout.name === 'payments';
+    const isPage = this.header.layout.name === 'payout_page';
     const outcome = isExport ? this.outcome(cells) : 'paid';
     if (id === null && outcome !== 'paid') return undefined;
     // On a payout's page the ID is the source, which a fee or a reserve may not have.
-    if (id === null && !isPage) throw this.wrong(cells, 'id', "one of Stripe's ids");
+    if (id === null && !isPage)
+      throw this.wrong(cells, 'id', `one of ${this.options.provider.name}'s ids`);
     const { clockMs, offsetMs, resolutionMs } = this.time(cells, 'created');
     const createdMs = offsetMs === undefined ? this.toInstant?.(clockMs) : clockMs - offsetMs;
     if (createdMs === undefined) {
@@ -91,13 +101,19 @@ export class RowReader {
     if (outcome === 'unfinished') return undefined;
     const { currency, gross, fee, shopperAmount, shopperCurrency } = this.money(cells);
     const source = isPage ? id : this.id(cells, 'sourceId');
-    const category = isExport ? 'charge' : this.category(cells, source, gross);
-    // The Dashboard's exports can give the charge as the source of its refund or dispute.
-    const isOfCharge = /^(refund|dispute)/.test(category) && isChargeId(source);
-    const sourceId = isOfCharge ? null : source;
-    const chargeId = isExport ? id : isOfCharge ? source : this.id(cells, 'chargeId');
-    const payoutId = this.id(cells, 'payoutId');
-    const tag = (field: Field): string | undefined => this.cell(cells, field) || undefined;
+    const description = this.cell(cells, 'description');
+    const { category, sourceId, chargeId, payoutId } = this.format.interpret(
+      this.header.layout.name,
+      {
+        category: isExport ? 'charge' : this.category(cells),
+        sourceId: source,
+        chargeId: isExport ? id : this.id(cells, 'chargeId'),
+        payoutId: this.id(cells, 'payoutId'),
+        gross,
+        description,
+      },
+    );
+    const tag = (field: FileField): string | undefined => this.cell(cells, field) || undefined;
     const deployment = tag('deploymentTag') ?? tag('refundDeploymentTag');
     return {
       origin: isExport ? 'payments_export' : 'file',
@@ -108,21 +124,18 @@ export class RowReader {
       currency,
       gross,
       fee,
-      description: shortened(this.cell(cells, 'description')),
-      // Newer exports list intents where older ones list charges.
-      sourceId:
-        sourceId ?? (category === 'charge' && !chargeId?.startsWith('pi_') ? chargeId : null),
+      description: shortened(description),
+      sourceId,
       sourceFailed: outcome === 'failed',
-      paymentRef: this.id(cells, 'intentId') ?? chargeId,
+      paymentRef: this.id(cells, 'paymentRef') ?? chargeId,
       taggedId: taggedId(
         { deployment, payment: tag('paymentTag'), refund: tag('refundTag') },
-        this.deployment,
+        this.options.deployment,
       ),
       shopperAmount,
       shopperCurrency,
       exchangeRate: null,
-      // The balance history puts transfers to connected accounts in the same column.
-      payoutId: payoutId?.startsWith('po_') ? payoutId : null,
+      payoutId,
     };
   }
 
@@ -144,7 +157,7 @@ export class RowReader {
     return this.header.names.every((name, at) => bare(name) === bare(cells[at] ?? ''));
   }
 
-  private time(cells: string[], field: Field): WrittenTime {
+  private time(cells: string[], field: FileField): WrittenTime {
     const cell = this.cell(cells, field);
     const parse = (order: DateOrder): WrittenTime => {
       const time = parseTime(cell, order);
@@ -166,8 +179,8 @@ export class RowReader {
   private money(cells: string[]): Money {
     return this.marks.read(
       (mark) => {
-        if (this.header.layout === 'payout_page') return this.paidOut(cells, mark);
-        return this.header.layout === 'payments'
+        if (this.header.layout.name === 'payout_page') return this.paidOut(cells, mark);
+        return this.header.layout.name === 'payments'
           ? this.charged(cells, mark)
           : this.booked(cells, mark);
       },
@@ -182,7 +195,7 @@ export class RowReader {
   private settled(
     cells: string[],
     mark: DecimalMark,
-    [grossField, currencyField]: [Field, Field],
+    [grossField, currencyField]: [FileField, FileField],
   ): Pick<Money, 'currency' | 'gross' | 'fee'> {
     const currency = this.currency(cells, currencyField);
     const gross = this.amount(cells, grossField, currency, mark);
@@ -230,55 +243,52 @@ export class RowReader {
     return { currency, gross, fee, shopperAmount, shopperCurrency };
   }
 
-  private outcome(cells: string[]): 'paid' | 'failed' | 'unfinished' {
-    const status = bare(this.cell(cells, 'status'));
-    if (FAILED.test(status)) return 'failed';
-    if (UNFINISHED.test(status) || bare(this.cell(cells, 'captured')) === 'false')
-      return 'unfinished';
-    if (PAID.test(status)) return 'paid';
+  private outcome(cells: string[]): ChargeOutcome {
+    const [status, captured] = [this.cell(cells, 'status'), this.cell(cells, 'captured')];
+    const outcome = this.format.outcomeOf(bare(status), bare(captured));
+    if (outcome) return outcome;
     throw this.wrong(cells, 'status', 'a status such as Paid, Refunded or Failed');
   }
 
-  private category(cells: string[], sourceId: string | null, gross: number): string {
+  private category(cells: string[]): string {
     const name = this.cell(cells, 'category').toLowerCase().replaceAll(' ', '_');
     if (name === '') return NO_CATEGORY;
     if (!/^[a-z]\w{0,99}$/.test(name))
-      throw this.wrong(cells, 'category', "one of Stripe's categories");
-    if (this.header.layout === 'balance_change') return name;
-    const description = this.cell(cells, 'description');
-    return categoryOfType({ type: name, sourceId, gross, description });
+      throw this.wrong(cells, 'category', `one of ${this.options.provider.name}'s categories`);
+    return name;
   }
 
-  private amount(cells: string[], field: Field, currency: string, mark: DecimalMark): number {
+  private amount(cells: string[], field: FileField, currency: string, mark: DecimalMark): number {
     const amount = parseAmount(this.cell(cells, field), currency, mark);
     if (amount !== undefined) return amount;
     const form = `with at most ${decimalsOf(currency)} decimals after a ${mark}`;
     throw this.wrong(cells, field, `an amount of ${currency.toUpperCase()} ${form}`);
   }
 
-  private currency(cells: string[], field: Field): string {
+  private currency(cells: string[], field: FileField): string {
     const currency = this.cell(cells, field).toLowerCase();
-    if (!CURRENCIES.has(currency) && !STABLECOINS.has(currency))
+    if (!CURRENCIES.has(currency) && !this.format.extraCurrencies.has(currency))
       throw this.wrong(cells, field, 'a currency code such as usd');
     return currency;
   }
 
-  private id(cells: string[], field: Field): string | null {
+  private id(cells: string[], field: FileField): string | null {
     const id = this.cell(cells, field);
-    if (id !== '' && !STRIPE_ID.test(id)) throw this.wrong(cells, field, "one of Stripe's ids");
+    if (id !== '' && !this.format.idPattern.test(id))
+      throw this.wrong(cells, field, `one of ${this.options.provider.name}'s ids`);
     return id || null;
   }
 
-  private cell(cells: string[], field: Field): string {
+  private cell(cells: string[], field: FileField): string {
     const position = this.header.positions[field];
     return position === undefined ? '' : (cells[position] ?? '').trim();
   }
 
-  private name(field: Field): string {
+  private name(field: FileField): string {
     return this.cell(this.header.names, field);
   }
 
-  private wrong(cells: string[], field: Field, expected: string): CellError {
+  private wrong(cells: string[], field: FileField, expected: string): CellError {
     const cell = this.cell(cells, field);
     const cause =
       cell === '' ? `it is empty, and must be ${expected}` : `${quoted(cell)} is not ${expected}`;

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { type FileHandle, writeFile } from 'node:fs/promises';
 import { CodedError } from '#core';
+import { type Layout } from '#providers';
 import type { Reading } from '../rows/row.entity.js';
 import { AmbiguousCell } from './convention.js';
 import { CsvTable, type Line, MAX_ROW_BYTES } from './csv-table.js';
-import type { Layout } from './layouts.js';
 import { CellError, refusal } from './refusal.js';
-import { type FileOptions, RowReader } from './row-reader.js';
+import { type ReaderOptions, RowReader } from './row-reader.js';
 import { openScratchFile } from './scratch-file.js';
 
 export const MAX_FILE_BYTES = 1024 ** 3;
@@ -37,15 +37,15 @@ export function tooLarge(): CodedError {
 /** Hands a Stripe download's rows to `keep` in batches. If it throws, none of them may be used. */
 export async function readStatement(
   bytes: AsyncIterable<Buffer>,
-  options: FileOptions & { deployment: string },
+  options: ReaderOptions,
   keep: (readings: Reading[]) => Promise<void>,
 ): Promise<FileFacts> {
   // On disk, because an ambiguous cell is settled by reading ahead.
   const copy = await openScratchFile();
   try {
     const saved = await save(bytes, copy);
-    const table = await CsvTable.open(copy);
-    const file = new StatementFile(table, new RowReader(table.header, options, options.deployment));
+    const table = await CsvTable.open(copy, options.provider);
+    const file = new StatementFile(table, new RowReader(table.header, options));
     return { ...saved, ...(await file.read(keep)) };
   } finally {
     await copy.close();
@@ -120,17 +120,17 @@ class StatementFile {
 
   private facts(): Omit<FileFacts, 'sha256' | 'bytes'> {
     const { layout, positions } = this.table.header;
-    const { id = 0, payoutId = Infinity, sourceId, chargeId, intentId } = positions;
+    const { id = 0, payoutId = Infinity, sourceId, chargeId, paymentRef } = positions;
     const { deploymentTag, paymentTag } = positions;
     const span = this.span.fromMs < this.span.untilMs ? this.span : null;
-    // Last month's balance change is all paid out too, but it does not lead with the payout.
-    const isByPayout = layout === 'balance_change' && payoutId < id && this.isAllPaidOut;
+    // A report of past days can be all paid out too, but it does not lead with the payout's column.
+    const isByPayout = payoutId < id && this.isAllPaidOut;
     return {
-      layout: isByPayout ? 'payout_reconciliation' : layout,
+      layout: (isByPayout && layout.nameIfByPayout) || layout.name,
       namesSources:
-        layout === 'payments' ||
-        layout === 'payout_page' ||
-        (sourceId ?? chargeId ?? intentId) !== undefined,
+        layout.name === 'payments' ||
+        layout.name === 'payout_page' ||
+        (sourceId ?? chargeId ?? paymentRef) !== undefined,
       hasTags: (deploymentTag ?? paymentTag) !== undefined,
       unpaidRows: this.unpaidRows,
       span,

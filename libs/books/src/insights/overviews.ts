@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Clock, CodedError, Settings } from '#core';
 import { Database } from '#db';
-import { FEE_CATEGORIES } from '#providers';
+import { providerOf } from '#providers';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { addDays } from '../calendar/calendar.js';
 import { type DailyCheck, DailyChecks } from '../verdicts/daily-checks.js';
@@ -51,7 +51,10 @@ export class Overviews {
 
   async of(account: string): Promise<Overview> {
     if (!this.settings.accounts.some(({ name }) => name === account)) {
-      throw new CodedError('not_found', `There is no Stripe account named ${account}`);
+      throw new CodedError(
+        'not_found',
+        `There is no ${providerOf(account).name} account named ${account}`,
+      );
     }
     const today = this.calendar.dayOf(this.clock.now());
     const firstDay = addDays(today, 1 - CHART_DAYS);
@@ -78,10 +81,12 @@ export class Overviews {
 
   /** What Stripe took from each row, and the fees that it bills as rows of their own. */
   private fees(account: string, firstDay: string): Promise<DailyFees[]> {
+    const { categories } = providerOf(account).books;
+    const feeCategories = [...categories.keys()].filter((name) => categories.get(name) === 'fee');
     return this.database.query(
       `SELECT day, currency, SUM(fee - IF(category IN (?), gross, 0)) fees FROM statement_days
        WHERE account = ? AND day >= ? GROUP BY day, currency ORDER BY day, currency`,
-      [FEE_CATEGORIES, account, firstDay],
+      [feeCategories, account, firstDay],
     );
   }
 }

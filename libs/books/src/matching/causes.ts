@@ -1,3 +1,5 @@
+import { providerOf } from '#providers';
+
 export const EXCEPTION_KINDS = [
   'missing_at_stripe',
   'missing_here',
@@ -19,181 +21,191 @@ export type ExceptionKind = (typeof EXCEPTION_KINDS)[number];
 
 type Explanation = readonly [kind: ExceptionKind, likelyCause: string, nextStep: string];
 
-/** Every way in which the two sides can differ, in words for finance. */
-export const CAUSES = {
+/** Every way in which the two sides can differ, in words for finance. `{provider}` is its name. */
+const CAUSES = {
   not_booked_yet: [
     'missing_at_stripe',
-    'Stripe has not put this in its balance yet, so its fee is not known. A charge can take an hour, and a pending refund longer.',
+    '{provider} has not put this in its balance yet, so its fee is not known. A charge can take an hour, and a pending refund longer.',
     'Nothing: it clears with the run that finds it.',
   ],
   not_at_stripe: [
     'missing_at_stripe',
-    "We recorded this money as moved, but Stripe's balance has no row for it.",
-    'Check again. If it is still missing, look it up in the Stripe Dashboard and ask Stripe support.',
+    "We recorded this money as moved, but {provider}'s balance has no row for it.",
+    'Check again. If it is still missing, look it up in the {provider} Dashboard and ask {provider} support.',
   ],
   not_in_file: [
     'missing_at_stripe',
     'We recorded this within the times that the file spans, but it is not in the file, which may have been filtered or edited.',
-    'Check again, which asks Stripe itself.',
+    'Check again, which asks {provider} itself.',
   ],
   no_record: [
     'missing_here',
-    'Stripe moved money that bears our metadata, and we have no record of it. The database may have been restored from a backup.',
+    '{provider} moved money that bears our metadata, and we have no record of it. The database may have been restored from a backup.',
     'Ask engineering to run `payonce recover`, then check again; or link it to the record that it belongs to.',
   ],
   not_recorded: [
     'missing_here',
-    'Stripe has a refund or dispute on one of our payments that we have not heard of.',
-    'Check again, which reads it from Stripe and records it.',
+    '{provider} has a refund or dispute on one of our payments that we have not heard of.',
+    'Check again, which reads it from {provider} and records it.',
   ],
   made_twice: [
     'duplicate',
-    'Stripe has a second charge or refund that names the same record of ours, so the money may have moved twice.',
-    'Compare both in the Stripe Dashboard, put it right with the customer, and accept this with what you did.',
+    '{provider} has a second charge or refund that names the same record of ours, so the money may have moved twice.',
+    'Compare both in the {provider} Dashboard, put it right with the customer, and accept this with what you did.',
   ],
   booked_twice: [
     'duplicate',
-    "Stripe's balance has two rows for the same charge, refund or dispute.",
-    'Ask Stripe support about the second row, and accept this with their answer.',
+    "{provider}'s balance has two rows for the same charge, refund or dispute.",
+    'Ask {provider} support about the second row, and accept this with their answer.',
   ],
   other_amount: [
     'amount',
-    'Stripe moved a different amount from the one that we recorded.',
+    '{provider} moved a different amount from the one that we recorded.',
     'Check again. If it stands, compare it with the order, and accept it with the correction that you booked.',
   ],
   hold_not_reversed: [
     'amount',
-    'Stripe booked the whole hold of a payment that was captured in part, and no row gives back the rest.',
-    'Run its day against Stripe. If it stands, compare it with the order in the Stripe Dashboard.',
+    '{provider} booked the whole hold of a payment that was captured in part, and no row gives back the rest.',
+    'Run its day against {provider}. If it stands, compare it with the order in the {provider} Dashboard.',
   ],
   misconverted: [
     'amount',
-    "The amount settled is not the customer's amount at the exchange rate that Stripe states.",
-    'Ask Stripe support, and accept this with their answer.',
+    "The amount settled is not the customer's amount at the exchange rate that {provider} states.",
+    'Ask {provider} support, and accept this with their answer.',
   ],
   file_disagrees: [
     'amount',
     'A file gives other figures for this row than the books hold. The books were left as they were.',
-    'Check again, which asks Stripe itself, and download the file afresh.',
+    'Check again, which asks {provider} itself, and download the file afresh.',
   ],
   files_disagree: [
     'amount',
     "Two files give different figures for this row. The books now hold the later file's.",
-    'Check again, which asks Stripe itself.',
+    'Check again, which asks {provider} itself.',
   ],
   closed_row_changed: [
     'amount',
-    'Stripe gives other figures for this row than those with which its month was closed.',
+    '{provider} gives other figures for this row than those with which its month was closed.',
     'Book the difference in the open month, and accept this with the entry that you made.',
   ],
   payout_differs: [
     'amount',
-    'The rows that Stripe lists for this payout do not add up to the amount paid.',
-    'Check again. If it stands, ask Stripe support.',
+    'The rows that {provider} lists for this payout do not add up to the amount paid.',
+    'Check again. If it stands, ask {provider} support.',
   ],
   other_currency: [
     'currency',
-    'Stripe moved this money in another currency than the one that we recorded.',
-    'Compare it with the order in the Stripe Dashboard, and accept it with the correction that you booked.',
+    '{provider} moved this money in another currency than the one that we recorded.',
+    'Compare it with the order in the {provider} Dashboard, and accept it with the correction that you booked.',
   ],
   currencies_disagree: [
     'currency',
     'This row has been read before in another currency, so a file may have been edited.',
-    'Check again, which asks Stripe itself, and download the file afresh.',
+    'Check again, which asks {provider} itself, and download the file afresh.',
   ],
   settling: [
     'status',
-    'Stripe has booked this, and our record is still being settled.',
+    '{provider} has booked this, and our record is still being settled.',
     'Nothing: it clears with the next run.',
   ],
   unsettled_here: [
     'status',
-    'Stripe moved the money over an hour ago, and our record does not say so yet.',
-    'Check again, which reads it from Stripe.',
+    '{provider} moved the money over an hour ago, and our record does not say so yet.',
+    'Check again, which reads it from {provider}.',
   ],
   failed_here: [
     'status',
-    'We recorded that this did not happen, but Stripe moved the money.',
+    'We recorded that this did not happen, but {provider} moved the money.',
     'Tell the merchant, put it right with the customer, and accept this with what you did.',
   ],
   failed_at_stripe: [
     'status',
-    'We recorded this as done, but Stripe says that it failed.',
-    'Check again, which reads it from Stripe. If it stands, tell the merchant.',
+    'We recorded this as done, but {provider} says that it failed.',
+    'Check again, which reads it from {provider}. If it stands, tell the merchant.',
   ],
   reversal_not_recorded: [
     'status',
-    'Stripe gave this money back, after a failed refund or on a dispute, and we have not heard of it.',
-    'Check again, which reads it from Stripe and records it.',
+    '{provider} gave this money back, after a failed refund or on a dispute, and we have not heard of it.',
+    'Check again, which reads it from {provider} and records it.',
   ],
   unknown_category: [
     'unknown_category',
-    'Stripe booked this under a category that payonce does not know, so it is held in suspense.',
-    'Look it up in the Stripe Dashboard, and accept it with where you booked it.',
+    '{provider} booked this under a category that payonce does not know, so it is held in suspense.',
+    'Look it up in the {provider} Dashboard, and accept it with where you booked it.',
   ],
   unreadable_row: [
     'unreadable',
-    "This row is not in the form that Stripe's rows have, as its note says. It is held in suspense at its net.",
-    'Check again. If it stands, look it up in the Stripe Dashboard, and accept it with where you booked it.',
+    "This row is not in the form that {provider}'s rows have, as its note says. It is held in suspense at its net.",
+    'Check again. If it stands, look it up in the {provider} Dashboard, and accept it with where you booked it.',
   ],
   other_activity: [
     'other_activity',
     'Money moved that is no sale, refund, dispute, fee, reserve or payout, and no rule accepts it. It is held in suspense.',
-    'Look it up in the Stripe Dashboard, and accept it into a book. If it will recur, make a rule for it.',
+    'Look it up in the {provider} Dashboard, and accept it into a book. If it will recur, make a rule for it.',
   ],
   payout_returned: [
     'payout_failed',
-    "This payout did not reach the bank, and its money went back to Stripe's balance.",
-    'Check the bank details in the Stripe Dashboard, as payouts can be paused until they are right. Accept this with what you did.',
+    "This payout did not reach the bank, and its money went back to {provider}'s balance.",
+    'Check the bank details in the {provider} Dashboard, as payouts can be paused until they are right. Accept this with what you did.',
   ],
   balance_gap: [
     'balance',
-    "The opening balance and the rows do not add up to Stripe's own balance. A row came, went or changed after its day was run, or a month was closed on a wrong opening.",
+    "The opening balance and the rows do not add up to {provider}'s own balance. A row came, went or changed after its day was run, or a month was closed on a wrong opening.",
     'Run the days since the last clean one again, or the whole month, which names any such row. If the gap stands, accept it, which books a correction.',
   ],
   row_changed: [
     'changed',
-    'Stripe gives other figures, or another time, for this row than it gave before.',
+    '{provider} gives other figures, or another time, for this row than it gave before.',
     'Correct anything that you booked from the earlier report, and accept this.',
   ],
   row_late: [
     'changed',
-    'This row turned up at Stripe after its day had been run for good. It is now in the books.',
+    'This row turned up at {provider} after its day had been run for good. It is now in the books.',
     'Correct anything that you booked from the earlier report, and accept this.',
   ],
   row_gone: [
     'changed',
-    'Stripe no longer has this row. It was taken out of the books, unless its month is closed.',
-    'Ask Stripe support, correct anything that you booked from the earlier report, and accept this.',
+    '{provider} no longer has this row. It was taken out of the books, unless its month is closed.',
+    'Ask {provider} support, correct anything that you booked from the earlier report, and accept this.',
   ],
   no_outcome: [
     'stuck',
-    'This has had no outcome for over an hour, most likely because Stripe cannot be reached.',
+    'This has had no outcome for over an hour, most likely because {provider} cannot be reached.',
     'It is retried by itself. Ask engineering to look at `payonce operations list`.',
   ],
   refund_unexplained: [
     'stuck',
-    'We sent this refund and Stripe neither confirms nor lists it. The note says why it is not sent again. Its amount stays reserved, and it may still land.',
-    'Ask Stripe support. Release it only once they confirm that it was never made.',
+    'We sent this refund and {provider} neither confirms nor lists it. The note says why it is not sent again. Its amount stays reserved, and it may still land.',
+    'Ask {provider} support. Release it only once they confirm that it was never made.',
   ],
   slow_processing: [
     'stuck',
     'The bank has had this payment for about twice as long as its method should take.',
-    'Ask Stripe support. It settles by itself when Stripe has an outcome.',
+    'Ask {provider} support. It settles by itself when {provider} has an outcome.',
   ],
   database_restored: [
     'flagged',
-    'The database had lost recent work, as after a restore or a failover to a replica that was behind. Payments and refunds were taken back from Stripe.',
+    'The database had lost recent work, as after a restore or a failover to a replica that was behind. Payments and refunds were taken back from {provider}.',
     'Decisions that finance made after the last commit that survived are lost: make them again. Look up anything that the note says could not be taken back, then accept this.',
   ],
   payment_flagged: [
     'flagged',
-    'What Stripe says of this payment contradicts what was asked for or recorded.',
-    'Read the note, put it right in the Stripe Dashboard, and accept this with what you did.',
+    'What {provider} says of this payment contradicts what was asked for or recorded.',
+    'Read the note, put it right in the {provider} Dashboard, and accept this with what you did.',
   ],
 } as const satisfies Record<string, Explanation>;
 
 export type Cause = keyof typeof CAUSES;
+
+export function kindOf(cause: Cause): ExceptionKind {
+  return CAUSES[cause][0];
+}
+
+export function explain(cause: Cause, account: string): { likelyCause: string; nextStep: string } {
+  const named = (text: string): string => text.replaceAll('{provider}', providerOf(account).name);
+  const [, likelyCause, nextStep] = CAUSES[cause];
+  return { likelyCause: named(likelyCause), nextStep: named(nextStep) };
+}
 
 /** A matter of timing, which clears by itself and is no difference. */
 export function isTiming(cause: Cause): boolean {

@@ -44,7 +44,7 @@ export function ourSide(record: OurRecord, note: string | null = null): Side {
   return { id, type, source_id: sourceId, amount, currency, status, at, note };
 }
 
-export function stripeSide(row: StatementRow): Side {
+export function providerSide(row: StatementRow): Side {
   const sign = SHOPPER_CATEGORIES.get(row.category)?.sign ?? 1;
   return {
     id: row.id,
@@ -116,7 +116,7 @@ export function revision(before: StatementRow | undefined, after: StatementRow):
 }
 
 export function disappearance(row: StatementRow): Finding {
-  return { ...ofRow(row, 'row_gone', `row ${row.id}`), ours: stripeSide(row), theirs: null };
+  return { ...ofRow(row, 'row_gone', `row ${row.id}`), ours: providerSide(row), theirs: null };
 }
 
 /** A finding about a row that has no record of ours to set beside it. */
@@ -131,7 +131,7 @@ export function ofRow(row: StatementRow, cause: Cause, about: string): Finding {
     atStake: Math.abs(row.gross) || Math.abs(row.fee ?? 0),
     currency: row.currency,
     ours: null,
-    theirs: stripeSide(row),
+    theirs: providerSide(row),
   };
 }
 
@@ -139,7 +139,7 @@ function twoVersions(before: StatementRow, after: StatementRow): Omit<Finding, '
   const gap =
     Math.abs(after.gross - before.gross) || Math.abs((after.fee ?? 0) - (before.fee ?? 0));
   const side = (version: StatementRow): Side => ({
-    ...stripeSide(version),
+    ...providerSide(version),
     note: `Fee ${toMajorUnits(version.fee ?? 0, version.currency)}`,
   });
   return {

@@ -1,8 +1,8 @@
 import { HOUR_MS, MINUTE_MS, scaled } from '#core';
 import type { DisputeMovement } from '#payments';
 import type { Cause } from './causes.js';
-import { type Finding, ourSide, stripeSide } from './finding.js';
-import { ACCOUNT_CATEGORIES, SHOPPER_CATEGORIES } from '../rows/categories.js';
+import { type Finding, ourSide, providerSide } from './finding.js';
+import { defaultBookOf, SHOPPER_CATEGORIES } from '../rows/categories.js';
 import { type Claim, type Fault, moneyFault, namesAnotherSource, whole } from './claims.js';
 import { holdFault, withHoldSplit, withReversalsPlaced } from './holds.js';
 import { asMovement, type OurRecord, type RecordIndex } from './our-records.js';
@@ -13,7 +13,7 @@ import {
   type StatementRow,
 } from '../rows/row.entity.js';
 
-/** How long either side may trail the other. Stripe can take an hour to book a charge. */
+/** How long our record may stay unfinished before that is an exception. */
 export const GRACE_MS = HOUR_MS;
 // Some downloads drop the seconds, and clocks differ.
 const START_MARGIN_MS = 2 * MINUTE_MS;
@@ -69,7 +69,7 @@ function unlessUnreadable(judgement: Judgement, records: RecordIndex): Judgement
 }
 
 function judgeAlone(row: StatementRow, { ourStart }: Context): Judgement {
-  if (ACCOUNT_CATEGORIES.has(row.category)) return plain(row, 'classified');
+  if (defaultBookOf(row)) return plain(row, 'classified');
   if (!SHOPPER_CATEGORIES.has(row.category))
     return differs(row, undefined, whole(row, 'unknown_category'));
   if (movedNothing(row)) return plain(row, 'classified');
@@ -201,7 +201,9 @@ function isFailedAttempt({ row, category }: Claim, record: OurRecord, family: Cl
 }
 
 /** A payments export lists failed charges too. */
-export function movedNothing(row: Pick<StatementRow, 'id' | 'fromApi' | 'sourceFailed'>): boolean {
+export function movedNothing(
+  row: Pick<StatementRow, 'account' | 'id' | 'fromApi' | 'sourceFailed'>,
+): boolean {
   return isExported(row) && row.sourceFailed;
 }
 
@@ -281,7 +283,7 @@ function differs(row: StatementRow, record: OurRecord | undefined, fault: Fault)
     recordId: record?.id ?? null,
     paymentId: row.paymentId,
     ours: record ? ourSide(record) : null,
-    theirs: { ...stripeSide(row), ...fault.theirs },
+    theirs: { ...providerSide(row), ...fault.theirs },
   };
   return { ...plain(row, fault.cause === 'settling' ? 'waiting' : 'difference'), finding };
 }

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { existing, type Page, toPage } from '#core';
 import { cursorRow, pageClauses } from '#db';
+import { providerOf } from '#providers';
 import { RowQueries } from '../bookkeeping/row.queries.js';
 import type { RowView } from '../rows/row.view.js';
 import type { CategoryTotal } from '../rows/totals.js';
@@ -28,13 +29,13 @@ export interface PayoutView {
   created_at: string;
 }
 
-const EXPLANATIONS: Record<TieOut, string> = {
+const explanations = (providerName: string): Record<TieOut, string> => ({
   tied: 'Its rows add up to the amount paid.',
   differs: 'Its rows do not add up to the amount paid.',
-  pending: 'Stripe has not listed its rows yet, or they have changed since it did.',
+  pending: `${providerName} has not listed its rows yet, or they have changed since it did.`,
   returned: 'It did not reach the bank, and its money went back to the balance.',
-  manual: 'A manual payout cannot be itemised: Stripe does not say which rows it pays.',
-};
+  manual: `A manual payout cannot be itemised: ${providerName} does not say which rows it pays.`,
+});
 
 @Injectable()
 export class PayoutQueries {
@@ -96,7 +97,7 @@ function payoutView(payout: Payout, verdict: Verdict): PayoutView {
     currency: payout.currency,
     status: payout.status,
     tie_out: tieOutOf(payout),
-    explanation: EXPLANATIONS[tieOutOf(payout)],
+    explanation: explanations(providerOf(payout.account).name)[tieOutOf(payout)],
     verdict,
     rows: categories.reduce((sum, { rows }) => sum + rows, 0),
     rows_net: tieOut === 'tied' || tieOut === 'differs' ? netOf(payout) : null,

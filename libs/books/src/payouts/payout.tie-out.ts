@@ -4,7 +4,7 @@ import type { ProviderPayout } from '#providers';
 import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
 import { overwriting } from '../sql/books-lock.js';
 import { RowQueries } from '../bookkeeping/row.queries.js';
-import { StripeBooks } from '../bookkeeping/provider-books.js';
+import { ProviderBooks } from '../bookkeeping/provider-books.js';
 import { type CategoryTotal, Totals } from '../rows/totals.js';
 import { ExceptionRegister, type Occasion, subjectOf } from '../exceptions/exception.register.js';
 import type { Finding } from '../matching/finding.js';
@@ -17,7 +17,7 @@ export class PayoutTieOut {
 
   constructor(
     database: Database,
-    private readonly stripe: StripeBooks,
+    private readonly provider: ProviderBooks,
     private readonly bookkeeper: Bookkeeper,
     private readonly rows: RowQueries,
     private readonly register: ExceptionRegister,
@@ -37,14 +37,14 @@ export class PayoutTieOut {
   }
 
   async tieOut(account: string, occasion: Occasion, id: string, isOfRun = false): Promise<void> {
-    const found = await this.stripe.payout(account, id);
+    const found = await this.provider.payout(account, id);
     if (!found) return;
     const known = await this.table.get(id);
     const isTied = known?.tieOut === 'tied' && known.amount === found.amount;
     if (isTied || found.contents !== 'listed')
       return this.save(account, occasion, found, undefined, isOfRun);
     const totals = new Totals();
-    for await (const readings of this.stripe.pages(account, { payoutId: id })) {
+    for await (const { items: readings } of this.provider.pages(account, { payoutId: id })) {
       await this.bookkeeper.bookAside(account, occasion, readings);
       for (const reading of readings) totals.add(reading.category, reading);
     }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Clock } from '#core';
-import { formatMoney } from '#providers';
+import { formatMoney, providerOf } from '#providers';
 import { BooksReview } from '../bookkeeping/books-review.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { addMonths, type Days, daysOf, monthOf, nameOf } from '../calendar/calendar.js';
@@ -28,26 +28,29 @@ export class CloseBlockers {
     const next = last ? addMonths(last.month, 1) : month;
     if (month < next) return ['A later month has been closed.'];
     if (month > next) return [`${next} must be closed first.`];
+    const providerName = providerOf(account).name;
     const days = daysOf(month);
     const coverage = await this.coverages.of(account);
-    const unseen = coverage.gapsIn(days).map((gap) => whyNotFinal(gap, coverage));
+    const unseen = coverage.gapsIn(days).map((gap) => whyNotFinal(gap, coverage, providerName));
     if (unseen.length > 0) return unseen;
     if (!coverage.isProved(days) || (await this.review.isPending(account)))
-      return [`The month has not been set against Stripe's balance. Run ${days.to} again.`];
+      return [
+        `The month has not been set against ${providerName}'s balance. Run ${days.to} again.`,
+      ];
     const gaps = await this.register.exceptions.select(
       "WHERE account = ? AND status = 'open' AND kind = 'balance' ORDER BY currency",
       [account],
     );
     return gaps.map(
       ({ id, atStake, currency }) =>
-        `The books are ${formatMoney(atStake, currency)} from Stripe's balance. Resolve or accept ${id}.`,
+        `The books are ${formatMoney(atStake, currency)} from ${providerName}'s balance. Resolve or accept ${id}.`,
     );
   }
 }
 
-function whyNotFinal(days: Days, coverage: Coverage): string {
+function whyNotFinal(days: Days, coverage: Coverage, providerName: string): string {
   const run = coverage.runsOf(days).at(-1);
-  const lack = `No complete run against Stripe covers ${nameOf(days)}.`;
+  const lack = `No complete run against ${providerName} covers ${nameOf(days)}.`;
   if (!run) return lack;
   return isComplete(run)
     ? `${lack} A run counts only if it began an hour or more after the day had ended.`

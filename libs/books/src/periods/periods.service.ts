@@ -150,8 +150,8 @@ export class PeriodsService {
   ): Promise<[OpeningSource, Map<string, number>]> {
     const last = (await this.closed.months(account)).findLast((closed) => closed.month < month);
     const previous = last && (await this.closed.get(account, last.month));
-    const atStripe = !previous && (await this.balances.startOf(account, `${month}-01`));
-    if (atStripe) return ['provider', atStripe];
+    const atProvider = !previous && (await this.balances.startOf(account, `${month}-01`));
+    if (atProvider) return ['provider', atProvider];
     const since = previous ? `${addMonths(previous.month, 1)}-01` : '';
     const openings = await this.dayTotals.net(account, since, `${month}-01`);
     for (const { currency, closing } of previous?.snapshot.balances ?? []) {

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { format } from 'mysql2';
 import { Clock, CodedError, DEFAULT_ACCOUNT } from '#core';
 import { Database, toStatements } from '#db';
+import { providerOf } from '#providers';
 import { BookBalances } from '../balance/book-balances.js';
 import { BooksLock, PATIENCE_MS } from '../sql/books-lock.js';
 import { BooksReview } from '../bookkeeping/books-review.js';
@@ -69,7 +70,7 @@ export class TimezoneChange {
       "SELECT id, account FROM exceptions WHERE status = 'open' AND kind = 'balance' LIMIT 1",
     );
     if (!gap) return;
-    const detail = `The books of the account ${gap.account} differ from Stripe's balance. Settle the exception ${gap.id} first.`;
+    const detail = `The books of the account ${gap.account} differ from ${providerOf(gap.account).name}'s balance. Settle the exception ${gap.id} first.`;
     throw new CodedError('action_not_allowed', detail);
   }
 

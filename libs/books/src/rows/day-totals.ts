@@ -3,11 +3,12 @@ import { format } from 'mysql2';
 import { Database } from '#db';
 import type { Book, Transfer } from '#ledger';
 import type { Days } from '../calendar/calendar.js';
-import { ACCOUNT_CATEGORIES, SHOPPER_CATEGORIES } from './categories.js';
+import { defaultBookOf, SHOPPER_CATEGORIES } from './categories.js';
 import type { RowResult, StatementRow } from './row.entity.js';
 
 /** The sums of one business day's rows of one kind. */
 export interface DayTotal {
+  account: string;
   day: string;
   currency: string;
   category: string;
@@ -23,11 +24,11 @@ export interface DayTotal {
 type DayTransfer = Omit<Transfer, 'account' | 'postedAt'> & { day: string };
 
 /** The book on the other side of Stripe's balance, for rows of this kind. */
-export function bookOf(rows: Pick<DayTotal, 'category' | 'result' | 'book'>): Book {
+export function bookOf(rows: Pick<DayTotal, 'account' | 'category' | 'result' | 'book'>): Book {
   const { category, result, book } = rows;
   if (book) return book;
   if (result === 'matched') return SHOPPER_CATEGORIES.get(category)?.book ?? 'suspense';
-  if (result === 'classified') return ACCOUNT_CATEGORIES.get(category) ?? 'other_activity';
+  if (result === 'classified') return defaultBookOf(rows) ?? 'other_activity';
   return result === 'external' ? 'external' : 'suspense';
 }
 
@@ -40,13 +41,13 @@ export class BookChanges {
 
   add(row: StatementRow, sign: 1 | -1): void {
     if (row.bookedOn === null) return;
-    const { currency, category, result, book, convertedCurrency } = row;
+    const { account, currency, category, result, book, convertedCurrency } = row;
     const day = this.openDay(row.bookedOn);
     const key = `${day} ${currency} ${category} ${result} ${book} ${convertedCurrency !== null}`;
     let total = this.totals.get(key);
     if (!total) {
       const zero = { rows: 0, gross: 0, fee: 0, exchangeDifference: 0 };
-      total = { day, currency, category, result, book, ...zero, converted: new Map() };
+      total = { account, day, currency, category, result, book, ...zero, converted: new Map() };
       this.totals.set(key, total);
     }
     total.rows += sign;
@@ -58,9 +59,10 @@ export class BookChanges {
     total.converted.set(convertedCurrency, before + sign * (row.convertedAmount ?? 0));
   }
 
-  statements(account: string): string[] {
+  statements(): string[] {
     const values = [...this.totals.values()].map((total) => {
-      const { day, currency, category, result, rows, gross, fee, exchangeDifference } = total;
+      const { account, day, currency, category, result, rows, gross, fee, exchangeDifference } =
+        total;
       const key = [account, day, currency, category, result, total.book ?? ''];
       return [...key, rows, gross, fee, exchangeDifference];
     });
@@ -109,8 +111,8 @@ export class DayTotals {
 
   of(account: string, { from, to }: Days): Promise<DayTotal[]> {
     return this.database.query(
-      `SELECT day, currency, category, result, NULLIF(book, '') book, row_count \`rows\`, gross, fee,
-              exchange_difference exchangeDifference
+      `SELECT account, day, currency, category, result, NULLIF(book, '') book, row_count \`rows\`,
+              gross, fee, exchange_difference exchangeDifference
        FROM statement_days WHERE account = ? AND day BETWEEN ? AND ?
          AND (row_count <> 0 OR gross <> 0 OR fee <> 0 OR exchange_difference <> 0)
        ORDER BY day, currency, category, result, book`,

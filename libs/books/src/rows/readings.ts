@@ -1,11 +1,6 @@
 import { SECOND_MS } from '#core';
-import type { BalanceEntry } from '#providers';
-import {
-  ACCOUNT_CATEGORIES,
-  adjustmentCategory,
-  BALANCE_CORRECTION,
-  SHOPPER_CATEGORIES,
-} from './categories.js';
+import { type BalanceEntry, providerOf } from '#providers';
+import { defaultBookOf, BALANCE_CORRECTION, SHOPPER_CATEGORIES } from './categories.js';
 import { MAX_DESCRIPTION_LENGTH, type Reading, type StatementRow } from './row.entity.js';
 
 /** The record that metadata names, unless the metadata is another deployment's. */
@@ -19,14 +14,13 @@ export function shortened(description: string | null): string | null {
 }
 
 export function toReading(entry: BalanceEntry, deployment: string, payoutId?: string): Reading {
-  const { createdAt, intentId, tags, ...facts } = entry;
+  const { createdAt, tags, ...facts } = entry;
   return {
     ...facts,
     origin: 'api',
     createdMs: createdAt.getTime(),
     resolutionMs: SECOND_MS,
     description: shortened(entry.description),
-    paymentRef: intentId,
     taggedId: taggedId(tags, deployment),
     payoutId: payoutId ?? null,
   };
@@ -48,7 +42,7 @@ export function newRow(reading: Reading, placement: Placement): StatementRow {
     id: reading.id,
     createdAt,
     bookedOn: reading.origin === 'api' ? placement.dayFor(createdAt) : null,
-    category: categoryOf(reading),
+    category: categoryOf(placement.account, reading),
     currency: reading.currency,
     gross: reading.gross,
     fee: reading.fee,
@@ -103,7 +97,7 @@ export function merged(known: StatementRow, reading: Reading, placement: Placeme
   const aheadMs = known.createdAt.getTime() - reading.createdMs;
   const { createdAt } =
     !read.fromApi && aheadMs >= 0 && aheadMs < reading.resolutionMs ? known : read;
-  const { category } = !read.fromApi && isVague(read.category) ? known : read;
+  const { category } = !read.fromApi && isVague(read) ? known : read;
   const { currency, gross, fee } = read;
   // A book was named for the row as it then stood.
   const book = sameMoney(known, reading) ? known.book : null;
@@ -116,16 +110,21 @@ export function placed(row: StatementRow, placement: Placement): StatementRow {
   // A change of time zone must not move an accepted gap out of the month that it corrects.
   const isHeldBack = row.category === BALANCE_CORRECTION && (row.bookedOn ?? '') < (day ?? '');
   const bookedOn = isFrozen(row, placement) || isHeldBack ? row.bookedOn : day;
-  return { ...row, bookedOn, category: categoryOf(row) };
+  return { ...row, bookedOn, category: categoryOf(row.account, row) };
 }
 
 export function isFrozen({ bookedOn }: StatementRow, placement: Placement): boolean {
   return bookedOn !== null && placement.isClosed(bookedOn);
 }
 
-function categoryOf(row: Pick<Reading, 'category' | 'sourceId' | 'gross'>): string {
+function categoryOf(
+  account: string,
+  row: Pick<Reading, 'category' | 'sourceId' | 'gross'>,
+): string {
   const { category, sourceId, gross } = row;
-  return category === 'other_adjustment' ? adjustmentCategory(sourceId, gross) : category;
+  return category === 'other_adjustment'
+    ? providerOf(account).books.adjustmentCategory(sourceId, gross)
+    : category;
 }
 
 export function isRevised(before: StatementRow, now: StatementRow): boolean {
@@ -142,7 +141,7 @@ export function sameMoney(
   );
 }
 
-function isVague(category: string): boolean {
-  const isKnown = SHOPPER_CATEGORIES.has(category) || ACCOUNT_CATEGORIES.has(category);
-  return !isKnown || category === 'other_adjustment';
+function isVague(row: StatementRow): boolean {
+  const isKnown = SHOPPER_CATEGORIES.has(row.category) || defaultBookOf(row) !== undefined;
+  return !isKnown || row.category === 'other_adjustment';
 }

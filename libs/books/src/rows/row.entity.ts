@@ -1,6 +1,8 @@
+import { escape } from 'mysql2';
 import { Entity } from 'typeorm';
 import { BooleanColumn, ExactColumn, IntegerColumn, TextColumn, TimeColumn } from '#db';
 import type { Book } from '#ledger';
+import { providerOf } from '#providers';
 
 export const ROW_RESULTS = [
   'matched',
@@ -36,7 +38,7 @@ export class StatementRow {
   @TextColumn({ nullable: true }) description!: string | null;
   @ExactColumn({ nullable: true }) sourceId!: string | null;
   @BooleanColumn() sourceFailed!: boolean;
-  /** The intent that it concerns, or else the charge. */
+  /** The provider's id of the payment that it concerns, or else of the charge. */
   @ExactColumn({ nullable: true }) paymentRef!: string | null;
   /** The payment or refund that this deployment's metadata names. */
   @ExactColumn({ nullable: true }) taggedId!: string | null;
@@ -66,9 +68,22 @@ export class StatementRow {
   @TimeColumn() addedAt!: Date;
 }
 
+export function isEntryId(account: string, id: string): boolean {
+  return id.startsWith(providerOf(account).books.entryIdPrefix);
+}
+
+/** `isEntryId` as a condition on a column. */
+export function isEntryIdSql(account: string, column: string): string {
+  return `INSTR(${column}, ${escape(providerOf(account).books.entryIdPrefix)}) = 1`;
+}
+
 /** A line of a payments export or a payout's page: it repeats a balance transaction without its id. */
-export function isExported({ id, fromApi }: Pick<StatementRow, 'id' | 'fromApi'>): boolean {
-  return !fromApi && !id.startsWith('txn_');
+export function isExported({
+  account,
+  id,
+  fromApi,
+}: Pick<StatementRow, 'account' | 'id' | 'fromApi'>): boolean {
+  return !fromApi && !isEntryId(account, id);
 }
 
 /** Begins the ids that we give to the lines of a payout's page. */

@@ -1,13 +1,13 @@
 import { type Finding, ofRow } from '../matching/finding.js';
+import { type Categorised, defaultBookOf, SHOPPER_CATEGORIES } from '../rows/categories.js';
 import type { CategoryRule } from './rule.entity.js';
-import { ACCOUNT_CATEGORIES, SHOPPER_CATEGORIES } from '../rows/categories.js';
 import type { Judgement } from '../matching/matching.js';
 import type { StatementRow } from '../rows/row.entity.js';
 
 /** Whether rows of the category are explained only by a person's word, or a rule. */
-export function needsAcceptance(category: string): boolean {
-  const book = ACCOUNT_CATEGORIES.get(category) ?? 'other_activity';
-  return book === 'other_activity' && !SHOPPER_CATEGORIES.has(category);
+export function needsAcceptance(row: Categorised): boolean {
+  const book = defaultBookOf(row) ?? 'other_activity';
+  return book === 'other_activity' && !SHOPPER_CATEGORIES.has(row.category);
 }
 
 /** Decides on a row that no record of ours can answer for, once matching has classified it. */
@@ -17,7 +17,7 @@ export function judgeAccountRow(judgement: Judgement, rules: CategoryRule[]): Ju
   const row = judgement.row.ruleId ? { ...judgement.row, book: null, ruleId: null } : judgement.row;
   if (finding && finding.cause !== 'unknown_category') return { row, finding };
   if (row.category === 'payout_reversal') return { row, finding: returnedPayout(row) };
-  if (!needsAcceptance(row.category)) return { row, finding };
+  if (!needsAcceptance(row)) return { row, finding };
   const rule = rules.find((one) => accepts(one, row));
   if (rule) return { row: { ...row, result: 'classified', book: rule.book, ruleId: rule.id } };
   return {

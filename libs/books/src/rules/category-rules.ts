@@ -55,7 +55,7 @@ export class CategoryRules {
   }
 
   async create(terms: RuleTerms): Promise<RuleView> {
-    if (!needsAcceptance(terms.category)) {
+    if (!needsAcceptance(terms)) {
       const detail = `${terms.category} rows are matched or classified by payonce, so no rule can accept them`;
       throw new CodedError('invalid_request', detail);
     }

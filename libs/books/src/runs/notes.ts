@@ -25,13 +25,16 @@ export function tallyNotes({ counts, unlistedPayouts }: Tally): string[] {
 }
 
 /** What a file alone cannot prove. */
-export function fileNotes({ layout, namesSources, hasTags, unpaidRows }: FileFacts): string[] {
+export function fileNotes(
+  { layout, namesSources, hasTags, unpaidRows }: FileFacts,
+  providerName: string,
+): string[] {
   const when = (applies: boolean, note: string): string[] => (applies ? [note] : []);
   return [
-    "A file cannot prove that it is whole, unedited or this Stripe account's. A run against Stripe can, and a month needs one before it closes.",
+    `A file cannot prove that it is whole, unedited or this ${providerName} account's. A run against ${providerName} can, and a month needs one before it closes.`,
     ...when(
       layout === 'payout_reconciliation' || layout === 'payout_page',
-      'It lists only what has been paid out, so it cannot show that a payment of ours is missing at Stripe.',
+      `It lists only what has been paid out, so it cannot show that a payment of ours is missing at ${providerName}.`,
     ),
     ...when(
       layout === 'payout_page',
@@ -43,7 +46,7 @@ export function fileNotes({ layout, namesSources, hasTags, unpaidRows }: FileFac
     ),
     ...when(
       !namesSources,
-      'It has no charge, source or intent ids, so a row is matched only if Stripe or another file has said what that balance transaction is.',
+      `It has no charge, source or intent ids, so a row is matched only if ${providerName} or another file has said what that balance transaction is.`,
     ),
     ...when(
       !hasTags,
@@ -53,6 +56,6 @@ export function fileNotes({ layout, namesSources, hasTags, unpaidRows }: FileFac
   ];
 }
 
-export function unidentified(rows: number): string {
-  return `Rows that may be ours, but which the file does not identify: ${rows}. Download it with the source_id column, or run the same days against Stripe.`;
+export function unidentified(rows: number, providerName: string): string {
+  return `Rows that may be ours, but which the file does not identify: ${rows}. Download it with the source_id column, or run the same days against ${providerName}.`;
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { after, backoffMs, Clock, CodedError, HOUR_MS, Log, messageOf, MINUTE_MS } from '#core';
 import { AccountStart } from '#payments';
-import type { EntryFilter } from '#providers';
+import { type EntryFilter, providerOf } from '#providers';
 import { BalanceProver, type Proof } from '../balance/balance-prover.js';
 import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
 import { StoppingError } from '../sql/books-lock.js';
@@ -9,7 +9,7 @@ import { BooksReview } from '../bookkeeping/books-review.js';
 import { SHOPPER_CATEGORIES } from '../rows/categories.js';
 import { MissingRows, type Span } from '../checks/missing-rows.js';
 import { PartialCaptures } from '../checks/partial-captures.js';
-import { StripeBooks } from '../bookkeeping/provider-books.js';
+import { ProviderBooks } from '../bookkeeping/provider-books.js';
 import { UnlistedRows } from '../checks/unlisted-rows.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import type { Occasion } from '../exceptions/exception.register.js';
@@ -28,15 +28,13 @@ import { runDueAt } from '../store/timetable.js';
 const MAX_ATTEMPTS = 14;
 const RETRY_BACKOFF = { firstMs: MINUTE_MS, factor: 3, capMs: 6 * HOUR_MS };
 
-const FOREIGN_FILE =
-  "None of its rows is ours, though we took payments on its days, so it may be another Stripe account's file.";
-
 /** The run cannot see everything, and trying it again would not help. */
 class OutOfSight extends Error {}
 
 /** One attempt at a run. */
 interface Attempt {
   run: Run;
+  providerName: string;
   occasion: Occasion;
   tally: Tally;
   notes: string[];
@@ -50,7 +48,7 @@ export class RunPerformer {
   constructor(
     private readonly calendar: BusinessCalendar,
     private readonly store: RunStore,
-    private readonly stripe: StripeBooks,
+    private readonly provider: ProviderBooks,
     private readonly bookkeeper: Bookkeeper,
     private readonly booksReview: BooksReview,
     private readonly accountStart: AccountStart,
@@ -69,6 +67,7 @@ export class RunPerformer {
   async perform(run: Run): Promise<void> {
     const attempt: Attempt = {
       run,
+      providerName: providerOf(run.account).name,
       occasion: { runId: run.id },
       tally: new Tally((time) => this.calendar.dayOf(time)),
       notes: [],
@@ -87,7 +86,7 @@ export class RunPerformer {
   }
 
   private async ofDays(attempt: Attempt): Promise<void> {
-    const { run, occasion, tally, notes } = attempt;
+    const { run, providerName, occasion, tally, notes } = attempt;
     const span = spanOf(run);
     const isFresh = await this.fetch(run, span);
     const [removed, unlisted] = await this.bookkeeper.write(
@@ -105,16 +104,16 @@ export class RunPerformer {
     notes.push(
       ...counted(
         removed,
-        'Rows of files that Stripe does not list, and that were taken out of the books',
+        `Rows of files that ${providerName} does not list, and that were taken out of the books`,
       ),
     );
-    const finalAt = finalUntil({ untilAt: span.until, startedAt: run.startedAt });
+    const finalAt = finalUntil({ ...run, untilAt: span.until, startedAt: run.startedAt });
     if (finalAt < span.until)
       notes.push(
-        'Stripe had not booked all of the last day when this run began, so more may follow.',
+        `${providerName} had not booked all of the last day when this run began, so more may follow.`,
       );
     const until = span.until <= run.startedAt ? span.until : after(run.startedAt, 1);
-    attempt.straddling = await this.missing.atStripe({ ...span, until }, occasion);
+    attempt.straddling = await this.missing.atProvider({ ...span, until }, occasion);
     await this.captures.catchUp(run.account, occasion, tally);
     await this.missing.afterWaiting(run.account, occasion);
     await this.payouts.refresh(run.account, occasion, tally.payoutIds);
@@ -125,11 +124,12 @@ export class RunPerformer {
 
   /** `nextDay` follows the last day that the run made final. */
   private async proveBalance(attempt: Attempt, nextDay: string, justRead?: Span): Promise<void> {
-    const { run, occasion, notes } = attempt;
+    const { run, providerName, occasion, notes } = attempt;
     if (nextDay <= this.calendar.dayOf(spanOf(run).from)) return;
     const isScheduled = run.scheduledDay !== null;
     // While missed days are caught up, the last run's proof holds for them all.
-    const isCatchingUp = isScheduled && runDueAt(this.calendar, nextDay) <= this.clock.now();
+    const isCatchingUp =
+      isScheduled && runDueAt(this.calendar, run.account, nextDay) <= this.clock.now();
     if (isCatchingUp && run.attempts <= 1) return;
     attempt.proof = await this.prover.prove(run.account, occasion, {
       day: nextDay,
@@ -138,17 +138,17 @@ export class RunPerformer {
     });
     if (!attempt.proof)
       notes.push(
-        "These days were not set against Stripe's balance. A run that reaches to yesterday does that.",
+        `These days were not set against ${providerName}'s balance. A run that reaches to yesterday does that.`,
       );
   }
 
   private async ofPayout(
-    { run, occasion, tally, notes }: Attempt,
+    { run, providerName, occasion, tally, notes }: Attempt,
     payoutId: string,
   ): Promise<void> {
     const { account } = run;
-    const payout = await this.stripe.payout(account, payoutId);
-    if (!payout) throw new OutOfSight(`Stripe has no payout ${payoutId} in this account`);
+    const payout = await this.provider.payout(account, payoutId);
+    if (!payout) throw new OutOfSight(`${providerName} has no payout ${payoutId} in this account`);
     if (payout.contents === 'listed') await this.fetch(run, { payoutId });
     await this.bookkeeper.write(account, occasion, (books) =>
       this.matcher.match(run, books, tally),
@@ -156,7 +156,7 @@ export class RunPerformer {
     await this.bookkeeper.bookAside(
       account,
       occasion,
-      await this.stripe.ofSource(account, payoutId),
+      await this.provider.ofSource(account, payoutId),
     );
     await this.captures.catchUp(account, occasion, tally);
     await this.payouts.save(account, occasion, payout, tally.totals.byCategory());
@@ -164,26 +164,26 @@ export class RunPerformer {
       notes.push(`This payout failed, and its money went back to the balance. ${payout.failure}`);
     if (payout.contents === 'manual') {
       throw new OutOfSight(
-        'This is a manual payout, which cannot be itemised: Stripe does not say which rows it pays',
+        `This is a manual payout, which cannot be itemised: ${providerName} does not say which rows it pays`,
       );
     }
     if (payout.contents === 'not_yet')
-      throw new OutOfSight("Stripe has not listed this payout's rows yet");
+      throw new OutOfSight(`${providerName} has not listed this payout's rows yet`);
   }
 
-  private async ofFile({ run, occasion, tally, notes }: Attempt): Promise<void> {
+  private async ofFile({ run, providerName, occasion, tally, notes }: Attempt): Promise<void> {
     const { account, file } = run;
     if (!file) {
       await this.store.dropReadings(run);
       throw new OutOfSight('The import stopped before the file had been read. Import it again.');
     }
-    notes.push(...fileNotes(file));
+    notes.push(...fileNotes(file, providerName));
     if (!file.span) throw new OutOfSight('The file has a header and no rows, so it shows nothing');
     if (!(await this.accountStart.of(account)))
       notes.push(`We have no payment on the account ${account}, so there is nothing to match.`);
     const span = spanOf(run);
     if (!file.namesSources && (await this.identify(span, occasion))) {
-      notes.push('Stripe was asked what its rows are.');
+      notes.push(`${providerName} was asked what its rows are.`);
     }
     await this.bookkeeper.write(account, occasion, (books) =>
       this.matcher.match(run, books, tally),
@@ -192,12 +192,14 @@ export class RunPerformer {
     await this.review.all(account, occasion);
     // Any record that seems to be missing may be among the rows that have no name.
     if (tally.results.unidentified > 0)
-      throw new OutOfSight(unidentified(tally.results.unidentified));
+      throw new OutOfSight(unidentified(tally.results.unidentified, providerName));
     if (await this.seemsForeign(run, tally)) {
       await this.bookkeeper.write(account, occasion, (books) =>
         this.unlisted.removeRead(books, tally),
       );
-      throw new OutOfSight(FOREIGN_FILE);
+      throw new OutOfSight(
+        `None of its rows is ours, though we took payments on its days, so it may be another ${providerName} account's file.`,
+      );
     }
     if (file.layout === 'payout_reconciliation' || file.layout === 'payout_page') return;
 
@@ -227,15 +229,18 @@ export class RunPerformer {
     };
     if (!(await this.missing.hasCharges(span))) return false;
     const [first] = await this.store.readingsAfter(run.id, 0);
-    return !first || !this.stripe.hasKey(account) || !(await this.stripe.has(account, first));
+    return !first || !this.provider.hasKey(account) || !(await this.provider.has(account, first));
   }
 
   /** For a file with no ids: lists the same times at Stripe, as far as they can hold anything of ours. */
   private async identify({ account, from, until }: Span, occasion: Occasion): Promise<boolean> {
     const ourStart = await this.accountStart.of(account);
-    if (!this.stripe.hasKey(account) || !ourStart || until <= ourStart) return false;
+    if (!this.provider.hasKey(account) || !ourStart || until <= ourStart) return false;
     const earliest = new Date(Math.max(from.getTime(), ourStart.getTime() - HOUR_MS));
-    for await (const readings of this.stripe.pages(account, { from: earliest, until })) {
+    for await (const { items: readings } of this.provider.pages(account, {
+      from: earliest,
+      until,
+    })) {
       await this.bookkeeper.bookAside(account, occasion, readings);
     }
     return true;
@@ -250,12 +255,9 @@ export class RunPerformer {
       last = START;
     }
     const isFresh = last.number === 0;
-    while (last.number === 0 || last.nextCursor !== null) {
-      const { items, next } = await this.stripe.page(
-        run.account,
-        filter,
-        last.nextCursor ?? undefined,
-      );
+    if (!isFresh && last.nextCursor === null) return false;
+    const pages = this.provider.pages(run.account, filter, last.nextCursor ?? undefined);
+    for await (const { items, next } of pages) {
       last = await this.store.append(run, last, items, next);
       await this.store.update(run, { rowsRead: last.rowsThrough });
     }

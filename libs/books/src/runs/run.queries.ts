@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { CodedError, existing, type Page, SECOND_MS, toPage } from '#core';
+import { CodedError, existing, type Page, toPage } from '#core';
 import { cursorRow, Database, pageClauses } from '#db';
 import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
 import { movedNothing } from '../matching/matching.js';
@@ -8,7 +8,7 @@ import { BusinessCalendar } from '../calendar/business-calendar.js';
 import type { AccountPage } from '../sql/account-page.js';
 import type { VerdictStatus } from '../verdicts/verdict.js';
 import { subjectOfRun, Verdicts } from '../verdicts/verdicts.js';
-import { BOOKING_LAG_MS } from '../store/coverage.js';
+import { type Cover, finalUntil } from '../store/coverage.js';
 import { type RunRowView, runRowView } from './run-row.view.js';
 import type { RunSource } from '../store/run.entity.js';
 import { RunStore } from '../store/run.store.js';
@@ -70,13 +70,14 @@ export class RunQueries {
   }
 
   /** For each account that has had a final run against Stripe, the end of the latest one. */
-  completeUntil(): Promise<{ account: string; until: Date }[]> {
-    return this.database.query(
-      `SELECT account, MAX(until_at) \`until\` FROM statement_runs
-       WHERE source = 'api' AND status NOT IN ('running', 'incomplete')
-         AND started_at >= until_at + INTERVAL ? SECOND GROUP BY account`,
-      [BOOKING_LAG_MS / SECOND_MS],
+  async completeUntil(): Promise<{ account: string; until: Date }[]> {
+    const runs = await this.database.query<Pick<Cover, 'account' | 'untilAt' | 'startedAt'>>(
+      `SELECT account, until_at untilAt, started_at startedAt FROM statement_runs
+       WHERE source = 'api' AND status NOT IN ('running', 'incomplete') ORDER BY until_at`,
     );
+    const final = runs.filter((run) => finalUntil(run) >= run.untilAt);
+    const latest = new Map(final.map(({ account, untilAt }) => [account, untilAt]));
+    return [...latest].map(([account, until]) => ({ account, until }));
   }
 
   /** In the order in which the run read them, without the failed attempts of a payments export. */
@@ -94,7 +95,7 @@ export class RunQueries {
       if (more.length === 0) break;
       for (const reading of more) {
         place++;
-        const isCounted = !movedNothing({ ...reading, fromApi: reading.origin === 'api' });
+        const isCounted = !movedNothing({ ...reading, account, fromApi: reading.origin === 'api' });
         if (isCounted && listed.length <= limit) listed.push([place, reading]);
       }
     }

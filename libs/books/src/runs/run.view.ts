@@ -1,7 +1,7 @@
 import { after } from '#core';
+import { type Layout } from '#providers';
 import { byCurrency, type CategoryTotal, type Total } from '../rows/totals.js';
 import { Calendar } from '../calendar/calendar.js';
-import type { Layout } from '../files/layouts.js';
 import type { Verdict } from '../verdicts/verdict.js';
 import type { OpenDay } from '../verdicts/verdicts.js';
 import type {

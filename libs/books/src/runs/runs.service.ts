@@ -1,13 +1,13 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { after, Clock, CodedError, existing, newId } from '#core';
 import { Database, Deployment } from '#db';
+import { providerOf } from '#providers';
 import { BooksLock } from '../sql/books-lock.js';
-import { StripeBooks } from '../bookkeeping/provider-books.js';
+import { ProviderBooks } from '../bookkeeping/provider-books.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { Calendar, type Days } from '../calendar/calendar.js';
 import type { FileOptions } from '../files/row-reader.js';
 import { readStatement } from '../files/statement-file.js';
-import { BOOKING_LAG_MS } from '../store/coverage.js';
 import type { Run } from '../store/run.entity.js';
 import { RunPerformer } from './run.performer.js';
 import { RunStore, START } from '../store/run.store.js';
@@ -46,7 +46,7 @@ export class RunsService implements OnModuleDestroy {
   constructor(
     private readonly store: RunStore,
     private readonly performer: RunPerformer,
-    private readonly stripe: StripeBooks,
+    private readonly provider: ProviderBooks,
     private readonly lock: BooksLock,
     private readonly database: Database,
     private readonly deployment: Deployment,
@@ -57,10 +57,11 @@ export class RunsService implements OnModuleDestroy {
   /** Asking again for days whose run broke off resumes that run. */
   async ofDays(order: DaysOrder): Promise<Started> {
     const run = this.daysRun(order);
+    const { bookingLagMs } = providerOf(run.account).books;
     const [broken] = await this.store.table.select(
       `WHERE account = ? AND source = 'api' AND until_at = ? AND from_at = ?
        AND status = 'incomplete' AND started_at >= ? ORDER BY started_at DESC LIMIT 1`,
-      [run.account, run.untilAt, run.fromAt, run.untilAt && after(run.untilAt, BOOKING_LAG_MS)],
+      [run.account, run.untilAt, run.fromAt, run.untilAt && after(run.untilAt, bookingLagMs)],
     );
     return (broken && (await this.takeUp(broken.id))) ?? this.begin(run);
   }
@@ -72,7 +73,7 @@ export class RunsService implements OnModuleDestroy {
   }
 
   async ofPayout(order: RunOrder & { payoutId: string }): Promise<Started> {
-    this.stripe.requireKey(order.account);
+    this.provider.requireKey(order.account);
     return this.begin({ ...this.newRun(order, 'payout'), payoutId: order.payoutId });
   }
 
@@ -129,7 +130,11 @@ export class RunsService implements OnModuleDestroy {
 
   private async readFile(run: Run, order: FileOrder): Promise<void> {
     let last = Promise.resolve(START);
-    const options = { ...order, deployment: await this.deployment.id() };
+    const options = {
+      ...order,
+      provider: providerOf(run.account),
+      deployment: await this.deployment.id(),
+    };
     const facts = await readStatement(order.bytes, options, async (readings) => {
       this.lock.throwIfStopping();
       order.signal?.throwIfAborted();
@@ -159,7 +164,7 @@ export class RunsService implements OnModuleDestroy {
       const detail = `${order.to} has not begun in ${run.timezone}. The last day that can be run is ${today}.`;
       throw new CodedError('invalid_request', detail);
     }
-    this.stripe.requireKey(order.account);
+    this.provider.requireKey(order.account);
     return { ...run, fromAt, untilAt };
   }
 

@@ -54,7 +54,7 @@ export class Schedule {
     const ourStart = await this.accountStart.of(account);
     if (!ourStart) return { dueAt: nextLook(), bookmark: lastDay };
 
-    const dueAt = (day: string): Date => runDueAt(this.calendar, day);
+    const dueAt = (day: string): Date => runDueAt(this.calendar, account, day);
     let day = lastDay ? addDays(lastDay, 1) : this.calendar.dayOf(ourStart);
     for (; dueAt(day) <= this.clock.now(); day = addDays(day, 1)) {
       if (this.lock.isStopping) return { dueAt: this.clock.now(), bookmark: lastDay };

@@ -1,15 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { after, HOUR_MS } from '#core';
+import { after } from '#core';
 import { Database, type Table } from '#db';
+import { providerOf } from '#providers';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { addDays, type Calendar, type Days } from '../calendar/calendar.js';
 import { isComplete, Run } from './run.entity.js';
 
-/** Stripe can take this long to book a charge, under the time at which it was made. */
-export const BOOKING_LAG_MS = HOUR_MS;
-
 const COVER = [
   'id',
+  'account',
   'status',
   'fromAt',
   'untilAt',
@@ -31,8 +30,12 @@ export interface Stretch {
 }
 
 /** The moment up to which a run saw all that Stripe will ever book. */
-export function finalUntil({ untilAt, startedAt }: Pick<Cover, 'untilAt' | 'startedAt'>): Date {
-  const booked = after(startedAt, -BOOKING_LAG_MS);
+export function finalUntil({
+  account,
+  untilAt,
+  startedAt,
+}: Pick<Cover, 'account' | 'untilAt' | 'startedAt'>): Date {
+  const booked = after(startedAt, -providerOf(account).books.bookingLagMs);
   return booked < untilAt ? booked : untilAt;
 }
 

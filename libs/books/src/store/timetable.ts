@@ -1,17 +1,20 @@
 import { after, HOUR_MS } from '#core';
+import { providerOf } from '#providers';
 import type { Calendar } from '../calendar/calendar.js';
-import { BOOKING_LAG_MS } from './coverage.js';
 
-/** A day is run this long after it ends: Stripe's lag, and as long again. */
-const SETTLING_MS = 2 * BOOKING_LAG_MS;
 /** How long a daily run may take to start and finish before it is late. */
-const PATIENCE_MS = HOUR_MS;
+const RUN_ALLOWANCE_MS = HOUR_MS;
 
-export function runDueAt(calendar: Calendar, day: string): Date {
-  return after(calendar.endOf(day), SETTLING_MS);
+export function runDueAt(calendar: Calendar, account: string, day: string): Date {
+  return after(calendar.endOf(day), runDelayMs(account));
 }
 
 /** Every day before this one should have been run by now. */
-export function firstDayNotLate(calendar: Calendar, now: Date): string {
-  return calendar.dayOf(after(now, -SETTLING_MS - PATIENCE_MS));
+export function firstDayNotLate(calendar: Calendar, account: string, now: Date): string {
+  return calendar.dayOf(after(now, -runDelayMs(account) - RUN_ALLOWANCE_MS));
+}
+
+/** A day is run this long after it ends: the provider's booking lag, doubled for safety. */
+function runDelayMs(account: string): number {
+  return 2 * providerOf(account).books.bookingLagMs;
 }

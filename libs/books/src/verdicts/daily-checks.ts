@@ -57,7 +57,7 @@ export class DailyChecks {
       const rows = totals.reduce((sum, total) => sum + (total.day === day ? total.rows : 0), 0);
       checks.push({
         day,
-        status: this.statusOf(day, verdict, run !== undefined, isOurs),
+        status: this.statusOf(account, day, verdict, run !== undefined, isOurs),
         verdict,
         run_id: run?.id ?? null,
         checked_at: run?.finishedAt?.toISOString() ?? null,
@@ -84,12 +84,13 @@ export class DailyChecks {
   }
 
   private statusOf(
+    account: string,
     day: string,
     { status, so_far }: Verdict,
     hasRun: boolean,
     isOurs: boolean,
   ): DailyCheck['status'] {
-    const isLate = isOurs && day < firstDayNotLate(this.calendar, this.clock.now());
+    const isLate = isOurs && day < firstDayNotLate(this.calendar, account, this.clock.now());
     if (isLate && (!hasRun || so_far || status === 'running')) return 'late';
     if (!hasRun) return isOurs ? 'due' : 'before_start';
     return so_far && status === 'clean' ? 'so_far' : status;

@@ -119,7 +119,7 @@ export class Verdicts {
     const coverage = await this.coverages.of(account);
     const [gap] = coverage.gapsIn(days);
     if (!gap) return coverage.isProved(days) ? 'whole' : 'incomplete';
-    const isOnTime = gap.from >= firstDayNotLate(this.calendar, this.clock.now());
+    const isOnTime = gap.from >= firstDayNotLate(this.calendar, account, this.clock.now());
     return isOnTime && coverage.isFinal(addDays(gap.from, -1)) ? 'so_far' : 'incomplete';
   }
 }
@@ -130,8 +130,9 @@ export function subjectOfRun({ id, account, fromAt, untilAt, payoutId }: Run): S
 }
 
 function sightOf(run: Run): Sight {
-  const { status, source, untilAt, startedAt } = run;
+  const { account, status, source, untilAt, startedAt } = run;
   if (!isComplete(run)) return status === 'running' ? 'running' : 'incomplete';
-  const isEarly = source === 'api' && untilAt && finalUntil({ untilAt, startedAt }) < untilAt;
+  const isEarly =
+    source === 'api' && untilAt && finalUntil({ account, untilAt, startedAt }) < untilAt;
   return isEarly ? 'so_far' : 'whole';
 }

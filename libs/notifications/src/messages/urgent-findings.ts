@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { after, Clock, MINUTE_MS } from '#core';
 import { formatMoney } from '#providers';
 import { Database } from '#db';
-import { type Cause, CAUSES, ExceptionQueries } from '#books';
+import { type Cause, ExceptionQueries, kindOf } from '#books';
 import { type Message, words } from './message.js';
 
 /** Money has moved that should not have, or has not where we say that it has. The rest can wait. */
@@ -20,7 +20,7 @@ const URGENT_CAUSES: Cause[] = [
   'other_activity',
   'unknown_category',
 ];
-const URGENT_KINDS = [...new Set(URGENT_CAUSES.map((cause) => CAUSES[cause][0]))];
+const URGENT_KINDS = [...new Set(URGENT_CAUSES.map(kindOf))];
 
 /** More than this many are summed up. */
 const MAX_LISTED = 5;

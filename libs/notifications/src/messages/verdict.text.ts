@@ -1,4 +1,4 @@
-import { formatMoney } from '#providers';
+import { formatMoney, providerOf } from '#providers';
 import type { BalanceProof, DailyCheck, OpenDay } from '#books';
 import { type Message, words } from './message.js';
 
@@ -32,17 +32,19 @@ export function verdictLines(morning: Morning): Message['lines'] {
     kinds.length > 0 ? `Open: ${kinds.join(', ')}.` : '',
     elsewhereOf(openElsewhere),
     earlierOf(earlier),
-    ...(balance === undefined ? [] : balanceOf(balance)),
+    ...(balance === undefined ? [] : balanceOf(balance, providerOf(account).name)),
   ];
   return [...lines.filter(Boolean), { page: runId ? `/reports/${runId}` : '/reports' }];
 }
 
-function balanceOf(balance: BalanceProof | null): string[] {
+function balanceOf(balance: BalanceProof | null, providerName: string): string[] {
   if (!balance) return ["This day's run did not prove the balance."];
   return balance.currencies.map(({ currency, opening, rows, provider, gap }) => {
-    const atStripe =
-      gap === 0 ? "the same as Stripe's" : `but Stripe has ${formatMoney(provider, currency)}`;
-    return `Balance at the end of ${balance.to}: ${formatMoney(opening + rows, currency)}, ${atStripe}.`;
+    const atProvider =
+      gap === 0
+        ? `the same as ${providerName}'s`
+        : `but ${providerName} has ${formatMoney(provider, currency)}`;
+    return `Balance at the end of ${balance.to}: ${formatMoney(opening + rows, currency)}, ${atProvider}.`;
   });
 }
 

@@ -31,7 +31,6 @@ import { UnsentRefunds } from './unsent-refunds.js';
 
 // For clocks that disagree, and for a backup that took a while to make.
 const MARGIN_MS = HOUR_MS;
-const TRIES_PER_PAGE = 3;
 // A recovery that fails begins anew, and among hundreds of calls one is sure to.
 const TRIES_PER_OBJECT = 5;
 const OBJECT_BACKOFF = { firstMs: 50, factor: 2, capMs: SECOND_MS };
@@ -152,9 +151,8 @@ export class Recovery {
     const ranksSeen = new Set([0]);
     for (const pass of [0, 1, 2]) {
       if (!ranksSeen.has(pass)) continue;
-      for await (const page of eachPage(
-        (cursor) => provider.listPayments(since, cursor),
-        TRIES_PER_PAGE,
+      for await (const { items: page } of eachPage((cursor) =>
+        provider.listPayments(since, cursor),
       )) {
         const ours = page.filter(isOurs);
         if (pass === 0) result.intents_checked += ours.length;
@@ -175,9 +173,8 @@ export class Recovery {
     const { account, since, provider, deployment, result } = scan;
     const isKnown = async (id: string): Promise<boolean> =>
       !!(await this.store.refundByProviderId(id));
-    for await (const page of eachPage(
-      (cursor) => provider.listRefunds({ since }, cursor),
-      TRIES_PER_PAGE,
+    for await (const { items: page } of eachPage((cursor) =>
+      provider.listRefunds({ since }, cursor),
     )) {
       const known = await Promise.all(page.map(({ id }) => isKnown(id)));
       const missing = page.filter((_, index) => !known[index]);
@@ -198,14 +195,14 @@ export class Recovery {
   /** Older payments may have been captured, cancelled or disputed since, and older refunds have failed. */
   private async followEvents(scan: Scan): Promise<void> {
     const { provider, since } = scan;
-    const pages = eachPage((cursor) => provider.listEvents(since, cursor), TRIES_PER_PAGE);
-    for await (const events of pages) await this.followAll(scan, events);
+    const pages = eachPage((cursor) => provider.listEvents(since, cursor));
+    for await (const { items: events } of pages) await this.followAll(scan, events);
   }
 
   private async recoverDisputes(scan: Scan): Promise<void> {
     const { provider, since } = scan;
-    const pages = eachPage((cursor) => provider.listDisputes(since, cursor), TRIES_PER_PAGE);
-    for await (const disputes of pages) {
+    const pages = eachPage((cursor) => provider.listDisputes(since, cursor));
+    for await (const { items: disputes } of pages) {
       const hints = disputes.flatMap(({ id: objectId, intentId }) =>
         intentId ? ({ subject: 'dispute', objectId, intentId, hintedStatus: null } as const) : [],
       );

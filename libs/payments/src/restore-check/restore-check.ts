@@ -21,7 +21,6 @@ import { CheckedUntil } from './restore-check.entity.js';
 const OVERLAP_MS = 30 * SECOND_MS;
 // For the first check, which starts from our clock and not from Stripe's.
 const CLOCK_MARGIN_MS = 5 * MINUTE_MS;
-const TRIES_PER_PAGE = 3;
 
 export const SUBJECTS = ['intents', 'refunds'] as const;
 export type Subject = (typeof SUBJECTS)[number];
@@ -77,7 +76,7 @@ export class RestoreCheck {
 
     const awaited: OurPayment[] = [];
     let isWhole = true;
-    for await (const page of eachPage(list, TRIES_PER_PAGE)) {
+    for await (const { items: page } of eachPage(list)) {
       const ours = page.filter(
         (one): one is Ours => one.tags?.deployment === deployment && !setAside.has(one.id),
       );

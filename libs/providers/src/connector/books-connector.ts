@@ -1,13 +1,11 @@
 import type { Outcome } from './outcome.js';
 import type { Listing, ProviderMetadata } from './objects.js';
 
-/** In place of a category that is missing. */
-export const NO_CATEGORY = 'uncategorized';
-
 /** One movement of the provider's balance, with what its source object says. */
 export interface BalanceEntry {
   id: string;
   createdAt: Date;
+  /** A `StandardCategory`, or one of the provider's own. */
   category: string;
   /** The settlement currency, which `gross` and `fee` are in. */
   currency: string;
@@ -16,7 +14,8 @@ export interface BalanceEntry {
   description: string | null;
   sourceId: string | null;
   sourceFailed: boolean;
-  intentId: string | null;
+  /** The provider's id of the payment that it concerns. */
+  paymentRef: string | null;
   /** Without a sign, in the currency that the shopper paid in. */
   shopperAmount: number | null;
   shopperCurrency: string | null;
@@ -31,6 +30,7 @@ export interface ProviderPayout {
   id: string;
   amount: number;
   currency: string;
+  /** `pending`, `in_transit`, `paid`, `failed` or `canceled`. */
   status: string;
   /** Whether its rows can be listed. Those of a manual payout never can. */
   contents: 'listed' | 'not_yet' | 'manual';
@@ -46,15 +46,18 @@ export interface ProviderPayout {
 export type EntryFilter =
   { from: Date; until?: Date } | { payoutId: string } | { sourceId: string };
 
-/** The books of one provider account. Each method is one HTTP attempt with a deadline, repeated only after a 429. */
+/**
+ * The books of one provider account. Each method is one HTTP attempt with a deadline, repeated only
+ * after a 429. A value of `undefined` means that the provider has no object with that id.
+ */
 export interface BooksConnector {
   listEntries(filter: EntryFilter, cursor?: string): Promise<Outcome<Listing<BalanceEntry>>>;
-  readEntry(id: string): Promise<Outcome<BalanceEntry>>;
+  readEntry(id: string): Promise<Outcome<BalanceEntry | undefined>>;
   /** All that the entries so far add up to, by currency, whether or not it is available yet. */
   readBalance(): Promise<Outcome<Map<string, number>>>;
   /** The ids of a charge's refunds, up to a page of them. */
-  listRefundIds(chargeId: string): Promise<Outcome<string[]>>;
-  readPayout(id: string): Promise<Outcome<ProviderPayout>>;
+  listRefundIds(chargeId: string): Promise<Outcome<string[] | undefined>>;
+  readPayout(id: string): Promise<Outcome<ProviderPayout | undefined>>;
   /** A charge can succeed some time before it reaches the balance. */
-  isAwaitingEntry(chargeId: string): Promise<Outcome<boolean>>;
+  isAwaitingEntry(chargeId: string): Promise<Outcome<boolean | undefined>>;
 }

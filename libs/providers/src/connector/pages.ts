@@ -1,22 +1,37 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { backoffMs } from '#core';
 import { type Outcome, valueOf } from './outcome.js';
 import type { Listing } from './objects.js';
 
 type List<Item> = (cursor?: string) => Promise<Outcome<Listing<Item>>>;
 
-/** Every page of a listing. Throws if one cannot be had, so a partial list never looks whole. */
-export async function* eachPage<Item>(list: List<Item>, triesPerPage = 1): AsyncGenerator<Item[]> {
-  let cursor: string | undefined;
+// A long listing must outlast a stray fault: most callers would start again from its first page.
+const MAX_TRIES = 3;
+const RETRY_BACKOFF = { firstMs: 100, factor: 4, capMs: 2_000 };
+
+/** Repeats a read that got no answer. Throws a `ProviderException` if it is refused or keeps failing. */
+export async function withRetries<Value>(read: () => Promise<Outcome<Value>>): Promise<Value> {
+  for (let tries = 1; ; tries++) {
+    const outcome = await read();
+    if (outcome.kind === 'ok' || outcome.kind === 'refused' || tries === MAX_TRIES)
+      return valueOf(outcome);
+    await sleep(backoffMs(tries, RETRY_BACKOFF));
+  }
+}
+
+/** Every page from `cursor` on. Throws if one cannot be had, so a partial list never looks whole. */
+export async function* eachPage<Item>(
+  list: List<Item>,
+  cursor?: string,
+): AsyncGenerator<Listing<Item>> {
   do {
-    let page = await list(cursor);
-    for (let tries = 1; page.kind !== 'ok' && tries < triesPerPage; tries++)
-      page = await list(cursor);
-    const { items, next } = valueOf(page);
-    yield items;
-    cursor = next ?? undefined;
+    const page = await withRetries(() => list(cursor));
+    yield page;
+    cursor = page.next ?? undefined;
   } while (cursor);
 }
 
-/** A whole listing as one outcome, for lists that are known to be short. */
+/** A short listing as one outcome, with no retries: for an operation, which schedules its own. */
 export async function allPages<Item>(list: List<Item>, cursor?: string): Promise<Outcome<Item[]>> {
   const page = await list(cursor);
   if (page.kind !== 'ok') return page;

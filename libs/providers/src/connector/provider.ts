@@ -1,5 +1,8 @@
+import type { BooksFormat } from './books-format.js';
+
 /** What holds for all of a provider's accounts. It is pure: nothing here makes a call. */
 export interface Provider {
   /** As messages name it. */
   name: string;
+  books: BooksFormat;
 }

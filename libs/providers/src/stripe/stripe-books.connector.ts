@@ -27,13 +27,13 @@ export class StripeBooksConnector implements BooksConnector {
     });
   }
 
-  readEntry(id: string): Promise<Outcome<BalanceEntry>> {
+  readEntry(id: string): Promise<Outcome<BalanceEntry | undefined>> {
     return this.call({
       name: 'read_balance_transaction',
       object: 'balance_transaction',
       send: (api) => api.balanceTransactions.retrieve(id, { expand: ['source'] }),
       convert: (row) => toEntry(row),
-    });
+    }).then(orMissing);
   }
 
   readBalance(): Promise<Outcome<Map<string, number>>> {
@@ -45,32 +45,37 @@ export class StripeBooksConnector implements BooksConnector {
     });
   }
 
-  listRefundIds(chargeId: string): Promise<Outcome<string[]>> {
+  listRefundIds(chargeId: string): Promise<Outcome<string[] | undefined>> {
     return this.call({
       name: 'list_refunds',
       object: 'list',
       send: (api) => api.refunds.list({ charge: chargeId, limit: PAGE_SIZE }),
       convert: ({ data }) => data.map(({ id }) => id),
-    });
+    }).then(orMissing);
   }
 
-  readPayout(id: string): Promise<Outcome<ProviderPayout>> {
+  readPayout(id: string): Promise<Outcome<ProviderPayout | undefined>> {
     return this.call({
       name: 'read_payout',
       object: 'payout',
       send: (api) => api.payouts.retrieve(id, { expand: ['failure_balance_transaction'] }),
       convert: toPayout,
-    });
+    }).then(orMissing);
   }
 
-  isAwaitingEntry(chargeId: string): Promise<Outcome<boolean>> {
+  isAwaitingEntry(chargeId: string): Promise<Outcome<boolean | undefined>> {
     return this.call({
       name: 'read_charge',
       object: 'charge',
       send: (api) => api.charges.retrieve(chargeId),
       convert: (charge) => charge.status === 'succeeded' && charge.balance_transaction === null,
-    });
+    }).then(orMissing);
   }
+}
+
+function orMissing<Value>(outcome: Outcome<Value>): Outcome<Value | undefined> {
+  const isMissing = outcome.kind === 'refused' && outcome.failure.code === 'resource_missing';
+  return isMissing ? { ...outcome, kind: 'ok', value: undefined } : outcome;
 }
 
 function toParameters(filter: EntryFilter): Stripe.BalanceTransactionListParams {

@@ -1,7 +1,7 @@
 import type Stripe from 'stripe';
 import { z } from 'zod';
 import type { DisputeEntry, ProviderDispute } from '../connector/provider-dispute.js';
-import { FEE_CATEGORIES } from './stripe-fees.js';
+import { CATEGORIES } from './stripe-categories.js';
 import { fromSeconds, idOf } from './stripe-objects.js';
 
 // Stripe's lists of statuses and reasons are open, so any word that fits its column is kept.
@@ -36,7 +36,7 @@ export function toDispute(dispute: Stripe.Dispute): ProviderDispute {
 function toEntries({ balance_transactions }: Stripe.Dispute): DisputeEntry[] {
   const entries = new Map<string, DisputeEntry>();
   for (const row of TRANSACTIONS.parse(balance_transactions)) {
-    if (!row || FEE_CATEGORIES.includes(row.reporting_category)) continue;
+    if (!row || CATEGORIES.get(row.reporting_category) === 'fee') continue;
     const { id, amount, currency, created } = row;
     entries.set(id, { id, amount, currency, createdAt: fromSeconds(created) });
   }

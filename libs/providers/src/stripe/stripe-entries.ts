@@ -1,6 +1,7 @@
 import type Stripe from 'stripe';
 import { z } from 'zod';
-import { type BalanceEntry, NO_CATEGORY } from '../connector/books-connector.js';
+import type { BalanceEntry } from '../connector/books-connector.js';
+import { NO_CATEGORY } from '../connector/books-format.js';
 import { TAG_PREFIX } from '../connector/objects.js';
 import { fromSeconds, idOf } from './stripe-objects.js';
 
@@ -59,7 +60,7 @@ export function toEntry(transaction: Stripe.BalanceTransaction, listedFrom?: Dat
     description: check('description', TEXT, transaction.description) ?? null,
     sourceId: check('source', OPTIONAL_ID, idOf(transaction.source)) ?? null,
     sourceFailed: source?.status === 'failed' || source?.status === 'canceled',
-    intentId: check('payment_intent', OPTIONAL_ID, idOf(source?.payment_intent)) ?? null,
+    paymentRef: check('payment_intent', OPTIONAL_ID, idOf(source?.payment_intent)) ?? null,
     shopperAmount: (shopperAmount && check("source's amount", AMOUNT, shopperAmount)) ?? null,
     shopperCurrency: (source && check("source's currency", CURRENCY, source.currency)) ?? null,
     exchangeRate: rate ? PLAIN_DECIMAL.format(rate) : null,

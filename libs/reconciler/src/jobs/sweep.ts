@@ -13,8 +13,6 @@ const IDLE_INTERVAL_MS = 12 * MINUTE_MS;
 const OVERLAP_MS = MINUTE_MS;
 const DEEP_OVERLAP_MS = 15 * MINUTE_MS;
 const DEEP_INTERVAL_MS = 10 * MINUTE_MS;
-// A sweep that fails starts again from its first page, so a long one must outlast a stray fault.
-const TRIES_PER_PAGE = 3;
 
 interface Bookmark {
   sweptAtMs: number;
@@ -52,9 +50,8 @@ export class Sweep {
     const since = new Date(isDeep ? last.deepAtMs - DEEP_OVERLAP_MS : last.sweptAtMs - OVERLAP_MS);
     let isBusy = false;
     let hasEvents = false;
-    for await (const events of eachPage(
-      (cursor) => provider.listEvents(since, cursor),
-      TRIES_PER_PAGE,
+    for await (const { items: events } of eachPage((cursor) =>
+      provider.listEvents(since, cursor),
     )) {
       await Promise.all(events.map((event) => this.inbox.accept(account, event, 'sweep')));
       hasEvents ||= events.length > 0;
