@@ -1,76 +1,56 @@
-export {
-  Clearing,
-  type ClearingAge,
-  type ClearingBalance,
-  type ClearingItem,
-  type ClearingView,
-  MAX_CLEARING_ITEMS,
-  MOVEMENT_KINDS,
-} from './insights/clearing.js';
+export { Clearing } from './insights/clearing.js';
 export { NAMEABLE_BOOKS } from './matching/named-books.js';
-export { ROW_RESULTS } from './rows/row.entity.js';
-export { type DayView, RowQueries } from './bookkeeping/row.queries.js';
-export type { RowView } from './rows/row.view.js';
-export type { CategoryTotal } from './rows/totals.js';
+export { RowQueries } from './bookkeeping/row.queries.js';
 export { BusinessCalendar, OtherZoneError } from './calendar/business-calendar.js';
 export { addDays, Calendar, daysOf, isDay } from './calendar/calendar.js';
 export { type Cause, kindOf, EXCEPTION_KINDS } from './matching/causes.js';
 export type { Decision } from './decisions/decisions.js';
 export { ExceptionActions } from './decisions/exception.actions.js';
-export { EXCEPTION_STATUSES, TRAIL_ACTIONS } from './exceptions/exception.entity.js';
-export { ExceptionLinks, type LinkPreview } from './decisions/exception.links.js';
+export { EXCEPTION_STATUSES } from './exceptions/exception.entity.js';
+export { ExceptionLinks } from './decisions/exception.links.js';
 export {
   EXCEPTION_SORTS,
   type ExceptionFilter,
   ExceptionQueries,
 } from './decisions/exception.queries.js';
-export {
-  EXCEPTION_ACTIONS,
-  type ExceptionDetail,
-  type ExceptionView,
-  type LinkView,
-  type Stake,
-  type TrailView,
-} from './exceptions/exception.view.js';
-export type { Side } from './matching/finding.js';
 export { DECIMAL_MARKS, type DecimalMark } from './files/amounts.js';
 export { MAX_FILE_BYTES, tooLarge } from './files/statement-file.js';
 export { DATE_ORDERS, type DateOrder } from './files/times.js';
-export { TIE_OUTS } from './store/payout.entity.js';
-export { PayoutQueries, type PayoutView } from './payouts/payout.queries.js';
+export { PayoutQueries } from './payouts/payout.queries.js';
 export { Exports } from './periods/exports.js';
-export { MAX_LISTED_EXCEPTIONS } from './periods/period-exceptions.js';
-export { OPENING_SOURCES } from './store/period.entity.js';
 export { PeriodVerifier, type Verification } from './periods/period.verifier.js';
-export { PeriodsService, type PeriodView } from './periods/periods.service.js';
-export type {
-  JournalEntry,
-  ListedException,
-  OpenExceptions,
-  RollForward,
-  TransitPayout,
-} from './store/snapshot.js';
+export { PeriodsService } from './periods/periods.service.js';
 export { TimezoneChange } from './periods/timezone-change.js';
-export { CategoryRules, type RuleView } from './rules/category-rules.js';
-export type { ReadFigures, RunRowView } from './runs/run-row.view.js';
-export {
-  type BalanceProof,
-  type CurrencyProof,
-  RUN_PHASES,
-  RUN_SOURCES,
-  type RunPhase,
-  type RunSource,
-} from './store/run.entity.js';
+export { CategoryRules } from './rules/category-rules.js';
+export { RUN_SOURCES, type RunSource } from './store/run.entity.js';
 export { RunQueries } from './runs/run.queries.js';
-export type { RunDetail, RunView } from './runs/run.view.js';
 export { RunsService, type Started } from './runs/runs.service.js';
 export { firstDayNotLate } from './store/timetable.js';
 export { BooksModule } from './books.module.js';
-export { CHECK_STATUSES, type DailyCheck, DailyChecks } from './verdicts/daily-checks.js';
-export { type Verdict, VERDICT_STATUSES, type VerdictStatus } from './verdicts/verdict.js';
-export { type OpenDay, Verdicts } from './verdicts/verdicts.js';
-export { type DailySales, HourlySales } from './insights/hourly-sales.js';
-export { AGE_BANDS, type OpenCount, type UnclearOperation } from './insights/open-operations.js';
-export * from './insights/overviews.js';
-export * from './insights/search.js';
-export * from './insights/traces.js';
+export { DailyChecks } from './verdicts/daily-checks.js';
+export { VERDICT_STATUSES, type VerdictStatus } from './verdicts/verdict.js';
+export { Verdicts } from './verdicts/verdicts.js';
+export { HourlySales } from './insights/hourly-sales.js';
+export { Overviews } from './insights/overviews.js';
+export { Search } from './insights/search.js';
+export { Traces } from './insights/traces.js';
+export {
+  ExceptionDetailDto,
+  ExceptionDto,
+  ExceptionStakeDto,
+  LinkPreviewDto,
+} from './exceptions/exception.dto.js';
+export { ClearingDto } from './insights/clearing.dto.js';
+export { OverviewDto } from './insights/overview.dto.js';
+export { SearchHitDto } from './insights/search.dto.js';
+export { TraceDto } from './insights/trace.dto.js';
+export { PayoutDto } from './payouts/payout.dto.js';
+export { PeriodDto } from './periods/period.dto.js';
+export { DayTotalDto } from './rows/day-total.dto.js';
+export { RowDto } from './rows/row.dto.js';
+export { RuleDto } from './rules/rule.dto.js';
+export { RunRowDto } from './runs/run-row.dto.js';
+export { RunDetailDto, RunDto } from './runs/run.dto.js';
+export { BalanceProof } from './store/run-findings.js';
+export { DailyCheckDto } from './verdicts/daily-check.dto.js';
+export { OpenDayDto } from './verdicts/open-day.dto.js';

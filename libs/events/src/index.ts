@@ -1,8 +1,4 @@
-export {
-  type DeliveryView,
-  EventHistory,
-  type EventWithDeliveries,
-} from './history/event-history.js';
+export { EventHistory } from './history/event-history.js';
 export { EventDto } from './outbox/event.dto.js';
 export { EventsModule } from './events.module.js';
 export { Feed } from './feed/feed.js';
@@ -11,3 +7,4 @@ export { Deliveries } from './webhooks/deliveries.js';
 export { Dispatcher } from './webhooks/dispatcher.js';
 export { Endpoints } from './webhooks/endpoints.js';
 export { JsonPoster } from './webhooks/json-poster.js';
+export { EventHistoryDto } from './history/event-history.dto.js';

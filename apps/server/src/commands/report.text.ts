@@ -1,12 +1,12 @@
 import { type Page } from '#core';
 import { formatMoney, toMajorUnits } from '#providers';
-import type { ExceptionView, PayoutView, RunDetail } from '#books';
+import type { ExceptionDto, PayoutDto, RunDetailDto } from '#books';
 import { table } from './output.js';
 
-export interface Report extends RunDetail {
-  payout: PayoutView | null;
+export interface Report extends RunDetailDto {
+  payout: PayoutDto | null;
   /** The run's oldest open exceptions. */
-  exceptions: Page<ExceptionView>;
+  exceptions: Page<ExceptionDto>;
 }
 
 /** A report for a person at a terminal, in major units. */

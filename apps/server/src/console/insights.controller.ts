@@ -1,13 +1,11 @@
 import { Controller, Get, Param, Query } from '@nestjs/common';
 import { ApiProperty } from '@nestjs/swagger';
 import type { Page } from '#core';
-import { type Hit, type Overview, Overviews, Search, type Trace, Traces } from '#books';
+import { OverviewDto, Overviews, Search, SearchHitDto, TraceDto, Traces } from '#books';
 import { Allow } from '../http/access.decorators.js';
 import { IsText } from '../http/validators.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { accountOf, AccountQuery } from '../reconciliation/requests.dto.js';
-import { AccountOverview } from './overview.answers.js';
-import { PaymentTrace, SearchHit } from './trace.answers.js';
 
 class SearchQuery {
   @ApiProperty({ description: 'A whole reference, idempotency key or id, compared exactly.' })
@@ -25,22 +23,22 @@ export class InsightsController {
   ) {}
 
   @Get('overview')
-  @ApiRoute("Read an account's daily checks, open work, and 90 days of sales", AccountOverview, {
+  @ApiRoute("Read an account's daily checks, open work, and 90 days of sales", OverviewDto, {
     errors: ['not_found'],
   })
-  overview(@Query() query: AccountQuery): Promise<Overview> {
+  overview(@Query() query: AccountQuery): Promise<OverviewDto> {
     return this.overviews.of(accountOf(query));
   }
 
   @Get('search')
-  @ApiRoute('Find a payment, payout, run or exception by name', { pageOf: SearchHit })
-  find(@Query() { q }: SearchQuery): Promise<Page<Hit>> {
+  @ApiRoute('Find a payment, payout, run or exception by name', { pageOf: SearchHitDto })
+  find(@Query() { q }: SearchQuery): Promise<Page<SearchHitDto>> {
     return this.search.find(q);
   }
 
   @Get('payments/:id')
-  @ApiRoute('Trace a payment from its request to its payout', PaymentTrace)
-  trace(@Param('id') id: string): Promise<Trace> {
+  @ApiRoute('Trace a payment from its request to its payout', TraceDto)
+  trace(@Param('id') id: string): Promise<TraceDto> {
     return this.traces.of(id);
   }
 }

@@ -1,8 +1,7 @@
 import { Controller, Get, Query } from '@nestjs/common';
-import { Clearing, type ClearingView } from '#books';
+import { Clearing, ClearingDto } from '#books';
 import { Allow } from '../http/access.decorators.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
-import { ClearingBook } from './clearing.answers.js';
 import { accountOf, AccountQuery } from './requests.dto.js';
 
 @Controller('reconciliation/clearing')
@@ -11,8 +10,8 @@ export class ClearingController {
   constructor(private readonly clearing: Clearing) {}
 
   @Get()
-  @ApiRoute('Read what Stripe has not confirmed, by currency and age', ClearingBook)
-  get(@Query() query: AccountQuery): Promise<ClearingView> {
+  @ApiRoute('Read what Stripe has not confirmed, by currency and age', ClearingDto)
+  get(@Query() query: AccountQuery): Promise<ClearingDto> {
     return this.clearing.of(accountOf(query));
   }
 }

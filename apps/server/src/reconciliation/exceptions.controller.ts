@@ -4,17 +4,16 @@ import type { ErrorCode, Page } from '#core';
 import {
   type Decision,
   ExceptionActions,
-  type ExceptionDetail,
+  ExceptionDetailDto,
+  ExceptionDto,
   ExceptionLinks,
   ExceptionQueries,
-  type ExceptionView,
-  type LinkPreview as LinkPreviewView,
-  type Stake,
+  ExceptionStakeDto,
+  LinkPreviewDto,
 } from '#books';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { withLimit } from '../http/page.dto.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
-import { Exception, ExceptionStake, ExceptionWithTrail, LinkPreview } from './exception.answers.js';
 import {
   AcceptManyRequest,
   AcceptRequest,
@@ -43,56 +42,56 @@ export class ExceptionsController {
   ) {}
 
   @Get()
-  @ApiRoute('List exceptions', { pageOf: Exception })
-  list(@Query() query: ExceptionsQuery): Promise<Page<ExceptionView>> {
+  @ApiRoute('List exceptions', { pageOf: ExceptionDto })
+  list(@Query() query: ExceptionsQuery): Promise<Page<ExceptionDto>> {
     return this.queries.list({ ...withLimit(query), account: accountOf(query) });
   }
 
   @Get('summary')
   @ApiRoute('Count open exceptions and the money at stake, by kind and currency', {
-    pageOf: ExceptionStake,
+    pageOf: ExceptionStakeDto,
   })
-  async summary(@Query() query: AccountQuery): Promise<Page<Stake>> {
+  async summary(@Query() query: AccountQuery): Promise<Page<ExceptionStakeDto>> {
     return { data: await this.queries.stakes(accountOf(query)), has_more: false };
   }
 
   @Get(':id')
-  @ApiRoute('Read an exception and its trail', ExceptionWithTrail)
-  get(@Param('id') id: string): Promise<ExceptionDetail> {
+  @ApiRoute('Read an exception and its trail', ExceptionDetailDto)
+  get(@Param('id') id: string): Promise<ExceptionDetailDto> {
     return this.queries.get(id);
   }
 
   @Post(':id/check')
   @HttpCode(200)
   @Allow('finance')
-  @ApiRoute('Read both sides from Stripe again', ExceptionWithTrail, {
+  @ApiRoute('Read both sides from Stripe again', ExceptionDetailDto, {
     errors: [...errors, 'provider_unavailable'],
   })
   async check(
     @CurrentCaller() { name }: StaffCaller,
     @Param('id') id: string,
-  ): Promise<ExceptionDetail> {
+  ): Promise<ExceptionDetailDto> {
     await this.actions.check(id, name);
     return this.queries.get(id);
   }
 
   @Get(':id/link')
-  @ApiRoute('Show both sides of a link before making it', LinkPreview, {
+  @ApiRoute('Show both sides of a link before making it', LinkPreviewDto, {
     errors: ['action_not_allowed', 'not_found'],
   })
-  preview(@Param('id') id: string, @Query() { to }: LinkQuery): Promise<LinkPreviewView> {
+  preview(@Param('id') id: string, @Query() { to }: LinkQuery): Promise<LinkPreviewDto> {
     return this.links.preview(id, to);
   }
 
   @Post(':id/link')
   @HttpCode(200)
   @Allow('finance')
-  @ApiRoute("Link a row of Stripe's to a record of ours", ExceptionWithTrail, { errors })
+  @ApiRoute("Link a row of Stripe's to a record of ours", ExceptionDetailDto, { errors })
   async link(
     @CurrentCaller() caller: StaffCaller,
     @Param('id') id: string,
     @Body() body: LinkRequest,
-  ): Promise<ExceptionDetail> {
+  ): Promise<ExceptionDetailDto> {
     await this.links.link(id, body.to, decisionOf(caller, body));
     return this.queries.get(id);
   }
@@ -100,12 +99,12 @@ export class ExceptionsController {
   @Post(':id/unlink')
   @HttpCode(200)
   @Allow('finance')
-  @ApiRoute('Undo a link', ExceptionWithTrail, { errors })
+  @ApiRoute('Undo a link', ExceptionDetailDto, { errors })
   async unlink(
     @CurrentCaller() caller: StaffCaller,
     @Param('id') id: string,
     @Body() body: DecisionRequest,
-  ): Promise<ExceptionDetail> {
+  ): Promise<ExceptionDetailDto> {
     await this.links.unlink(id, decisionOf(caller, body));
     return this.queries.get(id);
   }
@@ -113,12 +112,12 @@ export class ExceptionsController {
   @Post(':id/accept')
   @HttpCode(200)
   @Allow('finance')
-  @ApiRoute('Accept a difference', ExceptionWithTrail, { errors })
+  @ApiRoute('Accept a difference', ExceptionDetailDto, { errors })
   async accept(
     @CurrentCaller() caller: StaffCaller,
     @Param('id') id: string,
     @Body() body: AcceptRequest,
-  ): Promise<ExceptionDetail> {
+  ): Promise<ExceptionDetailDto> {
     const { sha256, ...decision } = decisionOf(caller, body);
     await this.actions.accept([id], {
       ...decision,
@@ -131,12 +130,12 @@ export class ExceptionsController {
   @Post(':id/book')
   @HttpCode(200)
   @Allow('finance')
-  @ApiRoute('Put the row of an accepted difference in a book', ExceptionWithTrail, { errors })
+  @ApiRoute('Put the row of an accepted difference in a book', ExceptionDetailDto, { errors })
   async book(
     @CurrentCaller() caller: StaffCaller,
     @Param('id') id: string,
     @Body() body: BookRequest,
-  ): Promise<ExceptionDetail> {
+  ): Promise<ExceptionDetailDto> {
     await this.actions.book(id, body.book, decisionOf(caller, body));
     return this.queries.get(id);
   }
@@ -146,20 +145,20 @@ export class ExceptionsController {
   @Allow('finance')
   @ApiRoute(
     'Accept several differences: all of them, or none',
-    { pageOf: ExceptionWithTrail },
+    { pageOf: ExceptionDetailDto },
     { errors },
   )
   async acceptMany(
     @CurrentCaller() { name }: StaffCaller,
     @Body() { ids, reason, book, sha256s }: AcceptManyRequest,
-  ): Promise<Page<ExceptionDetail>> {
+  ): Promise<Page<ExceptionDetailDto>> {
     await this.actions.accept(ids, {
       person: name,
       reason,
       book: book ?? undefined,
       sha256s: sha256s ?? undefined,
     });
-    const data: ExceptionDetail[] = [];
+    const data: ExceptionDetailDto[] = [];
     for (const id of new Set(ids)) data.push(await this.queries.get(id));
     return { data, has_more: false };
   }
@@ -167,14 +166,14 @@ export class ExceptionsController {
   @Post(':id/release')
   @HttpCode(200)
   @Allow('finance')
-  @ApiRoute('Release a stuck refund as confirmed not sent', ExceptionWithTrail, {
+  @ApiRoute('Release a stuck refund as confirmed not sent', ExceptionDetailDto, {
     errors: [...errors, 'refund_not_stuck', 'provider_unavailable'],
   })
   async release(
     @CurrentCaller() caller: StaffCaller,
     @Param('id') id: string,
     @Body() body: DecisionRequest,
-  ): Promise<ExceptionDetail> {
+  ): Promise<ExceptionDetailDto> {
     await this.actions.release(id, decisionOf(caller, body));
     return this.queries.get(id);
   }

@@ -1,10 +1,9 @@
 import { Controller, Get, Param, Query } from '@nestjs/common';
 import type { Page } from '#core';
-import { PayoutQueries, type PayoutView, type RowView } from '#books';
+import { PayoutDto, PayoutQueries, RowDto } from '#books';
 import { Allow } from '../http/access.decorators.js';
 import { PageQuery, withLimit } from '../http/page.dto.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
-import { BalanceRow, Payout } from './books.answers.js';
 import { accountOf, AccountPageQuery } from './requests.dto.js';
 
 @Controller('reconciliation/payouts')
@@ -13,20 +12,20 @@ export class PayoutsController {
   constructor(private readonly queries: PayoutQueries) {}
 
   @Get()
-  @ApiRoute('List the payouts that runs have met, newest first', { pageOf: Payout })
-  list(@Query() query: AccountPageQuery): Promise<Page<PayoutView>> {
+  @ApiRoute('List the payouts that runs have met, newest first', { pageOf: PayoutDto })
+  list(@Query() query: AccountPageQuery): Promise<Page<PayoutDto>> {
     return this.queries.list({ ...withLimit(query), account: accountOf(query) });
   }
 
   @Get(':id')
-  @ApiRoute('Read a payout and its tie-out', Payout)
-  get(@Param('id') id: string): Promise<PayoutView> {
+  @ApiRoute('Read a payout and its tie-out', PayoutDto)
+  get(@Param('id') id: string): Promise<PayoutDto> {
     return this.queries.get(id);
   }
 
   @Get(':id/rows')
-  @ApiRoute("List a payout's rows, oldest first", { pageOf: BalanceRow })
-  rows(@Param('id') id: string, @Query() query: PageQuery): Promise<Page<RowView>> {
+  @ApiRoute("List a payout's rows, oldest first", { pageOf: RowDto })
+  rows(@Param('id') id: string, @Query() query: PageQuery): Promise<Page<RowDto>> {
     return this.queries.rows(id, withLimit(query));
   }
 }

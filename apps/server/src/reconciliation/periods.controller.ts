@@ -1,12 +1,10 @@
 import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import type { StaffCaller } from '#access';
 import type { Page } from '#core';
-import { type DayView, PeriodsService, type PeriodView, RowQueries } from '#books';
+import { DayTotalDto, PeriodDto, PeriodsService, RowQueries } from '#books';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { withLimit } from '../http/page.dto.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
-import { DayTotal } from './books.answers.js';
-import { Period } from './period.answers.js';
 import {
   accountOf,
   AccountQuery,
@@ -26,35 +24,35 @@ export class PeriodsController {
 
   @Get('days')
   @ApiRoute("Total Stripe's rows by business day, currency, category and result", {
-    pageOf: DayTotal,
+    pageOf: DayTotalDto,
   })
-  async days(@Query() query: DaysQuery): Promise<Page<DayView>> {
+  async days(@Query() query: DaysQuery): Promise<Page<DayTotalDto>> {
     return { data: await this.rows.days(accountOf(query), query), has_more: false };
   }
 
   @Get('periods')
-  @ApiRoute('List months, newest first', { pageOf: Period })
-  list(@Query() query: PeriodsQuery): Promise<Page<PeriodView>> {
+  @ApiRoute('List months, newest first', { pageOf: PeriodDto })
+  list(@Query() query: PeriodsQuery): Promise<Page<PeriodDto>> {
     return this.periods.list({ ...withLimit(query), account: accountOf(query) });
   }
 
   @Get('periods/:month')
-  @ApiRoute("Read a month's roll-forward and journal", Period)
-  get(@Param('month') month: string, @Query() query: AccountQuery): Promise<PeriodView> {
+  @ApiRoute("Read a month's roll-forward and journal", PeriodDto)
+  get(@Param('month') month: string, @Query() query: AccountQuery): Promise<PeriodDto> {
     return this.periods.get(accountOf(query), validMonth(month));
   }
 
   @Post('periods/:month/close')
   @HttpCode(200)
   @Allow('finance')
-  @ApiRoute('Close a month for good', Period, {
+  @ApiRoute('Close a month for good', PeriodDto, {
     errors: ['period_not_closable', 'changed_since_seen', 'books_busy'],
   })
   close(
     @CurrentCaller() { name }: StaffCaller,
     @Param('month') month: string,
     @Body() body: CloseRequest,
-  ): Promise<PeriodView> {
+  ): Promise<PeriodDto> {
     return this.periods.close({
       account: accountOf(body),
       month: validMonth(month),

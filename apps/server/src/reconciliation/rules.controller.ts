@@ -1,12 +1,11 @@
 import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import type { StaffCaller } from '#access';
 import type { Page } from '#core';
-import { CategoryRules, type RuleView } from '#books';
+import { CategoryRules, RuleDto } from '#books';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { withLimit } from '../http/page.dto.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { accountOf, AccountPageQuery, RuleRequest } from './requests.dto.js';
-import { Rule } from './rule.answer.js';
 
 @Controller('reconciliation/rules')
 @Allow('finance', 'auditor')
@@ -14,17 +13,17 @@ export class RulesController {
   constructor(private readonly rules: CategoryRules) {}
 
   @Get()
-  @ApiRoute('List rules, revoked ones too, newest first', { pageOf: Rule })
-  list(@Query() query: AccountPageQuery): Promise<Page<RuleView>> {
+  @ApiRoute('List rules, revoked ones too, newest first', { pageOf: RuleDto })
+  list(@Query() query: AccountPageQuery): Promise<Page<RuleDto>> {
     return this.rules.list({ ...withLimit(query), account: accountOf(query) });
   }
 
   @Post()
   @Allow('finance')
-  @ApiRoute('Accept a category from now on, up to an amount', Rule, {
+  @ApiRoute('Accept a category from now on, up to an amount', RuleDto, {
     statuses: { 201: 'The rule.' },
   })
-  create(@CurrentCaller() caller: StaffCaller, @Body() body: RuleRequest): Promise<RuleView> {
+  create(@CurrentCaller() caller: StaffCaller, @Body() body: RuleRequest): Promise<RuleDto> {
     const { name, category, currency, reason } = body;
     return this.rules.create({
       account: accountOf(body),
@@ -41,8 +40,10 @@ export class RulesController {
   @Post(':id/revoke')
   @HttpCode(200)
   @Allow('finance')
-  @ApiRoute('End a rule. The rows that it accepted stay accepted', Rule, { errors: ['not_found'] })
-  revoke(@CurrentCaller() { name }: StaffCaller, @Param('id') id: string): Promise<RuleView> {
+  @ApiRoute('End a rule. The rows that it accepted stay accepted', RuleDto, {
+    errors: ['not_found'],
+  })
+  revoke(@CurrentCaller() { name }: StaffCaller, @Param('id') id: string): Promise<RuleDto> {
     return this.rules.revoke(id, name);
   }
 }

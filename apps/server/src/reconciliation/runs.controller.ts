@@ -7,11 +7,11 @@ import type { StaffCaller } from '#access';
 import { CodedError, type Page } from '#core';
 import {
   MAX_FILE_BYTES,
-  type RunDetail,
+  RunDetailDto,
+  RunDto,
   RunQueries,
-  type RunRowView,
+  RunRowDto,
   RunsService,
-  type RunView,
   type Started,
   tooLarge,
 } from '#books';
@@ -20,7 +20,6 @@ import { PageQuery, withLimit } from '../http/page.dto.js';
 import { watchUpload } from '../http/upload.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { accountOf, RunRequest, RunsQuery, UploadQuery } from './requests.dto.js';
-import { Run, RunInContext, RunRow } from './run.answers.js';
 
 const statuses = { 202: 'Under way. Read the run until its `status` is no longer `running`.' };
 
@@ -33,19 +32,19 @@ export class RunsController {
   ) {}
 
   @Get()
-  @ApiRoute('List runs, the latest to start first', { pageOf: Run })
-  list(@Query() query: RunsQuery): Promise<Page<RunView>> {
+  @ApiRoute('List runs, the latest to start first', { pageOf: RunDto })
+  list(@Query() query: RunsQuery): Promise<Page<RunDto>> {
     return this.queries.list({ ...withLimit(query), account: accountOf(query) });
   }
 
   @Post()
   @HttpCode(202)
   @Allow('finance')
-  @ApiRoute("Match days against Stripe's books, or tie out a payout", RunInContext, { statuses })
+  @ApiRoute("Match days against Stripe's books, or tie out a payout", RunDetailDto, { statuses })
   async start(
     @CurrentCaller() { name }: StaffCaller,
     @Body() body: RunRequest,
-  ): Promise<RunDetail> {
+  ): Promise<RunDetailDto> {
     const { from, to, timezone, payout_id: payoutId } = body;
     const order = { account: accountOf(body), startedBy: name };
     if (payoutId && !from && !to) return this.view(this.runs.ofPayout({ ...order, payoutId }));
@@ -61,7 +60,7 @@ export class RunsController {
   @RouteConfig({ csvBody: true })
   @ApiConsumes('text/csv')
   @ApiBody({ schema: { type: 'string' } })
-  @ApiRoute("Import and match one of Stripe's downloads", RunInContext, {
+  @ApiRoute("Import and match one of Stripe's downloads", RunDetailDto, {
     description:
       'The body is the file, of up to 1 GiB. The answer comes once all of it has been read. Hanging up before then, or sending nothing for a minute, cancels it.',
     statuses,
@@ -72,7 +71,7 @@ export class RunsController {
     @Query() query: UploadQuery,
     @Req() request: FastifyRequest,
     @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<RunDetail> {
+  ): Promise<RunDetailDto> {
     const { body, headers } = request;
     if (!(body instanceof Readable)) {
       throw new CodedError(
@@ -90,29 +89,29 @@ export class RunsController {
   }
 
   @Get(':id')
-  @ApiRoute('Read a run', RunInContext)
-  get(@Param('id') id: string): Promise<RunDetail> {
+  @ApiRoute('Read a run', RunDetailDto)
+  get(@Param('id') id: string): Promise<RunDetailDto> {
     return this.queries.get(id);
   }
 
   @Get(':id/rows')
-  @ApiRoute("List a run's rows, in the order that it read them", { pageOf: RunRow })
-  rows(@Param('id') id: string, @Query() query: PageQuery): Promise<Page<RunRowView>> {
+  @ApiRoute("List a run's rows, in the order that it read them", { pageOf: RunRowDto })
+  rows(@Param('id') id: string, @Query() query: PageQuery): Promise<Page<RunRowDto>> {
     return this.queries.rows(id, withLimit(query));
   }
 
   @Post(':id/resume')
   @HttpCode(202)
   @Allow('finance')
-  @ApiRoute('Resume a run that broke off, from where it stopped', RunInContext, {
+  @ApiRoute('Resume a run that broke off, from where it stopped', RunDetailDto, {
     statuses,
     errors: ['action_not_allowed'],
   })
-  resume(@Param('id') id: string): Promise<RunDetail> {
+  resume(@Param('id') id: string): Promise<RunDetailDto> {
     return this.view(this.runs.resume(id));
   }
 
-  private async view(starting: Promise<Started>): Promise<RunDetail> {
+  private async view(starting: Promise<Started>): Promise<RunDetailDto> {
     return this.queries.get((await starting).id);
   }
 }

@@ -9,10 +9,10 @@ import type { Exception } from '../exceptions/exception.entity.js';
 import { ExceptionRegister, type Occasion } from '../exceptions/exception.register.js';
 import type { Finding } from '../matching/finding.js';
 import { type Coverage, Coverages, type Stretch } from '../store/coverage.js';
-import type { BalanceProof, CurrencyProof } from '../store/run.entity.js';
 import { type Amounts, currenciesOf, minus, plus } from './amounts.js';
 import { type BookBalance, BookBalances } from './book-balances.js';
 import { ProviderBalance } from './provider-balance.js';
+import type { BalanceProof, CurrencyProof } from '../store/run-findings.js';
 
 // A look at one old day must not list all of the account's rows since.
 const MAX_OPTIONAL_ROWS = 10_000;

@@ -1,25 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { type Page, toPage } from '#core';
 import { cursorRow, Database, pageClauses } from '#db';
-import type { Book } from '#ledger';
 import type { Days } from '../calendar/calendar.js';
 import type { AccountPage } from '../sql/account-page.js';
 import { Bookkeeper } from './bookkeeper.js';
 import { bookOf, DayTotals } from '../rows/day-totals.js';
-import type { RowResult } from '../rows/row.entity.js';
-import { type RowView, rowView } from '../rows/row.view.js';
+import { toRowDto, type RowDto } from '../rows/row.dto.js';
 import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
 import type { CategoryTotal } from '../rows/totals.js';
+import type { DayTotalDto } from '../rows/day-total.dto.js';
 
 const IN_PAYOUT =
   "payout_id = ? AND from_api AND NOT (category = 'payout' AND source_id <=> payout_id)";
-
-export interface DayView extends CategoryTotal {
-  day: string;
-  result: RowResult;
-  book: Book;
-  exchange_difference: number;
-}
 
 /** What the books hold. */
 @Injectable()
@@ -30,15 +22,15 @@ export class RowQueries {
     private readonly dayTotals: DayTotals,
   ) {}
 
-  async find(account: string, id: string): Promise<RowView | undefined> {
-    return (await this.bookkeeper.byId(account, [id])).map(rowView)[0];
+  async find(account: string, id: string): Promise<RowDto | undefined> {
+    return (await this.bookkeeper.byId(account, [id])).map(toRowDto)[0];
   }
 
   /** Oldest first, without the payout's own row. */
   async ofPayout(
     payoutId: string,
     { account, limit, starting_after }: AccountPage,
-  ): Promise<Page<RowView>> {
+  ): Promise<Page<RowDto>> {
     const last = await cursorRow(starting_after, (id) => this.find(account, id));
     const [clauses, parameters] = pageClauses(
       [
@@ -56,7 +48,7 @@ export class RowQueries {
       `FORCE INDEX (by_payout) ${clauses}`,
       parameters,
     );
-    return toPage(rows, limit, rowView);
+    return toPage(rows, limit, toRowDto);
   }
 
   /** The sums of the rows that `ofPayout` lists. */
@@ -70,7 +62,7 @@ export class RowQueries {
     );
   }
 
-  async days(account: string, days: Days): Promise<DayView[]> {
+  async days(account: string, days: Days): Promise<DayTotalDto[]> {
     const totals = await this.dayTotals.of(account, days);
     return totals.map(({ account, exchangeDifference, ...total }) => ({
       ...total,

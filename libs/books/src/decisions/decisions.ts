@@ -6,7 +6,7 @@ import type { OpenBooks } from '../bookkeeping/bookkeeper.js';
 import type { Exception } from '../exceptions/exception.entity.js';
 import { ExceptionRegister } from '../exceptions/exception.register.js';
 import { type DecidedRows, ExceptionRows } from './exception.rows.js';
-import { type ExceptionAction, sha256Of } from '../exceptions/exception.view.js';
+import { type ExceptionAction, sha256Of } from '../exceptions/exception.dto.js';
 
 /** Who decides, why, and the `sha256` of what they saw, if they sent one. */
 export interface Decision {

@@ -11,16 +11,8 @@ import { type Decision, Decisions, including } from './decisions.js';
 import type { Exception } from '../exceptions/exception.entity.js';
 import { ExceptionRegister } from '../exceptions/exception.register.js';
 import { ExceptionReview } from '../checks/exception.review.js';
-import { ourSide, type Side, providerSide } from '../matching/finding.js';
-
-/** The two sides of a link that has not been made. */
-export interface LinkPreview {
-  ours: Side;
-  /** In the customer's currency, where the row gives it. */
-  theirs: Side;
-  agrees: boolean;
-  sha256: string;
-}
+import { ourSide, providerSide } from '../matching/finding.js';
+import type { LinkPreviewDto } from '../exceptions/exception.dto.js';
 
 /** A person's word that a row of Stripe's is a record of ours. */
 @Injectable()
@@ -35,7 +27,7 @@ export class ExceptionLinks {
   ) {}
 
   /** `other` is our record's id for a row that has none, or a row's id for a record that has none. */
-  async preview(id: string, other: string): Promise<LinkPreview> {
+  async preview(id: string, other: string): Promise<LinkPreviewDto> {
     const { exception } = await this.decisions.allowing('link', id);
     return previewOf(...(await this.linkable(exception, other)));
   }
@@ -103,7 +95,7 @@ export class ExceptionLinks {
   }
 }
 
-function previewOf(row: StatementRow, record: OurRecord): LinkPreview {
+function previewOf(row: StatementRow, record: OurRecord): LinkPreviewDto {
   const { shopperAmount: amount, shopperCurrency: currency } = row;
   const isConverted = amount !== null && currency !== null && currency !== row.currency;
   const [ours, theirs] = [
@@ -114,7 +106,7 @@ function previewOf(row: StatementRow, record: OurRecord): LinkPreview {
   return { ours, theirs, agrees, sha256: hash('sha256', JSON.stringify([ours, theirs])) };
 }
 
-function requireSeen({ ours, theirs, agrees, sha256 }: LinkPreview, seen?: string): void {
+function requireSeen({ ours, theirs, agrees, sha256 }: LinkPreviewDto, seen?: string): void {
   if (seen === sha256 || (seen === undefined && agrees)) return;
   const sides = [ours, theirs]
     .map(({ id, amount, currency }) => `${id} is ${formatMoney(amount, currency)}`)

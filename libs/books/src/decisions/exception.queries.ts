@@ -13,13 +13,13 @@ import type { ExceptionStatus } from '../exceptions/exception.entity.js';
 import { ExceptionRegister } from '../exceptions/exception.register.js';
 import { ExceptionRows } from './exception.rows.js';
 import {
-  type ExceptionDetail,
-  type ExceptionView,
-  exceptionView,
-  type LinkView,
-  type Stake,
-  trailView,
-} from '../exceptions/exception.view.js';
+  type ExceptionDetailDto,
+  type ExceptionDto,
+  toExceptionDto,
+  type LinkDto,
+  type ExceptionStakeDto,
+  toTrailEntryDto,
+} from '../exceptions/exception.dto.js';
 
 export const EXCEPTION_SORTS = ['oldest', 'newest', 'largest'] as const;
 
@@ -48,20 +48,20 @@ export class ExceptionQueries {
     private readonly clock: Clock,
   ) {}
 
-  async get(id: string): Promise<ExceptionDetail> {
+  async get(id: string): Promise<ExceptionDetailDto> {
     const exception = existing(await this.register.exceptions.get(id), 'exception');
     const trail = await this.register.trail.select('WHERE exception_id = ? ORDER BY id', [id]);
     const { bookable, linked, actions } = await this.rows.of(exception);
     return {
-      ...exceptionView(exception, this.clock.now(), this.calendar),
+      ...toExceptionDto(exception, this.clock.now(), this.calendar),
       actions,
       book: bookable ? bookOf(bookable) : null,
-      link: linked ? await this.linkView(linked) : null,
-      trail: trail.map(trailView),
+      link: linked ? await this.linkOf(linked) : null,
+      trail: trail.map(toTrailEntryDto),
     };
   }
 
-  async list(filter: ExceptionFilter): Promise<Page<ExceptionView>> {
+  async list(filter: ExceptionFilter): Promise<Page<ExceptionDto>> {
     const { sort = 'oldest', limit, run_id, payment_id } = filter;
     const last = await cursorRow(filter.starting_after, (id) => this.register.exceptions.get(id));
     const subject = await this.subjectOf(filter);
@@ -84,11 +84,11 @@ export class ExceptionQueries {
     );
     const now = this.clock.now();
     return toPage(await this.register.exceptions.select(...clauses), limit, (row) =>
-      exceptionView(row, now, this.calendar),
+      toExceptionDto(row, now, this.calendar),
     );
   }
 
-  stakes(account: string): Promise<Stake[]> {
+  stakes(account: string): Promise<ExceptionStakeDto[]> {
     return this.database.query(
       `SELECT kind, currency, COUNT(*) count, SUM(at_stake) at_stake FROM exceptions
        WHERE account = ? AND status = 'open' GROUP BY kind, currency ORDER BY kind, currency`,
@@ -108,7 +108,7 @@ export class ExceptionQueries {
     return run ? subjectOfRun(run) : { account, runId };
   }
 
-  private async linkView({ account, id, linkedId }: StatementRow): Promise<LinkView> {
+  private async linkOf({ account, id, linkedId }: StatementRow): Promise<LinkDto> {
     const [open] = await this.register.exceptions.select(
       "WHERE row_id = ? AND account = ? AND status = 'open' AND kind <> 'changed'",
       [id, account],

@@ -4,7 +4,7 @@ import { BALANCE_CORRECTION } from '../rows/categories.js';
 import type { StatementRow } from '../rows/row.entity.js';
 import { isContradiction } from '../matching/causes.js';
 import type { Exception } from '../exceptions/exception.entity.js';
-import { actionsOf, type ExceptionAction } from '../exceptions/exception.view.js';
+import { actionsOf, type ExceptionAction } from '../exceptions/exception.dto.js';
 
 /** The rows behind an exception on which a person has decided, or can. */
 export interface DecidedRows {

@@ -2,50 +2,17 @@ import { Injectable } from '@nestjs/common';
 import { format } from 'mysql2';
 import { after, Clock, DAY_MS } from '#core';
 import { Database } from '#db';
-import type { MovementKind } from '#ledger';
-import { SHOPPER_CATEGORIES } from '../rows/categories.js';
 import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
+import {
+  type ClearingBalance,
+  type ClearingDto,
+  type ClearingItem,
+  MAX_CLEARING_ITEMS,
+  MOVEMENT_KINDS,
+} from './clearing.dto.js';
 
-export const MAX_CLEARING_ITEMS = 100;
 /** Where each band of ages begins, in days. The daily run confirms a posting within the first. */
 const AGES = [0, 2, 7, 30, 90];
-
-export const MOVEMENT_KINDS = [...SHOPPER_CATEGORIES.values()].flatMap(
-  ({ movement }) => movement ?? [],
-);
-
-export interface ClearingAge {
-  from_days: number;
-  until_days: number | null;
-  count: number;
-  amount: number;
-}
-
-export interface ClearingBalance {
-  currency: string;
-  /** The ledger's. */
-  balance: number;
-  count: number;
-  ages: ClearingAge[];
-  /** The balance less its items. */
-  unitemised: number;
-}
-
-export interface ClearingItem {
-  payment_id: string;
-  source_id: string;
-  kind: MovementKind;
-  amount: number;
-  currency: string;
-  posted_at: string;
-}
-
-export interface ClearingView {
-  object: 'clearing';
-  account: string;
-  balances: ClearingBalance[];
-  oldest: ClearingItem[];
-}
 
 /** The postings of one currency and band of ages, or with a null `band` the ledger's balance. */
 interface Sum {
@@ -103,7 +70,7 @@ export class Clearing {
    * Looks first where postings are expected to stand. If those do not come to the ledger's balance,
    * as when one was dated into a day that had been run, it looks at every posting.
    */
-  async of(account: string): Promise<ClearingView> {
+  async of(account: string): Promise<ClearingDto> {
     let items = standing(account, await this.notYetRun(account));
     let balances = await this.balances(account, items);
     if (balances.some(({ unitemised }) => unitemised !== 0)) {

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { after, Clock, HOUR_MS, MINUTE_MS, SECOND_MS, Settings } from '#core';
 import { Database, Jobs } from '#db';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
+import type { OverviewSales } from './overview.dto.js';
 
 const SHORTEST_INTERVAL_MS = 15 * SECOND_MS;
 // On a busy database the job rests this many times as long as it worked.
@@ -16,14 +17,6 @@ const WAS_RECOVERED = `EXISTS (
   JOIN payment_history n ON n.payment_id = h.payment_id AND n.version = h.version + 1
   WHERE h.payment_id = p.payment_id AND h.status = 'pending'
     AND (h.result IN ('unknown', 'not_run') OR n.actor IN ('reconciler', 'recovery')))`;
-
-export interface DailySales {
-  day: string;
-  currency: string;
-  payments: number;
-  volume: number;
-  recovered_payments: number;
-}
 
 /** Sums the charges by hour in the background, so that a chart never reads the payments. */
 @Injectable()
@@ -41,7 +34,7 @@ export class HourlySales {
   }
 
   /** Oldest first, and only the days that had a sale. */
-  since(account: string, firstDay: string): Promise<DailySales[]> {
+  since(account: string, firstDay: string): Promise<OverviewSales[]> {
     return this.database.query(
       `SELECT day, currency, SUM(payments) payments, SUM(volume) volume,
          SUM(recovered_payments) recovered_payments
@@ -95,7 +88,7 @@ export class HourlySales {
     const day = this.calendar.dayOf(time);
     const [start, end] = [this.calendar.startOf(day), this.calendar.endOf(day)];
     const from = after(time, -((time.getTime() - start.getTime()) % HOUR_MS));
-    const hours = await this.database.query<Omit<DailySales, 'day'> & { hour: number }>(
+    const hours = await this.database.query<Omit<OverviewSales, 'day'> & { hour: number }>(
       `SELECT currency, hour, COUNT(*) payments, SUM(amount) volume,
          SUM(recovered) recovered_payments
        FROM (SELECT currency, amount, TIMESTAMPDIFF(HOUR, ?, posted_at) hour, ${WAS_RECOVERED} recovered

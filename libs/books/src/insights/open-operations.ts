@@ -1,27 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { after, Clock, DAY_MS, HOUR_MS, MINUTE_MS } from '#core';
 import { Database } from '#db';
-import { OPEN_OPERATIONS, type WAITS } from '#payments';
+import { OPEN_OPERATIONS } from '#payments';
 import { withTextTimes } from './text-times.js';
+import { AGE_BANDS, type OverviewOpenCount, type OverviewOperation } from './overview.dto.js';
 
-export const AGE_BANDS = ['under_a_minute', 'under_an_hour', 'under_a_day', 'older'] as const;
 const OLDEST_SHOWN = 5;
-
-export interface OpenCount {
-  waits_on: (typeof WAITS)[number];
-  age: (typeof AGE_BANDS)[number];
-  count: number;
-}
-
-export interface UnclearOperation {
-  id: string;
-  kind: string;
-  payment_id: string;
-  amount: number;
-  currency: string;
-  last_error: string | null;
-  created_at: string;
-}
 
 /** The operations that have no final outcome yet, and what each waits on. */
 @Injectable()
@@ -31,7 +15,7 @@ export class OpenOperations {
     private readonly clock: Clock,
   ) {}
 
-  countByAge(account: string): Promise<OpenCount[]> {
+  countByAge(account: string): Promise<OverviewOpenCount[]> {
     const edges = [MINUTE_MS, HOUR_MS, DAY_MS].map((ageMs) => after(this.clock.now(), -ageMs));
     return this.database.query(
       `SELECT waits_on, ELT(1 + (created_at <= ?) + (created_at <= ?) + (created_at <= ?), ?) age,
@@ -42,12 +26,12 @@ export class OpenOperations {
   }
 
   /** Of those whose outcome Stripe has not made clear. */
-  async oldestUnclear(account: string): Promise<UnclearOperation[]> {
+  async oldestUnclear(account: string): Promise<OverviewOperation[]> {
     const rows = await this.database.query<object>(
       `SELECT id, kind, payment_id, amount, currency, last_error, created_at
        FROM ${OPEN_OPERATIONS} WHERE account = ? AND waits_on = 'stripe' ORDER BY created_at LIMIT ?`,
       [account, OLDEST_SHOWN],
     );
-    return rows.map(withTextTimes<UnclearOperation>);
+    return rows.map(withTextTimes<OverviewOperation>);
   }
 }

@@ -4,37 +4,14 @@ import { Database } from '#db';
 import { providerOf } from '#providers';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { addDays } from '../calendar/calendar.js';
-import { type DailyCheck, DailyChecks } from '../verdicts/daily-checks.js';
-import { type DailySales, HourlySales } from './hourly-sales.js';
-import { type OpenCount, OpenOperations, type UnclearOperation } from './open-operations.js';
+import { DailyChecks } from '../verdicts/daily-checks.js';
+import { HourlySales } from './hourly-sales.js';
+import { OpenOperations } from './open-operations.js';
 import { withTextTimes } from './text-times.js';
+import type { OverviewDto, OverviewFees, OverviewStake } from './overview.dto.js';
 
 const CHECK_DAYS = 14;
 const CHART_DAYS = 90;
-
-/** The open exceptions in one currency. */
-export interface CurrencyStake {
-  currency: string;
-  count: number;
-  at_stake: number;
-  oldest_at: string;
-}
-
-export interface DailyFees {
-  day: string;
-  currency: string;
-  fees: number;
-}
-
-export interface Overview {
-  today: string;
-  checks: DailyCheck[];
-  open_operations: OpenCount[];
-  oldest_unclear: UnclearOperation[];
-  open_exceptions: CurrencyStake[];
-  sales: DailySales[];
-  fees: DailyFees[];
-}
 
 /** It reads stored sums and open work, so its cost does not grow with the number of payments. */
 @Injectable()
@@ -49,7 +26,7 @@ export class Overviews {
     private readonly clock: Clock,
   ) {}
 
-  async of(account: string): Promise<Overview> {
+  async of(account: string): Promise<OverviewDto> {
     if (!this.settings.accounts.some(({ name }) => name === account)) {
       throw new CodedError(
         'not_found',
@@ -70,17 +47,17 @@ export class Overviews {
     return { today, checks, open_operations, oldest_unclear, open_exceptions, sales, fees };
   }
 
-  private async stakes(account: string): Promise<CurrencyStake[]> {
+  private async stakes(account: string): Promise<OverviewStake[]> {
     const stakes = await this.database.query<object>(
       `SELECT currency, COUNT(*) count, SUM(at_stake) at_stake, MIN(opened_at) oldest_at
        FROM exceptions WHERE account = ? AND status = 'open' GROUP BY currency ORDER BY currency`,
       [account],
     );
-    return stakes.map(withTextTimes<CurrencyStake>);
+    return stakes.map(withTextTimes<OverviewStake>);
   }
 
   /** What Stripe took from each row, and the fees that it bills as rows of their own. */
-  private fees(account: string, firstDay: string): Promise<DailyFees[]> {
+  private fees(account: string, firstDay: string): Promise<OverviewFees[]> {
     const { categories } = providerOf(account).books;
     const feeCategories = [...categories.keys()].filter((name) => categories.get(name) === 'fee');
     return this.database.query(

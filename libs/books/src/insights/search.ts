@@ -2,23 +2,9 @@ import { Injectable } from '@nestjs/common';
 import { digest, type Page, Settings, toPage } from '#core';
 import { Database } from '#db';
 import { withTextTimes } from './text-times.js';
+import type { SearchHitDto } from './search.dto.js';
 
 const MAX_HITS = 50;
-
-export const HIT_TYPES = ['payment', 'payout', 'run', 'exception', 'row'] as const;
-
-export interface Hit {
-  /** A `row` is a balance transaction that belongs to no payment of ours. */
-  type: (typeof HIT_TYPES)[number];
-  id: string;
-  account: string;
-  /** A payment's reference, an exception's kind, or a row's category. */
-  label: string | null;
-  status: string;
-  amount: number | null;
-  currency: string | null;
-  created_at: string;
-}
 
 const SUBJECT = `SELECT COALESCE(r.payment_id, o.subject_id) FROM operations o
   LEFT JOIN refunds r ON r.id = o.subject_id`;
@@ -64,13 +50,17 @@ export class Search {
   ) {}
 
   /** Newest first. */
-  async find(text: string): Promise<Page<Hit>> {
+  async find(text: string): Promise<Page<SearchHitDto>> {
     const accounts = this.settings.accounts.map(({ name }) => name);
     const [sql, values] = this.database.dataSource.driver.escapeQueryWithParameters(HITS, {
       text,
       digest: digest(text),
       accounts,
     });
-    return toPage(await this.database.query<object>(sql, values), MAX_HITS, withTextTimes<Hit>);
+    return toPage(
+      await this.database.query<object>(sql, values),
+      MAX_HITS,
+      withTextTimes<SearchHitDto>,
+    );
   }
 }

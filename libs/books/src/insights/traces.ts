@@ -2,91 +2,30 @@ import { Injectable } from '@nestjs/common';
 import { Tenants } from '#access';
 import { CodedError } from '#core';
 import { Database, type Table } from '#db';
-import { EventHistory, type EventWithDeliveries } from '#events';
+import { EventHistory } from '#events';
 import { Ledger } from '#ledger';
 import {
   Dispute,
-  type DisputeDto,
   toDisputeDto,
   HistoryEntry,
-  type HistoryDto,
   toHistoryDto,
   Payment,
-  type PaymentDto,
   toPaymentDto,
   Refund,
-  type RefundDto,
   toRefundDto,
 } from '#payments';
 import { withTextTimes } from './text-times.js';
+import type {
+  TraceDto,
+  TraceException,
+  TracePayout,
+  TracePosting,
+  TraceRequest,
+  TraceRow,
+} from './trace.dto.js';
 
 /** A payment that was stuck for days has thousands of steps. This many are kept from each end. */
 const STEPS_AT_EACH_END = 150;
-
-export interface TracedRequest {
-  id: string;
-  kind: string;
-  subject_id: string;
-  idempotency_key: string | null;
-  from_browser: boolean;
-  created_at: string;
-}
-
-export interface TracedPosting {
-  kind: string;
-  from_book: string;
-  to_book: string;
-  amount: number;
-  currency: string;
-  posted_at: string;
-}
-
-export interface TracedRow {
-  id: string;
-  category: string;
-  result: string;
-  currency: string;
-  gross: number;
-  fee: number | null;
-  exchange_rate: string | null;
-  payout_id: string | null;
-  created_at: string;
-}
-
-export interface TracedPayout {
-  id: string;
-  status: string;
-  amount: number;
-  currency: string;
-  arrival_on: string;
-  created_at: string;
-}
-
-export interface TracedException {
-  id: string;
-  kind: string;
-  status: string;
-  opened_at: string;
-}
-
-/** All that is known of one payment. Each list runs oldest first. */
-export interface Trace {
-  payment: PaymentDto;
-  tenant: string;
-  account: string;
-  charge_id: string | null;
-  flag: string | null;
-  requests: TracedRequest[];
-  steps: HistoryDto[];
-  steps_omitted: number;
-  refunds: RefundDto[];
-  disputes: DisputeDto[];
-  postings: TracedPosting[];
-  rows: TracedRow[];
-  payouts: TracedPayout[];
-  exceptions: TracedException[];
-  events: EventWithDeliveries[];
-}
 
 /** Follows a payment from its request to its deposit. It never calls Stripe. */
 @Injectable()
@@ -108,7 +47,7 @@ export class Traces {
     this.disputes = database.table(Dispute);
   }
 
-  async of(id: string): Promise<Trace> {
+  async of(id: string): Promise<TraceDto> {
     const payment = await this.payments.get(id);
     if (!payment) throw new CodedError('not_found', 'There is no payment with that id');
     const ofPayment = 'WHERE payment_id = ? ORDER BY created_at';
@@ -141,8 +80,8 @@ export class Traces {
     };
   }
 
-  private async requestsOf(parts: { operationId: string | null }[]): Promise<TracedRequest[]> {
-    const requests = await this.rows<TracedRequest>(
+  private async requestsOf(parts: { operationId: string | null }[]): Promise<TraceRequest[]> {
+    const requests = await this.rows<TraceRequest>(
       `SELECT id, kind, subject_id, idempotency_key, key_scope <> '' from_browser, created_at
        FROM operations WHERE id IN (?) AND key_digest IS NOT NULL ORDER BY created_at`,
       [...new Set(parts.map(({ operationId }) => operationId))],
@@ -150,26 +89,26 @@ export class Traces {
     return requests.map((request) => ({ ...request, from_browser: Boolean(request.from_browser) }));
   }
 
-  private async postingsOf(paymentId: string): Promise<TracedPosting[]> {
+  private async postingsOf(paymentId: string): Promise<TracePosting[]> {
     return (await this.ledger.ofPayment(paymentId)).map((posting) => {
       const { kind, fromBook: from_book, toBook: to_book, amount, currency, postedAt } = posting;
       return { kind, from_book, to_book, amount, currency, posted_at: postedAt.toISOString() };
     });
   }
 
-  private async inTheBooks(id: string): Promise<Pick<Trace, 'rows' | 'payouts' | 'exceptions'>> {
+  private async inTheBooks(id: string): Promise<Pick<TraceDto, 'rows' | 'payouts' | 'exceptions'>> {
     const [rows, payouts, exceptions] = await Promise.all([
-      this.rows<TracedRow>(
+      this.rows<TraceRow>(
         `SELECT id, category, result, currency, gross, fee, exchange_rate, payout_id, created_at
          FROM statement_rows WHERE payment_id = ? AND booked_on IS NOT NULL ORDER BY created_at`,
         id,
       ),
-      this.rows<TracedPayout>(
+      this.rows<TracePayout>(
         `SELECT id, status, amount, currency, arrival_on, created_at FROM payouts
          WHERE id IN (SELECT payout_id FROM statement_rows WHERE payment_id = ?) ORDER BY created_at`,
         id,
       ),
-      this.rows<TracedException>(
+      this.rows<TraceException>(
         'SELECT id, kind, status, opened_at FROM exceptions WHERE payment_id = ? ORDER BY opened_at',
         id,
       ),

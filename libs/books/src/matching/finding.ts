@@ -1,3 +1,4 @@
+import { ApiProperty, ApiSchema } from '@nestjs/swagger';
 import { toMajorUnits } from '#providers';
 import { SHOPPER_CATEGORIES } from '../rows/categories.js';
 import type { OurRecord } from './our-records.js';
@@ -6,18 +7,22 @@ import type { Reading, StatementRow } from '../rows/row.entity.js';
 import type { Cause } from './causes.js';
 
 /** What one side says. */
-export interface Side {
-  id: string;
-  /** What it is: a payment, a refund, or one of Stripe's categories. */
-  type: string;
-  /** The Stripe object behind it. */
-  source_id: string | null;
+@ApiSchema({ name: 'ExceptionSide' })
+export class Side {
+  @ApiProperty() id!: string;
+
+  @ApiProperty({ description: "`payment`, `refund`, `dispute`, or one of Stripe's categories." })
+  type!: string;
+
+  @ApiProperty({ type: String, nullable: true, description: 'The Stripe object behind it.' })
+  source_id!: string | null;
+
   /** Without a sign for a charge, refund or dispute. */
-  amount: number;
-  currency: string;
-  status: string | null;
-  at: string | null;
-  note: string | null;
+  @ApiProperty({ type: 'integer' }) amount!: number;
+  @ApiProperty() currency!: string;
+  @ApiProperty({ type: String, nullable: true }) status!: string | null;
+  @ApiProperty({ type: String, format: 'date-time', nullable: true }) at!: string | null;
+  @ApiProperty({ type: String, nullable: true }) note!: string | null;
 }
 
 /** A difference as one look found it. */

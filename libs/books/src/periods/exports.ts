@@ -6,13 +6,13 @@ import { toMajorUnits } from '#providers';
 import { Database, pageClauses } from '#db';
 import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
 import { DayTotals } from '../rows/day-totals.js';
-import { type RowView, rowView } from '../rows/row.view.js';
+import { type RowDto, toRowDto } from '../rows/row.dto.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { type Days, daysOf, monthOf } from '../calendar/calendar.js';
 import { PayoutQueries } from '../payouts/payout.queries.js';
-import type { ReadFigures } from '../runs/run-row.view.js';
+import type { ReadFigures } from '../runs/run-row.dto.js';
 import { RunQueries } from '../runs/run.queries.js';
-import type { RunView } from '../runs/run.view.js';
+import type { RunDto } from '../runs/run.dto.js';
 import { ClosedPeriods } from '../store/closed-periods.js';
 import { PeriodsService } from './periods.service.js';
 
@@ -30,7 +30,7 @@ const JOURNAL_COLUMNS = ['date', 'entry', 'book', 'currency', 'debit', 'credit',
 export type RowScope = { account: string; days: Days } | { runId: string } | { payoutId: string };
 
 /** A line of an export. A run's line has the figures that the run read, even if the books lack the row. */
-type Line = Partial<RowView> & ReadFigures & { id: string; changed_since?: string | null };
+type Line = Partial<RowDto> & ReadFigures & { id: string; changed_since?: string | null };
 
 type Amount = { amount: number; currency: string };
 type Cell = string | Amount | null | undefined;
@@ -90,7 +90,7 @@ export class Exports {
     return BYTE_ORDER_MARK + toCsv([JOURNAL_COLUMNS, ...lines]);
   }
 
-  private async *ofDays(account: string, days: Days): AsyncGenerator<RowView[]> {
+  private async *ofDays(account: string, days: Days): AsyncGenerator<RowDto[]> {
     for (const day of new Set((await this.dayTotals.of(account, days)).map((total) => total.day))) {
       for (let after: [Date, string] | undefined; ;) {
         const [clauses, parameters] = pageClauses(
@@ -104,14 +104,14 @@ export class Exports {
         );
         const last = rows.at(-1);
         if (!last) break;
-        yield rows.map(rowView);
+        yield rows.map(toRowDto);
         after = [last.createdAt, last.id];
       }
     }
   }
 
   /** Each row once, as the run counted it. Ids are remembered only if it read more than it counted. */
-  private async *ofRun({ id, progress, provider_rows }: RunView): AsyncGenerator<Line[]> {
+  private async *ofRun({ id, progress, provider_rows }: RunDto): AsyncGenerator<Line[]> {
     const seen = progress.rows_read > provider_rows ? new Set<string>() : undefined;
     for await (const page of paged((page) => this.runs.rows(id, page))) {
       yield page.flatMap(({ transaction_id: id, row, read, changed_since }) => {

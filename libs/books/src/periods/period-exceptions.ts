@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#db';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
-import type { Stake } from '../exceptions/exception.view.js';
-import type { ListedException, OpenExceptions } from '../store/snapshot.js';
-
-/** A snapshot is written in one packet. */
-export const MAX_LISTED_EXCEPTIONS = 500;
+import type { ExceptionStakeDto } from '../exceptions/exception.dto.js';
+import {
+  type ListedException,
+  MAX_LISTED_EXCEPTIONS,
+  type OpenExceptions,
+} from '../store/snapshot.js';
 
 const OPEN_BEFORE = "FROM exceptions WHERE account = ? AND status = 'open' AND occurred_at < ?";
 
@@ -19,7 +20,7 @@ export class PeriodExceptions {
 
   async openThrough(account: string, lastDay: string): Promise<OpenExceptions> {
     const scope = [account, this.calendar.endOf(lastDay)];
-    const totals = await this.database.query<Stake>(
+    const totals = await this.database.query<ExceptionStakeDto>(
       `SELECT kind, currency, COUNT(*) count, SUM(at_stake) at_stake ${OPEN_BEFORE}
        GROUP BY kind, currency ORDER BY kind, currency`,
       scope,

@@ -10,31 +10,14 @@ import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { addMonths, daysOf, monthOf } from '../calendar/calendar.js';
 import type { AccountPage } from '../sql/account-page.js';
 import { PayoutQueries } from '../payouts/payout.queries.js';
-import type { Verdict } from '../verdicts/verdict.js';
 import { Verdicts } from '../verdicts/verdicts.js';
 import { CloseBlockers } from './close-blockers.js';
 import { ClosedPeriods } from '../store/closed-periods.js';
 import { chainHash, figuresHash } from './hashes.js';
 import { PeriodExceptions } from './period-exceptions.js';
 import type { ClosedPeriod, OpeningSource } from '../store/period.entity.js';
-import { journalOf, type OpenExceptions, rollForward, type Snapshot } from '../store/snapshot.js';
-
-export interface PeriodView extends Omit<Snapshot, 'open_exceptions'> {
-  /** The month. */
-  id: string;
-  object: 'period';
-  account: string;
-  status: 'open' | 'closed';
-  opening_source: OpeningSource;
-  open_exceptions: OpenExceptions | null;
-  verdict: Verdict;
-  blockers: string[];
-  closed_by: string | null;
-  closed_at: string | null;
-  sha256: string;
-  previous_chain_sha256: string | null;
-  chain_sha256: string | null;
-}
+import { journalOf, rollForward, type Snapshot } from '../store/snapshot.js';
+import { type Figures, type PeriodDto, toPeriodDto } from './period.dto.js';
 
 export interface Closing {
   account: string;
@@ -45,8 +28,6 @@ export interface Closing {
   /** Of the month as the person saw it. */
   sha256?: string;
 }
-
-type Figures = Pick<ClosedPeriod, 'account' | 'month' | 'openingSource' | 'snapshot'>;
 
 /** Month end: the roll-forward of Stripe's balance, and closing it. */
 @Injectable()
@@ -68,18 +49,18 @@ export class PeriodsService {
     return monthOf(this.calendar.dayOf(this.clock.now()));
   }
 
-  async get(account: string, month: string): Promise<PeriodView> {
+  async get(account: string, month: string): Promise<PeriodDto> {
     return this.view(
       (await this.closed.get(account, month)) ?? (await this.figures(account, month)),
     );
   }
 
   /** Newest first, back to the first month that was closed, or else the first that has a row. */
-  async list({ account, limit, starting_after }: AccountPage): Promise<Page<PeriodView>> {
+  async list({ account, limit, starting_after }: AccountPage): Promise<Page<PeriodDto>> {
     const firstClosed = (await this.closed.months(account))[0]?.month;
     const first =
       firstClosed ?? monthOf((await this.dayTotals.firstDay(account)) ?? this.currentMonth);
-    const data: PeriodView[] = [];
+    const data: PeriodDto[] = [];
     let month = starting_after ? addMonths(starting_after, -1) : this.currentMonth;
     for (; month >= first && data.length < limit; month = addMonths(month, -1)) {
       data.push(await this.get(account, month));
@@ -88,7 +69,7 @@ export class PeriodsService {
   }
 
   /** Closing a closed month again gives it as it was closed, unless that asks for something else. */
-  close(closing: Closing): Promise<PeriodView> {
+  close(closing: Closing): Promise<PeriodDto> {
     const { account, month, person, sha256: seen } = closing;
     return this.bookkeeper.write(account, { person }, async ({ pen, now }) => {
       const before = await this.closed.get(account, month);
@@ -160,10 +141,10 @@ export class PeriodsService {
     return [previous ? 'previous_month' : 'known_rows', openings];
   }
 
-  private async view(period: Figures & Partial<ClosedPeriod>): Promise<PeriodView> {
+  private async view(period: Figures & Partial<ClosedPeriod>): Promise<PeriodDto> {
     const { account, month, closedAt } = period;
     const verdict = await this.verdicts.ofMonth(account, month, closedAt !== undefined);
-    return periodView(period, verdict, closedAt ? [] : await this.blockers.of(account, month));
+    return toPeriodDto(period, verdict, closedAt ? [] : await this.blockers.of(account, month));
   }
 }
 
@@ -187,28 +168,4 @@ function otherOpenings({ month, openingBalances }: Closing, { balances }: Snapsh
     if (given === opening) return [];
     return `${month} opens with ${formatMoney(opening, currency)}, not ${formatMoney(given, currency)}.`;
   });
-}
-
-function periodView(
-  period: Figures & Partial<ClosedPeriod>,
-  verdict: Verdict,
-  blockers: string[],
-): PeriodView {
-  const { snapshot, closedAt } = period;
-  return {
-    id: period.month,
-    object: 'period',
-    account: period.account,
-    status: closedAt ? 'closed' : 'open',
-    opening_source: period.openingSource,
-    ...snapshot,
-    open_exceptions: snapshot.open_exceptions ?? null,
-    verdict,
-    blockers,
-    closed_by: period.closedBy ?? null,
-    closed_at: closedAt?.toISOString() ?? null,
-    sha256: period.sha256 ?? figuresHash(snapshot),
-    previous_chain_sha256: period.previousChainSha256 ?? null,
-    chain_sha256: period.chainSha256 ?? null,
-  };
 }

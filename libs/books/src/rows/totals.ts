@@ -1,14 +1,23 @@
-/** Sums over rows in one currency, in minor units. */
-export interface Total {
-  currency: string;
-  rows: number;
-  gross: number;
-  fee: number;
-  net: number;
+import { ApiProperty } from '@nestjs/swagger';
+
+export class Money {
+  @ApiProperty({ example: 'usd' }) currency!: string;
+
+  @ApiProperty({ type: 'integer', description: "In Stripe's minor unit, as all amounts are." })
+  gross!: number;
+
+  @ApiProperty({ type: 'integer' }) fee!: number;
+  @ApiProperty({ type: 'integer' }) net!: number;
 }
 
-export interface CategoryTotal extends Total {
-  category: string;
+/** Sums over rows in one currency, in minor units. */
+export class Total extends Money {
+  @ApiProperty({ type: 'integer' }) rows!: number;
+}
+
+export class CategoryTotal extends Total {
+  @ApiProperty({ description: "Stripe's reporting category.", example: 'charge' })
+  category!: string;
 }
 
 interface Amounts {

@@ -1,31 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { Clock, CodedError, existing, newId, type Page, toPage } from '#core';
 import { cursorRow, Database, pageClauses, type Table } from '#db';
-import type { Book } from '#ledger';
 import type { AccountPage } from '../sql/account-page.js';
 import { needsAcceptance } from './account-rows.js';
 import { CategoryRule } from './rule.entity.js';
+import { type RuleDto, toRuleDto } from './rule.dto.js';
 
 export type RuleTerms = Pick<
   CategoryRule,
   'account' | 'name' | 'category' | 'currency' | 'maxAmount' | 'book' | 'reason' | 'createdBy'
 >;
-
-export interface RuleView {
-  id: string;
-  object: 'rule';
-  account: string;
-  name: string;
-  category: string;
-  currency: string;
-  max_amount: number;
-  book: Book;
-  reason: string;
-  created_by: string;
-  created_at: string;
-  revoked_by: string | null;
-  revoked_at: string | null;
-}
 
 @Injectable()
 export class CategoryRules {
@@ -44,17 +28,17 @@ export class CategoryRules {
   }
 
   /** Newest first. */
-  async list({ account, limit, starting_after }: AccountPage): Promise<Page<RuleView>> {
+  async list({ account, limit, starting_after }: AccountPage): Promise<Page<RuleDto>> {
     const last = await cursorRow(starting_after, (id) => this.table.get(id));
     const clauses = pageClauses(
       [['account = ?', account]],
       { column: 'created_at', direction: 'DESC', after: last && [last.createdAt, last.id] },
       limit,
     );
-    return toPage(await this.table.select(...clauses), limit, ruleView);
+    return toPage(await this.table.select(...clauses), limit, toRuleDto);
   }
 
-  async create(terms: RuleTerms): Promise<RuleView> {
+  async create(terms: RuleTerms): Promise<RuleDto> {
     if (!needsAcceptance(terms)) {
       const detail = `${terms.category} rows are matched or classified by payonce, so no rule can accept them`;
       throw new CodedError('invalid_request', detail);
@@ -62,28 +46,13 @@ export class CategoryRules {
     const made = { id: newId('rule'), createdAt: this.clock.now() };
     const rule = { ...terms, ...made, revokedBy: null, revokedAt: null };
     await this.database.commit([this.table.insert(rule)]);
-    return ruleView(rule);
+    return toRuleDto(rule);
   }
 
   /** A second revocation leaves the first as it is. */
-  async revoke(id: string, person: string): Promise<RuleView> {
+  async revoke(id: string, person: string): Promise<RuleDto> {
     const revocation = { revokedBy: person, revokedAt: this.clock.now() };
     await this.database.commit([this.table.update(id, revocation, { revokedAt: null })]);
-    return ruleView(existing(await this.table.get(id), 'rule'));
+    return toRuleDto(existing(await this.table.get(id), 'rule'));
   }
-}
-
-function ruleView(rule: CategoryRule): RuleView {
-  const { id, account, name, category, currency, book, reason } = rule;
-  return {
-    id,
-    object: 'rule',
-    ...{ account, name, category, currency },
-    max_amount: rule.maxAmount,
-    ...{ book, reason },
-    created_by: rule.createdBy,
-    created_at: rule.createdAt.toISOString(),
-    revoked_by: rule.revokedBy,
-    revoked_at: rule.revokedAt?.toISOString() ?? null,
-  };
 }

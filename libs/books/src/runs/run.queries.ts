@@ -9,10 +9,10 @@ import type { AccountPage } from '../sql/account-page.js';
 import type { VerdictStatus } from '../verdicts/verdict.js';
 import { subjectOfRun, Verdicts } from '../verdicts/verdicts.js';
 import { type Cover, finalUntil } from '../store/coverage.js';
-import { type RunRowView, runRowView } from './run-row.view.js';
+import { type RunRowDto, toRunRowDto } from './run-row.dto.js';
 import type { RunSource } from '../store/run.entity.js';
 import { RunStore } from '../store/run.store.js';
-import { type RunDetail, type RunView, runView } from './run.view.js';
+import { type RunDetailDto, type RunDto, toRunDto } from './run.dto.js';
 
 export interface RunFilter extends AccountPage {
   source?: RunSource;
@@ -31,20 +31,20 @@ export class RunQueries {
     private readonly calendar: BusinessCalendar,
   ) {}
 
-  async get(id: string): Promise<RunDetail> {
+  async get(id: string): Promise<RunDetailDto> {
     const run = existing(await this.store.table.get(id), 'run');
     return {
-      ...runView(run, await this.verdicts.ofRun(run)),
+      ...toRunDto(run, await this.verdicts.ofRun(run)),
       open_elsewhere: await this.verdicts.openElsewhere(subjectOfRun(run)),
     };
   }
 
   /** The latest to start comes first. */
-  async list(filter: RunFilter): Promise<Page<RunView>> {
+  async list(filter: RunFilter): Promise<Page<RunDto>> {
     const { account, source, status, day, limit } = filter;
     const [start, end] = day ? [this.calendar.startOf(day), this.calendar.endOf(day)] : [];
     const isStored = status === 'running' || status === 'incomplete';
-    const views: RunView[] = [];
+    const views: RunDto[] = [];
     let last = await cursorRow(filter.starting_after, (id) => this.store.table.get(id));
     // Whether a run is clean is not stored, so pages are read until enough runs have been found.
     do {
@@ -61,7 +61,7 @@ export class RunQueries {
         ),
       );
       for (const run of runs) {
-        const view = runView(run, await this.verdicts.ofRun(run));
+        const view = toRunDto(run, await this.verdicts.ofRun(run));
         if (view.status === (status ?? view.status)) views.push(view);
       }
       last = runs[limit];
@@ -84,7 +84,7 @@ export class RunQueries {
   async rows(
     id: string,
     { limit, starting_after = '0' }: Omit<AccountPage, 'account'>,
-  ): Promise<Page<RunRowView>> {
+  ): Promise<Page<RunRowDto>> {
     const { account } = existing(await this.store.table.get(id), 'run');
     if (!/^\d{1,12}$/.test(starting_after)) {
       throw new CodedError('invalid_request', 'starting_after is not the id of an item');
@@ -102,7 +102,7 @@ export class RunQueries {
     const ids = listed.map(([, reading]) => reading.id);
     const rows = new Map((await this.bookkeeper.byId(account, ids)).map((row) => [row.id, row]));
     return toPage(listed, limit, ([place, reading]) =>
-      runRowView(place, reading, rows.get(reading.id)),
+      toRunRowDto(place, reading, rows.get(reading.id)),
     );
   }
 }

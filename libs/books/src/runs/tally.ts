@@ -4,7 +4,7 @@ import { isPayoutCategory } from '../rows/categories.js';
 import { movedNothing } from '../matching/matching.js';
 import type { Reading, RowResult, StatementRow } from '../rows/row.entity.js';
 import { Totals } from '../rows/totals.js';
-import type { PayoutShare, RunFindings } from '../store/run.entity.js';
+import type { PayoutShare, RunFindings } from '../store/run-findings.js';
 
 // A run's findings are one row, which must fit in a packet.
 const MAX_LISTED_PAYOUTS = 1_000;

@@ -1,55 +1,69 @@
+import { ApiProperty } from '@nestjs/swagger';
 import type { Book } from '#ledger';
 import { isPayoutCategory } from '../rows/categories.js';
 import { bookOf, type DayTotal } from '../rows/day-totals.js';
-import { type CategoryTotal, Totals } from '../rows/totals.js';
-import type { ExceptionKind } from '../matching/causes.js';
-import type { Stake } from '../exceptions/exception.view.js';
+import { CategoryTotal, Totals } from '../rows/totals.js';
+import { EXCEPTION_KINDS, type ExceptionKind } from '../matching/causes.js';
+import { ExceptionStakeDto } from '../exceptions/exception.dto.js';
+
+/** A snapshot is written in one packet. */
+export const MAX_LISTED_EXCEPTIONS = 500;
 
 /** Opening + activity − payouts = closing, for Stripe's balance in one currency. */
-export interface RollForward {
-  currency: string;
-  opening: number;
-  activity: CategoryTotal[];
-  net_activity: number;
-  payouts: number;
-  closing: number;
-  payouts_in_transit: number;
-  /** Within the activity. Above zero is a gain. */
-  exchange_differences: number;
-  /** Within the activity: the gross of rows that are not explained. */
-  suspense: number;
+export class RollForward {
+  @ApiProperty() currency!: string;
+  @ApiProperty({ type: 'integer' }) opening!: number;
+  @ApiProperty({ type: [CategoryTotal] }) activity!: CategoryTotal[];
+  @ApiProperty({ type: 'integer' }) net_activity!: number;
+  @ApiProperty({ type: 'integer', description: 'Less those that came back.' }) payouts!: number;
+
+  @ApiProperty({ type: 'integer', description: '`opening + net_activity - payouts`' })
+  closing!: number;
+
+  @ApiProperty({ type: 'integer' }) payouts_in_transit!: number;
+
+  @ApiProperty({ type: 'integer', description: 'Within the activity. Above zero is a gain.' })
+  exchange_differences!: number;
+
+  @ApiProperty({
+    type: 'integer',
+    description: 'Within the activity: the gross of rows that are not explained.',
+  })
+  suspense!: number;
 }
 
 /** A debit and a credit of the same amount, so a journal of them cannot be out of balance. */
-export interface JournalEntry {
-  currency: string;
-  memo: string;
-  debit: Book;
-  credit: Book;
-  amount: number;
+export class JournalEntry {
+  @ApiProperty() currency!: string;
+  @ApiProperty() memo!: string;
+  @ApiProperty({ type: String, example: 'provider_balance' }) debit!: Book;
+  @ApiProperty({ type: String, example: 'sales' }) credit!: Book;
+  @ApiProperty({ type: 'integer' }) amount!: number;
 }
 
-export interface TransitPayout {
-  id: string;
-  currency: string;
-  amount: number;
-  arrival_on: string;
+export class TransitPayout {
+  @ApiProperty() id!: string;
+  @ApiProperty() currency!: string;
+  @ApiProperty({ type: 'integer' }) amount!: number;
+  @ApiProperty({ format: 'date' }) arrival_on!: string;
 }
 
-export interface ListedException {
-  id: string;
-  kind: ExceptionKind;
-  at_stake: number;
-  currency: string;
-  day: string;
+export class ListedException {
+  @ApiProperty() id!: string;
+  @ApiProperty({ enum: EXCEPTION_KINDS }) kind!: ExceptionKind;
+  @ApiProperty({ type: 'integer' }) at_stake!: number;
+  @ApiProperty() currency!: string;
+  @ApiProperty({ format: 'date' }) day!: string;
 }
 
-export interface OpenExceptions {
-  /** Of all of them, listed or not. */
-  totals: Stake[];
-  /** The largest first. */
-  data: ListedException[];
-  has_more: boolean;
+export class OpenExceptions {
+  @ApiProperty({ type: [ExceptionStakeDto], description: 'Of all of them, listed or not.' })
+  totals!: ExceptionStakeDto[];
+
+  @ApiProperty({ type: [ListedException], description: `The largest ${MAX_LISTED_EXCEPTIONS}.` })
+  data!: ListedException[];
+
+  @ApiProperty() has_more!: boolean;
 }
 
 /** All that closing a month freezes. */

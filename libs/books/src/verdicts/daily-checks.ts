@@ -7,29 +7,9 @@ import { addDays, type Days } from '../calendar/calendar.js';
 import { type Cover, type Coverage, Coverages, finalUntil } from '../store/coverage.js';
 import { isComplete } from '../store/run.entity.js';
 import { firstDayNotLate } from '../store/timetable.js';
-import { openCount, type Sight, type Verdict, VERDICT_STATUSES } from './verdict.js';
+import { openCount, type Sight, type Verdict } from './verdict.js';
 import { Verdicts } from './verdicts.js';
-
-export const CHECK_STATUSES = [
-  ...VERDICT_STATUSES,
-  'so_far',
-  'due',
-  'late',
-  'before_start',
-] as const;
-
-/** One business day's verdict, with the run behind it. */
-export interface DailyCheck {
-  day: string;
-  /** The verdict's, or why there is none yet. */
-  status: (typeof CHECK_STATUSES)[number];
-  verdict: Verdict;
-  run_id: string | null;
-  checked_at: string | null;
-  rows_read: number;
-  open_exceptions: number;
-  error: string | null;
-}
+import type { DailyCheckDto } from './daily-check.dto.js';
 
 @Injectable()
 export class DailyChecks {
@@ -43,13 +23,13 @@ export class DailyChecks {
   ) {}
 
   /** Oldest first. */
-  async of(account: string, days: Days): Promise<DailyCheck[]> {
+  async of(account: string, days: Days): Promise<DailyCheckDto[]> {
     const [coverage, totals, ourStart] = await Promise.all([
       this.coverages.of(account),
       this.dayTotals.of(account, days),
       this.accountStart.of(account),
     ]);
-    const checks: DailyCheck[] = [];
+    const checks: DailyCheckDto[] = [];
     for (let day = days.from; day <= days.to; day = addDays(day, 1)) {
       const [sight, run] = this.evidence(coverage, day);
       const verdict = await this.verdicts.ofDay(account, day, sight);
@@ -89,7 +69,7 @@ export class DailyChecks {
     { status, so_far }: Verdict,
     hasRun: boolean,
     isOurs: boolean,
-  ): DailyCheck['status'] {
+  ): DailyCheckDto['status'] {
     const isLate = isOurs && day < firstDayNotLate(this.calendar, account, this.clock.now());
     if (isLate && (!hasRun || so_far || status === 'running')) return 'late';
     if (!hasRun) return isOurs ? 'due' : 'before_start';

@@ -1,3 +1,4 @@
+import { ApiProperty } from '@nestjs/swagger';
 import type { ExceptionKind } from '../matching/causes.js';
 
 export const VERDICT_STATUSES = ['running', 'clean', 'differences', 'incomplete'] as const;
@@ -5,15 +6,28 @@ export const VERDICT_STATUSES = ['running', 'clean', 'differences', 'incomplete'
 export type VerdictStatus = (typeof VERDICT_STATUSES)[number];
 
 /** Whether a day, a run, a payout or a month is clean. It is worked out on each read. */
-export interface Verdict {
-  status: VerdictStatus;
-  /** More rows may follow, so it counts toward nothing. */
-  so_far: boolean;
-  /** The open exceptions that concern it, whichever run found them. */
-  differences: Partial<Record<ExceptionKind, number>>;
-  accepted: number;
+export class Verdict {
+  @ApiProperty({
+    enum: VERDICT_STATUSES,
+    description: 'As of now. `clean` means that everything was seen and nothing is open.',
+  })
+  status!: VerdictStatus;
+
+  @ApiProperty({ description: 'More rows may follow, so it does not count toward a close.' })
+  so_far!: boolean;
+
+  @ApiProperty({
+    type: Object,
+    additionalProperties: { type: 'integer' },
+    description: 'Open exceptions by kind, whichever run found them.',
+  })
+  differences!: Partial<Record<ExceptionKind, number>>;
+
+  @ApiProperty({ type: 'integer', description: 'Differences that finance has accepted.' })
+  accepted!: number;
+
   /** All of the above in words. */
-  summary: string;
+  @ApiProperty({ example: 'Clean: 1 accepted difference.' }) summary!: string;
 }
 
 /** How much of its subject a verdict has seen. */

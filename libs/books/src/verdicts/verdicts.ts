@@ -12,13 +12,8 @@ import { ClosedPeriods } from '../store/closed-periods.js';
 import { Coverages, finalUntil } from '../store/coverage.js';
 import { isComplete, type Run } from '../store/run.entity.js';
 import { firstDayNotLate } from '../store/timetable.js';
-import { type Sight, type Verdict, verdictOf } from './verdict.js';
-
-/** The open exceptions of one business day. */
-export interface OpenDay {
-  day: string;
-  count: number;
-}
+import { type Sight, verdictOf, type Verdict } from './verdict.js';
+import type { OpenDayDto } from './open-day.dto.js';
 
 export interface ExceptionCounts extends Pick<Verdict, 'differences' | 'accepted'> {
   waiting: number;
@@ -90,7 +85,7 @@ export class Verdicts {
   }
 
   /** What is open on the account and does not concern the subject, oldest day first. */
-  async openElsewhere(subject: Subject): Promise<OpenDay[]> {
+  async openElsewhere(subject: Subject): Promise<OpenDayDto[]> {
     const [ids, ...parameters] = concerning(subject);
     // A business day begins on a quarter of an hour in every time zone.
     const quarters = await this.database.query<{ at: Date; count: number }>(

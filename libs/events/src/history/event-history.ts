@@ -2,25 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { In, Repository } from 'typeorm';
 import { MerchantEvent } from '../outbox/event.entity.js';
-import { type EventDto, toEventDto } from '../outbox/event.dto.js';
-import { Delivery, type DeliveryStatus } from '../webhooks/delivery.entity.js';
+import { toEventDto } from '../outbox/event.dto.js';
+import { Delivery } from '../webhooks/delivery.entity.js';
 import { Endpoint } from '../webhooks/endpoint.entity.js';
-
-export interface DeliveryView {
-  endpoint_id: string;
-  /** Without its path and query, which can hold a token. */
-  endpoint_origin: string;
-  /** `canceled`: the endpoint was removed first. */
-  status: DeliveryStatus | 'canceled';
-  attempts: number;
-  last_attempt_at: string | null;
-  last_error: string | null;
-  next_attempt_at: string | null;
-}
-
-export interface EventWithDeliveries extends EventDto {
-  deliveries: DeliveryView[];
-}
+import type { DeliveryDto, EventHistoryDto } from './event-history.dto.js';
 
 /** What the merchant was told about a payment, for its timeline. */
 @Injectable()
@@ -32,7 +17,7 @@ export class EventHistory {
   ) {}
 
   /** Oldest first. The caller has checked who may see the payment. */
-  async ofPayment(paymentId: string): Promise<EventWithDeliveries[]> {
+  async ofPayment(paymentId: string): Promise<EventHistoryDto[]> {
     const events = await this.events
       .createQueryBuilder()
       .where({ paymentId })
@@ -48,13 +33,13 @@ export class EventHistory {
       deliveries: endpoints.flatMap((endpoint) =>
         deliveries
           .filter(({ eventId, endpointId }) => eventId === event.id && endpointId === endpoint.id)
-          .map((delivery) => deliveryView(delivery, endpoint)),
+          .map((delivery) => toDeliveryDto(delivery, endpoint)),
       ),
     }));
   }
 }
 
-function deliveryView(delivery: Delivery, endpoint: Endpoint): DeliveryView {
+function toDeliveryDto(delivery: Delivery, endpoint: Endpoint): DeliveryDto {
   const canceled = delivery.status === 'pending' && endpoint.removedAt !== null;
   return {
     endpoint_id: endpoint.id,

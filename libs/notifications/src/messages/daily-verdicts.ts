@@ -5,7 +5,7 @@ import { AccountStart } from '#payments';
 import {
   addDays,
   BusinessCalendar,
-  type DailyCheck,
+  type DailyCheckDto,
   DailyChecks,
   RunQueries,
   Verdicts,
@@ -79,20 +79,20 @@ export class DailyVerdicts {
   }
 
   /** Each unbroken stretch is read at once, and the days between them not at all. */
-  private async checksOf(account: string, days: string[]): Promise<DailyCheck[]> {
+  private async checksOf(account: string, days: string[]): Promise<DailyCheckDto[]> {
     const stretches: { from: string; to: string }[] = [];
     for (const day of days) {
       const last = stretches.at(-1);
       if (last?.to === addDays(day, -1)) last.to = day;
       else stretches.push({ from: day, to: day });
     }
-    const checks: DailyCheck[] = [];
+    const checks: DailyCheckDto[] = [];
     for (const stretch of stretches) checks.push(...(await this.checks.of(account, stretch)));
     return checks;
   }
 }
 
-function stageOf({ status, verdict }: DailyCheck): Stage | undefined {
+function stageOf({ status, verdict }: DailyCheckDto): Stage | undefined {
   if (status === 'late' || status === 'incomplete') return 'overdue';
   return (status === 'clean' || status === 'differences') && !verdict.so_far ? 'final' : undefined;
 }

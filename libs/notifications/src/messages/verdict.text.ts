@@ -1,5 +1,5 @@
 import { formatMoney, providerOf } from '#providers';
-import type { BalanceProof, DailyCheck, OpenDay } from '#books';
+import type { BalanceProof, DailyCheckDto, OpenDayDto } from '#books';
 import { type Message, words } from './message.js';
 
 const MAX_DAYS_NAMED = 7;
@@ -12,12 +12,12 @@ const TALLIED = {
 
 export interface Morning {
   account: string;
-  check: DailyCheck;
+  check: DailyCheckDto;
   /** Null if the day's run proved none, and undefined while the day is not final. */
   balance: BalanceProof | null | undefined;
-  openElsewhere: OpenDay[];
+  openElsewhere: OpenDayDto[];
   /** Other days that have news. */
-  earlier: DailyCheck[];
+  earlier: DailyCheckDto[];
 }
 
 export function verdictLines(morning: Morning): Message['lines'] {
@@ -48,13 +48,13 @@ function balanceOf(balance: BalanceProof | null, providerName: string): string[]
   });
 }
 
-function elsewhereOf(open: OpenDay[]): string {
+function elsewhereOf(open: OpenDayDto[]): string {
   if (open.length === 0) return '';
   const total = open.reduce((sum, { count }) => sum + count, 0);
   return `Open on other days: ${total} (${named(open)}).`;
 }
 
-function earlierOf(checks: DailyCheck[]): string {
+function earlierOf(checks: DailyCheckDto[]): string {
   if (checks.length === 0) return '';
   const tallies = Object.entries(TALLIED).flatMap(([status, name]) => {
     const days = checks.filter((check) => check.status === status);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '#core';
-import type { ClearingView, ExceptionView, RunView } from '#books';
+import type { ClearingDto, ExceptionDto, RunDto } from '#books';
 
 const POLL_MS = 100;
 
@@ -15,8 +15,8 @@ export class FinanceDesk {
   ) {}
 
   /** Runs the days, and waits for the verdict. */
-  async report(from: string, to: string): Promise<RunView> {
-    let run = await this.ask<RunView>('runs', { from, to });
+  async report(from: string, to: string): Promise<RunDto> {
+    let run = await this.ask<RunDto>('runs', { from, to });
     while (run.status === 'running') {
       await sleep(POLL_MS, undefined, { signal: this.signal });
       run = await this.ask(`runs/${run.id}`);
@@ -25,10 +25,10 @@ export class FinanceDesk {
   }
 
   /** Of any day, oldest first. */
-  async exceptions(status: 'open' | 'waiting'): Promise<ExceptionView[]> {
-    const all: ExceptionView[] = [];
+  async exceptions(status: 'open' | 'waiting'): Promise<ExceptionDto[]> {
+    const all: ExceptionDto[] = [];
     for (let cursor = ''; ; cursor = `&starting_after=${all.at(-1)?.id}`) {
-      const page = await this.ask<Page<ExceptionView>>(
+      const page = await this.ask<Page<ExceptionDto>>(
         `exceptions?status=${status}&limit=100${cursor}`,
       );
       all.push(...page.data);
@@ -36,11 +36,11 @@ export class FinanceDesk {
     }
   }
 
-  async decide({ id, sha256 }: ExceptionView, action: string, reason: string): Promise<void> {
+  async decide({ id, sha256 }: ExceptionDto, action: string, reason: string): Promise<void> {
     await this.ask(`exceptions/${id}/${action}`, { reason, sha256 });
   }
 
-  clearing(): Promise<ClearingView> {
+  clearing(): Promise<ClearingDto> {
     return this.ask('clearing');
   }
 

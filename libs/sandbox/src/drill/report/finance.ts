@@ -1,5 +1,5 @@
 import { after, Clock, DAY_MS, HOUR_MS } from '#core';
-import { addDays, Calendar, type RunView } from '#books';
+import { addDays, Calendar, type RunDto } from '#books';
 import type { Simulator } from '#sandbox/stripe-simulator';
 import type { Finding } from '../audit/audit.js';
 import { type Counts, Tally } from '../tally.js';
@@ -26,7 +26,7 @@ export interface FinanceParts {
 
 export interface Closing {
   report: Pick<
-    RunView,
+    RunDto,
     'status' | 'so_far' | 'summary' | 'window' | 'provider_rows' | 'matched' | 'balance'
   > & {
     /** The planted exceptions that were closed, by action. */

@@ -1,4 +1,4 @@
-import type { ExceptionView } from '#books';
+import type { ExceptionDto } from '#books';
 import type { Restore } from '../audit/facts.js';
 
 /** What the drill did on purpose, and finance should therefore be shown. */
@@ -11,7 +11,7 @@ export interface Planted {
 }
 
 export interface Decision {
-  exception: ExceptionView;
+  exception: ExceptionDto;
   action: 'accept' | 'release';
   reason: string;
 }
@@ -23,11 +23,11 @@ export interface Accounting {
 }
 
 /** Pairs open exceptions with what was planted. Any other exception gets no decision. */
-export function accountFor(open: ExceptionView[], { refunds, restores, row }: Planted): Accounting {
+export function accountFor(open: ExceptionDto[], { refunds, restores, row }: Planted): Accounting {
   const accounting: Accounting = { decisions: [], unraised: [] };
   const expectOne = (
     { id, amount }: Planted['row'],
-    kind: ExceptionView['kind'],
+    kind: ExceptionDto['kind'],
     decision: Omit<Decision, 'exception'>,
   ): void => {
     const exception = open.find(

@@ -1,4 +1,4 @@
-import type { ClearingView, ExceptionView, RunView } from '#books';
+import type { ClearingDto, ExceptionDto, RunDto } from '#books';
 import type { Finding } from '../audit/audit.js';
 import type { Counts } from '../tally.js';
 
@@ -9,7 +9,7 @@ export interface Balances {
 }
 
 /** The report is final and clean, and leaves nothing for anyone to look at. */
-export function checkVerdict(run: RunView, left: ExceptionView[]): Finding[] {
+export function checkVerdict(run: RunDto, left: ExceptionDto[]): Finding[] {
   const findings = left.map(({ id, kind, status, ours, theirs, likely_cause }) =>
     difference((ours ?? theirs)?.id ?? id, `${kind} is ${status}: ${likely_cause}`),
   );
@@ -20,7 +20,7 @@ export function checkVerdict(run: RunView, left: ExceptionView[]): Finding[] {
 }
 
 /** The proof runs from the balance that the simulator began with to the one that it has. */
-export function checkBalance({ balance }: RunView, { opening, closing }: Balances): Finding[] {
+export function checkBalance({ balance }: RunDto, { opening, closing }: Balances): Finding[] {
   const proofs = new Map(balance?.currencies.map((proof) => [proof.currency, proof]));
   return [...new Set([...Object.keys(closing), ...proofs.keys()])].flatMap((currency) => {
     const proof = proofs.get(currency);
@@ -35,7 +35,7 @@ export function checkBalance({ balance }: RunView, { opening, closing }: Balance
 }
 
 /** Every posting has met its row, so nothing is left in `provider_clearing`. */
-export function checkClearing({ balances }: ClearingView): Finding[] {
+export function checkClearing({ balances }: ClearingDto): Finding[] {
   return balances.map(({ currency, balance, count }) =>
     gap(`provider_clearing ${currency}`, `holds ${balance}, with ${count} postings unconfirmed`),
   );

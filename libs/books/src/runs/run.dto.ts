@@ -1,20 +1,23 @@
-import { ApiProperty } from '@nestjs/swagger';
+import { ApiProperty, ApiSchema } from '@nestjs/swagger';
+import { after } from '#core';
+import { type Layout, LAYOUTS } from '#providers';
+import { byCurrency, CategoryTotal, Money, Total } from '../rows/totals.js';
+import { Calendar } from '../calendar/calendar.js';
+import { Verdict } from '../verdicts/verdict.js';
 import {
-  type BalanceProof as BalanceProofView,
-  type CurrencyProof as CurrencyProofView,
-  type OpenDay as OpenDayView,
-  type ReadFigures as ReadFiguresView,
+  type Run,
   RUN_PHASES,
   RUN_SOURCES,
-  type RunDetail,
   type RunPhase,
-  type RunRowView,
   type RunSource,
-  type RunView,
-} from '#books';
-import { type Layout, LAYOUTS } from '#providers';
-import { BalanceRow, CategoryTotal, Money, Total } from './books.answers.js';
-import { Verdict } from './verdict.answer.js';
+} from '../store/run.entity.js';
+import {
+  BalanceProof,
+  ExchangeDifference,
+  PayoutShare,
+  type RunFindings,
+} from '../store/run-findings.js';
+import { OpenDayDto } from '../verdicts/open-day.dto.js';
 
 class RunWindow {
   @ApiProperty({ format: 'date' }) from!: string;
@@ -37,59 +40,9 @@ class RunProgress {
   @ApiProperty({ type: 'integer' }) rows_checked!: number;
 }
 
-class ExchangeDifference {
-  @ApiProperty() currency!: string;
-  @ApiProperty({ type: 'integer', description: 'Above zero is a gain.' }) amount!: number;
-}
-
-class PayoutShare {
-  @ApiProperty() id!: string;
-  @ApiProperty() currency!: string;
-  @ApiProperty({ type: 'integer' }) rows!: number;
-  @ApiProperty({ type: 'integer' }) net!: number;
-
-  @ApiProperty({
-    type: 'integer',
-    nullable: true,
-    description: 'What was paid, if the run saw that too.',
-  })
-  amount!: number | null;
-}
-
-class CurrencyProof implements CurrencyProofView {
-  @ApiProperty() currency!: string;
-  @ApiProperty({ type: 'integer' }) opening!: number;
-  @ApiProperty({ type: 'integer', description: 'The net of the rows in the books.' }) rows!: number;
-
-  @ApiProperty({ type: 'integer', description: "Stripe's balance, less the rows since." })
-  provider!: number;
-
-  @ApiProperty({ type: 'integer', description: '`provider - opening - rows`' }) gap!: number;
-}
-
-class BalanceProof implements BalanceProofView {
-  @ApiProperty({ format: 'date', description: "It can be before the run's own days." })
-  from!: string;
-
-  @ApiProperty({ format: 'date', description: 'Included.' }) to!: string;
-  @ApiProperty({ type: [CurrencyProof] }) currencies!: CurrencyProof[];
-}
-
-class OpenDay implements OpenDayView {
-  @ApiProperty({ format: 'date' }) day!: string;
-  @ApiProperty({ type: 'integer' }) count!: number;
-}
-
-class ReadFigures implements ReadFiguresView {
-  @ApiProperty({ format: 'date-time' }) created_at!: string;
-  @ApiProperty() category!: string;
-  @ApiProperty() currency!: string;
-  @ApiProperty({ type: 'integer' }) gross!: number;
-  @ApiProperty({ type: 'integer', nullable: true }) fee!: number | null;
-  @ApiProperty({ type: 'integer', nullable: true }) net!: number | null;
-}
-
-export class Run extends Verdict implements RunView {
+/** A run as the API and `payonce report --json` show it. */
+@ApiSchema({ name: 'Run' })
+export class RunDto extends Verdict {
   @ApiProperty() id!: string;
   @ApiProperty({ enum: ['run'] }) object!: 'run';
   @ApiProperty() account!: string;
@@ -136,7 +89,7 @@ export class Run extends Verdict implements RunView {
     additionalProperties: { type: 'integer' },
     description: 'Its `differences` when it ended.',
   })
-  found!: RunView['found'];
+  found!: RunFindings['differences'];
 
   @ApiProperty({ type: BalanceProof, nullable: true, description: 'Null if it made no day final.' })
   balance!: BalanceProof | null;
@@ -166,23 +119,61 @@ export class Run extends Verdict implements RunView {
   retry_at!: string | null;
 }
 
-export class RunInContext extends Run implements RunDetail {
-  @ApiProperty({ type: [OpenDay], description: 'Open exceptions that do not concern it.' })
-  open_elsewhere!: OpenDay[];
+@ApiSchema({ name: 'RunInContext' })
+export class RunDetailDto extends RunDto {
+  @ApiProperty({ type: [OpenDayDto], description: 'Open exceptions that do not concern it.' })
+  open_elsewhere!: OpenDayDto[];
 }
 
-export class RunRow implements RunRowView {
-  @ApiProperty({ description: 'Its place in the run, from 1.' }) id!: string;
-  @ApiProperty() transaction_id!: string;
-  @ApiProperty({ description: "What the run's totals hold." }) read!: ReadFigures;
+export function toRunDto(run: Run, verdict: Verdict): RunDto {
+  const { file, findings } = run;
+  const { categories = [], results, external = [] } = findings ?? {};
+  return {
+    id: run.id,
+    object: 'run',
+    account: run.account,
+    source: run.source,
+    ...verdict,
+    error: run.status === 'incomplete' ? run.lastError : null,
+    window: windowOf(run),
+    payout_id: run.payoutId,
+    file: file && { name: file.name, layout: file.layout, sha256: file.sha256, bytes: file.bytes },
+    progress: { phase: run.phase, rows_read: run.rowsRead, rows_checked: run.rowsChecked },
+    provider_rows: categories.reduce((sum, { rows }) => sum + rows, 0),
+    matched: results?.matched ?? 0,
+    external: results?.external ?? 0,
+    classified: results?.classified ?? 0,
+    unidentified: results?.unidentified ?? 0,
+    unmatched: (results?.difference ?? 0) + (results?.waiting ?? 0),
+    timing: findings?.timing ?? 0,
+    found: findings?.differences ?? {},
+    balance: findings?.balance ?? null,
+    totals: byCurrency(categories).map(({ currency, gross, fee, net }) => ({
+      currency,
+      gross,
+      fee,
+      net,
+    })),
+    totals_by_category: categories,
+    external_totals: byCurrency(external),
+    exchange_differences: findings?.exchangeDifferences ?? [],
+    payouts: findings?.payouts ?? [],
+    notes: findings?.notes ?? [],
+    started_by: run.startedBy,
+    started_at: run.startedAt.toISOString(),
+    finished_at: run.finishedAt?.toISOString() ?? null,
+    retry_at: (run.status === 'incomplete' && run.dueAt?.toISOString()) || null,
+  };
+}
 
-  @ApiProperty({
-    type: BalanceRow,
-    nullable: true,
-    description: 'As the books now hold it, if they do.',
-  })
-  row!: BalanceRow | null;
-
-  @ApiProperty({ type: String, nullable: true, description: 'How `row` differs from `read`.' })
-  changed_since!: string | null;
+function windowOf({ fromAt, untilAt, timezone }: Run): RunDto['window'] {
+  if (!fromAt || !untilAt) return null;
+  const calendar = new Calendar(timezone);
+  return {
+    from: calendar.dayOf(fromAt),
+    to: calendar.dayOf(after(untilAt, -1)),
+    timezone,
+    starts_at: fromAt.toISOString(),
+    ends_at: untilAt.toISOString(),
+  };
 }

@@ -1,34 +1,8 @@
-import { ApiProperty } from '@nestjs/swagger';
-import type { DeliveryView, EventWithDeliveries } from '#events';
-import {
-  type Hit,
-  HIT_TYPES,
-  type Trace,
-  type TracedException,
-  type TracedPayout,
-  type TracedPosting,
-  type TracedRequest,
-  type TracedRow,
-} from '#books';
+import { ApiProperty, ApiSchema } from '@nestjs/swagger';
 import { DisputeDto, HistoryDto, PaymentDto, RefundDto } from '#payments';
+import { EventHistoryDto } from '#events';
 
-export class SearchHit implements Hit {
-  @ApiProperty({
-    enum: HIT_TYPES,
-    description: 'A `row` is a balance transaction of no payment of ours.',
-  })
-  type!: Hit['type'];
-
-  @ApiProperty() id!: string;
-  @ApiProperty() account!: string;
-  @ApiProperty({ type: String, nullable: true }) label!: string | null;
-  @ApiProperty() status!: string;
-  @ApiProperty({ type: 'integer', nullable: true }) amount!: number | null;
-  @ApiProperty({ type: String, nullable: true }) currency!: string | null;
-  @ApiProperty({ format: 'date-time' }) created_at!: string;
-}
-
-class TraceRequest implements TracedRequest {
+export class TraceRequest {
   @ApiProperty() id!: string;
   @ApiProperty() kind!: string;
   @ApiProperty() subject_id!: string;
@@ -37,7 +11,7 @@ class TraceRequest implements TracedRequest {
   @ApiProperty({ format: 'date-time' }) created_at!: string;
 }
 
-class TracePosting implements TracedPosting {
+export class TracePosting {
   @ApiProperty() kind!: string;
   @ApiProperty() from_book!: string;
   @ApiProperty() to_book!: string;
@@ -46,7 +20,7 @@ class TracePosting implements TracedPosting {
   @ApiProperty({ format: 'date-time' }) posted_at!: string;
 }
 
-class TraceRow implements TracedRow {
+export class TraceRow {
   @ApiProperty() id!: string;
   @ApiProperty() category!: string;
   @ApiProperty() result!: string;
@@ -58,7 +32,7 @@ class TraceRow implements TracedRow {
   @ApiProperty({ format: 'date-time' }) created_at!: string;
 }
 
-class TracePayout implements TracedPayout {
+export class TracePayout {
   @ApiProperty() id!: string;
   @ApiProperty() status!: string;
   @ApiProperty({ type: 'integer' }) amount!: number;
@@ -67,40 +41,16 @@ class TracePayout implements TracedPayout {
   @ApiProperty({ format: 'date-time' }) created_at!: string;
 }
 
-class TraceException implements TracedException {
+export class TraceException {
   @ApiProperty() id!: string;
   @ApiProperty() kind!: string;
   @ApiProperty() status!: string;
   @ApiProperty({ format: 'date-time' }) opened_at!: string;
 }
 
-class TraceDelivery implements DeliveryView {
-  @ApiProperty() endpoint_id!: string;
-  @ApiProperty() endpoint_origin!: string;
-
-  @ApiProperty({ enum: ['pending', 'delivered', 'failed', 'canceled'] })
-  status!: DeliveryView['status'];
-
-  @ApiProperty({ type: 'integer' }) attempts!: number;
-
-  @ApiProperty({ type: String, format: 'date-time', nullable: true })
-  last_attempt_at!: string | null;
-
-  @ApiProperty({ type: String, nullable: true }) last_error!: string | null;
-
-  @ApiProperty({ type: String, format: 'date-time', nullable: true })
-  next_attempt_at!: string | null;
-}
-
-class TraceEvent implements EventWithDeliveries {
-  @ApiProperty() id!: string;
-  @ApiProperty() type!: string;
-  @ApiProperty({ format: 'date-time' }) created_at!: string;
-  @ApiProperty({ type: Object, additionalProperties: true }) data!: object;
-  @ApiProperty({ type: [TraceDelivery] }) deliveries!: TraceDelivery[];
-}
-
-export class PaymentTrace implements Trace {
+/** All that is known of one payment. Each list runs oldest first. */
+@ApiSchema({ name: 'PaymentTrace' })
+export class TraceDto {
   @ApiProperty() payment!: PaymentDto;
   @ApiProperty() tenant!: string;
   @ApiProperty() account!: string;
@@ -121,5 +71,5 @@ export class PaymentTrace implements Trace {
   @ApiProperty({ type: [TraceRow] }) rows!: TraceRow[];
   @ApiProperty({ type: [TracePayout] }) payouts!: TracePayout[];
   @ApiProperty({ type: [TraceException] }) exceptions!: TraceException[];
-  @ApiProperty({ type: [TraceEvent] }) events!: TraceEvent[];
+  @ApiProperty({ type: [EventHistoryDto] }) events!: EventHistoryDto[];
 }

@@ -1,14 +1,14 @@
-import { ApiProperty } from '@nestjs/swagger';
-import {
-  type ClearingAge as ClearingAgeView,
-  type ClearingBalance as ClearingBalanceView,
-  type ClearingItem as ClearingItemView,
-  type ClearingView,
-  MAX_CLEARING_ITEMS,
-  MOVEMENT_KINDS,
-} from '#books';
+import { ApiProperty, ApiSchema } from '@nestjs/swagger';
+import type { MovementKind } from '#ledger';
+import { SHOPPER_CATEGORIES } from '../rows/categories.js';
 
-class ClearingAge implements ClearingAgeView {
+export const MAX_CLEARING_ITEMS = 100;
+
+export const MOVEMENT_KINDS = [...SHOPPER_CATEGORIES.values()].flatMap(
+  ({ movement }) => movement ?? [],
+);
+
+export class ClearingAge {
   @ApiProperty({ type: 'integer' }) from_days!: number;
 
   @ApiProperty({ type: 'integer', nullable: true, description: 'Left out of the band.' })
@@ -18,7 +18,7 @@ class ClearingAge implements ClearingAgeView {
   @ApiProperty({ type: 'integer' }) amount!: number;
 }
 
-class ClearingBalance implements ClearingBalanceView {
+export class ClearingBalance {
   @ApiProperty() currency!: string;
 
   @ApiProperty({ type: 'integer', description: "The ledger's `provider_clearing`." })
@@ -34,10 +34,10 @@ class ClearingBalance implements ClearingBalanceView {
   unitemised!: number;
 }
 
-class ClearingItem implements ClearingItemView {
+export class ClearingItem {
   @ApiProperty() payment_id!: string;
   @ApiProperty({ description: "The payment, the refund, or a dispute's row." }) source_id!: string;
-  @ApiProperty({ enum: MOVEMENT_KINDS }) kind!: ClearingItemView['kind'];
+  @ApiProperty({ enum: MOVEMENT_KINDS }) kind!: MovementKind;
 
   @ApiProperty({ type: 'integer', description: 'Below zero for money that went out.' })
   amount!: number;
@@ -46,7 +46,8 @@ class ClearingItem implements ClearingItemView {
   @ApiProperty({ format: 'date-time' }) posted_at!: string;
 }
 
-export class ClearingBook implements ClearingView {
+@ApiSchema({ name: 'ClearingBook' })
+export class ClearingDto {
   @ApiProperty({ enum: ['clearing'] }) object!: 'clearing';
   @ApiProperty() account!: string;
   @ApiProperty({ type: [ClearingBalance] }) balances!: ClearingBalance[];

@@ -1,27 +1,39 @@
+import { ApiProperty, ApiSchema } from '@nestjs/swagger';
 import { MINUTE_MS } from '#core';
 import { formatMoney } from '#providers';
 import { sameMoney } from '../rows/readings.js';
 import type { Reading, StatementRow } from '../rows/row.entity.js';
-import { type RowView, rowView } from '../rows/row.view.js';
+import { RowDto, toRowDto } from '../rows/row.dto.js';
 
 /** What a run read of a row. Its totals are the sums of these. */
-export type ReadFigures = Pick<
-  RowView,
-  'created_at' | 'category' | 'currency' | 'gross' | 'fee' | 'net'
->;
-
-/** A row under its place in the run, which is its id in the list. */
-export interface RunRowView {
-  id: string;
-  transaction_id: string;
-  read: ReadFigures;
-  /** As the books now hold it. Null if they do not: the run broke off, or the row was taken out. */
-  row: RowView | null;
-  /** How `row` differs from `read`, if it does. */
-  changed_since: string | null;
+export class ReadFigures {
+  @ApiProperty({ format: 'date-time' }) created_at!: string;
+  @ApiProperty() category!: string;
+  @ApiProperty() currency!: string;
+  @ApiProperty({ type: 'integer' }) gross!: number;
+  @ApiProperty({ type: 'integer', nullable: true }) fee!: number | null;
+  @ApiProperty({ type: 'integer', nullable: true }) net!: number | null;
 }
 
-export function runRowView(place: number, reading: Reading, row?: StatementRow): RunRowView {
+/** A row under its place in the run, which is its id in the list. */
+@ApiSchema({ name: 'RunRow' })
+export class RunRowDto {
+  @ApiProperty({ description: 'Its place in the run, from 1.' }) id!: string;
+  @ApiProperty() transaction_id!: string;
+  @ApiProperty({ description: "What the run's totals hold." }) read!: ReadFigures;
+
+  @ApiProperty({
+    type: RowDto,
+    nullable: true,
+    description: 'As the books now hold it, if they do.',
+  })
+  row!: RowDto | null;
+
+  @ApiProperty({ type: String, nullable: true, description: 'How `row` differs from `read`.' })
+  changed_since!: string | null;
+}
+
+export function toRunRowDto(place: number, reading: Reading, row?: StatementRow): RunRowDto {
   const { currency, gross, fee } = reading;
   return {
     id: String(place),
@@ -32,7 +44,7 @@ export function runRowView(place: number, reading: Reading, row?: StatementRow):
       ...{ currency, gross, fee },
       net: fee === null ? null : gross - fee,
     },
-    row: row ? rowView(row) : null,
+    row: row ? toRowDto(row) : null,
     changed_since: changeIn(reading, row),
   };
 }

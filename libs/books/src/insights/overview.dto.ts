@@ -1,46 +1,16 @@
-import { ApiProperty } from '@nestjs/swagger';
-import {
-  AGE_BANDS,
-  CHECK_STATUSES,
-  type CurrencyStake,
-  type DailyCheck,
-  type DailyFees,
-  type DailySales,
-  type OpenCount,
-  type Overview,
-  type UnclearOperation,
-} from '#books';
+import { ApiProperty, ApiSchema } from '@nestjs/swagger';
 import { WAITS } from '#payments';
-import { Verdict } from '../reconciliation/verdict.answer.js';
+import { DailyCheckDto } from '../verdicts/daily-check.dto.js';
 
-class OverviewCheck implements DailyCheck {
-  @ApiProperty({ format: 'date' }) day!: string;
+export const AGE_BANDS = ['under_a_minute', 'under_an_hour', 'under_a_day', 'older'] as const;
 
-  @ApiProperty({
-    enum: CHECK_STATUSES,
-    description:
-      "The verdict's once the day is final. Until then also `so_far`, `due`, `late`, or `before_start` of our payments.",
-  })
-  status!: DailyCheck['status'];
-
-  @ApiProperty() verdict!: Verdict;
-  @ApiProperty({ type: String, nullable: true }) run_id!: string | null;
-  @ApiProperty({ type: String, format: 'date-time', nullable: true }) checked_at!: string | null;
-  @ApiProperty({ type: 'integer' }) rows_read!: number;
-
-  @ApiProperty({ type: 'integer', description: 'About money that moved on that day.' })
-  open_exceptions!: number;
-
-  @ApiProperty({ type: String, nullable: true }) error!: string | null;
-}
-
-class OverviewOpenCount implements OpenCount {
-  @ApiProperty({ enum: WAITS }) waits_on!: OpenCount['waits_on'];
-  @ApiProperty({ enum: AGE_BANDS }) age!: OpenCount['age'];
+export class OverviewOpenCount {
+  @ApiProperty({ enum: WAITS }) waits_on!: (typeof WAITS)[number];
+  @ApiProperty({ enum: AGE_BANDS }) age!: (typeof AGE_BANDS)[number];
   @ApiProperty({ type: 'integer' }) count!: number;
 }
 
-class OverviewOperation implements UnclearOperation {
+export class OverviewOperation {
   @ApiProperty() id!: string;
   @ApiProperty() kind!: string;
   @ApiProperty() payment_id!: string;
@@ -50,14 +20,15 @@ class OverviewOperation implements UnclearOperation {
   @ApiProperty({ format: 'date-time' }) created_at!: string;
 }
 
-class OverviewStake implements CurrencyStake {
+/** The open exceptions in one currency. */
+export class OverviewStake {
   @ApiProperty() currency!: string;
   @ApiProperty({ type: 'integer' }) count!: number;
   @ApiProperty({ type: 'integer' }) at_stake!: number;
   @ApiProperty({ format: 'date-time' }) oldest_at!: string;
 }
 
-class OverviewSales implements DailySales {
+export class OverviewSales {
   @ApiProperty({ format: 'date' }) day!: string;
   @ApiProperty({ description: "The shopper's." }) currency!: string;
   @ApiProperty({ type: 'integer' }) payments!: number;
@@ -70,17 +41,18 @@ class OverviewSales implements DailySales {
   recovered_payments!: number;
 }
 
-class OverviewFees implements DailyFees {
+export class OverviewFees {
   @ApiProperty({ format: 'date' }) day!: string;
   @ApiProperty({ description: 'The settlement currency.' }) currency!: string;
   @ApiProperty({ type: 'integer' }) fees!: number;
 }
 
-export class AccountOverview implements Overview {
+@ApiSchema({ name: 'AccountOverview' })
+export class OverviewDto {
   @ApiProperty({ format: 'date' }) today!: string;
 
-  @ApiProperty({ type: [OverviewCheck], description: 'Oldest first, ending yesterday.' })
-  checks!: OverviewCheck[];
+  @ApiProperty({ type: [DailyCheckDto], description: 'Oldest first, ending yesterday.' })
+  checks!: DailyCheckDto[];
 
   @ApiProperty({ type: [OverviewOpenCount] }) open_operations!: OverviewOpenCount[];
   @ApiProperty({ type: [OverviewOperation] }) oldest_unclear!: OverviewOperation[];
