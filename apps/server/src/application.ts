@@ -36,7 +36,7 @@ export function migrate(runtime: Runtime): Promise<string[]> {
   return withApplication(runtime, (app) => app.get(Schema).migrate());
 }
 
-/** Also takes up the database's business time zone, and refuses a process that asks for another. */
+/** Also loads the database's business time zone, and throws if BUSINESS_TIMEZONE differs. */
 export async function requireCurrentSchema(app: INestApplicationContext): Promise<void> {
   if (!(await app.get(Schema).isCurrent())) {
     throw new Error('The database is not up to date: run `payonce migrate`');

@@ -2,8 +2,8 @@
 import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
 
-// Requests and reports hold little and discard much. V8 would let that pile up to four times the
-// live heap, and would put objects straight into it once some had outlived a slow call.
+// Keeps memory low. By default V8 lets garbage grow to four times the live heap, and allocates
+// short-lived objects in the old generation once some of them have outlived a slow call.
 setFlagsFromString('--heap-growing-percent=50');
 setFlagsFromString('--no-allocation-site-pretenuring');
 
@@ -23,7 +23,7 @@ const COMMANDS: Record<string, [summary: string, load: Load]> = {
   ],
   reconcile: ['Make one pass over what is due', () => import('./commands/reconcile.command.js')],
   report: [
-    "Match Stripe's books against ours, by days, from a file or for a payout",
+    "Match the provider's books against ours, by days, from a file or for a payout",
     () => import('./commands/report.command.js'),
   ],
   verify: [
@@ -39,7 +39,7 @@ const COMMANDS: Record<string, [summary: string, load: Load]> = {
     () => import('./commands/operations.command.js'),
   ],
   recover: [
-    'After a restore, take back from Stripe what the backup lacks',
+    'After a restore, recover from the provider what the backup lacks',
     () => import('./commands/recover.command.js'),
   ],
   drill: [
@@ -52,7 +52,7 @@ const COMMANDS: Record<string, [summary: string, load: Load]> = {
   ],
 };
 
-// 1 is kept for a command that ran and found something wrong, such as a report with differences.
+// Exit code 1 is for a command that ran and found a problem, such as a report with differences.
 const REFUSED = 2;
 
 const program = new Command('payonce').description('Payments that move money once').exitOverride();

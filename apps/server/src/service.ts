@@ -71,8 +71,8 @@ export async function startService(
 }
 
 async function stop(app: NestFastifyApplication, role: Role): Promise<void> {
-  // Closing ends only the connections that are idle at that moment; the rest would linger once answered.
-  const closeAnswered = setInterval(() => app.getHttpServer().closeIdleConnections(), 50);
+  // `close` ends only the connections that are idle now, so keep closing those that become idle.
+  const closeIdle = setInterval(() => app.getHttpServer().closeIdleConnections(), 50);
   const drained = Promise.all([
     app.get(RunsService).stop(),
     role === 'api' ? undefined : app.get(Timers).stop(),
@@ -81,7 +81,7 @@ async function stop(app: NestFastifyApplication, role: Role): Promise<void> {
   if (!(await untilDeadline(drained, Date.now() + DRAIN_MS))) {
     app.get(Log).warn({}, 'the drain was cut short; other replicas will finish the work');
   }
-  clearInterval(closeAnswered);
+  clearInterval(closeIdle);
   app.getHttpServer().closeAllConnections();
   await app.close();
 }

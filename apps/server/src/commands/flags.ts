@@ -9,7 +9,7 @@ export function jsonOption(): Option {
   return new Option('--json', 'print the result as JSON, and nothing else');
 }
 
-export function accountOption(description = 'the Stripe account'): Option {
+export function accountOption(description = 'the provider account'): Option {
   return new Option('--account <name>', description).argParser((name) => {
     if (/^[a-z0-9_]{1,40}$/.test(name)) return name;
     throw new InvalidArgumentError(

@@ -23,7 +23,7 @@ export function define(command: Command): void {
     .option('--name <person>', 'for a staff key', parseName)
     .addOption(
       accountOption(
-        'the Stripe account of a new tenant (default: default), or of one with no payments',
+        'the provider account of a new tenant (default: default), or of one with no payments',
       ),
     )
     .addOption(jsonOption())
@@ -52,7 +52,7 @@ async function create(flags: CreateFlags): Promise<void> {
   print(flags, { id, key: secret, ...owner }, text);
 }
 
-// Not a refusal: keys may be made on a machine that holds none of Stripe's.
+// Only a warning: API keys may be created on a machine that has no provider's secret key.
 function warnUnlessConfigured({ name, account }: Tenant, { accounts }: Settings): void {
   const configured = accounts.map((known) => known.name);
   if (configured.includes(account)) return;

@@ -18,7 +18,7 @@ export function define(command: Command): void {
       },
       { needsStripe: true },
     );
-    const text = `Worked on ${pass.operations} operations, ${pass.stripe_events} Stripe events, ${pass.jobs} scheduled jobs and ${pass.webhooks} webhooks`;
+    const text = `Worked on ${pass.operations} operations, ${pass.stripe_events} provider events, ${pass.jobs} scheduled jobs and ${pass.webhooks} webhooks`;
     print(flags, pass, text);
   });
 }

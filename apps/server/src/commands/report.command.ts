@@ -48,7 +48,11 @@ export function define(command: Command): void {
     )
     .option('--to <day>', 'the last day, included', parseDay)
     .addOption(
-      new Option('--file <csv>', "one of Stripe's downloads").conflicts(['from', 'to', 'payout']),
+      new Option('--file <csv>', 'a file downloaded from the provider').conflicts([
+        'from',
+        'to',
+        'payout',
+      ]),
     )
     .addOption(
       new Option('--payout <id>', 'a payout to tie out')
@@ -69,8 +73,8 @@ export function define(command: Command): void {
     .addOption(accountOption())
     .addOption(jsonOption())
     .exitOverride((error) => {
-      // The flags could not be parsed, so they are read from the words themselves.
-      if (error.exitCode !== 0 && process.argv.includes('--json')) printRefusal(error);
+      // The flags could not be parsed, so look for --json in the raw arguments.
+      if (error.exitCode !== 0 && process.argv.includes('--json')) printError(error);
       throw error;
     })
     .action(report);
@@ -85,7 +89,7 @@ async function report(flags: ReportFlags): Promise<void> {
       await notify(app, [result.account]);
     });
   } catch (error) {
-    if (flags.json) printRefusal(error);
+    if (flags.json) printError(error);
     throw error;
   }
 }
@@ -107,7 +111,7 @@ async function run(app: INestApplicationContext, flags: ReportFlags): Promise<Re
   } as const;
   return {
     ...view,
-    // Still running means that its end could not be recorded.
+    // The run has ended, so `running` means that its result could not be saved.
     status: view.status === 'running' ? 'incomplete' : view.status,
     payout: (flags.payout && (await app.get(PayoutQueries).find(flags.payout))) || null,
     exceptions: await app.get(ExceptionQueries).list(filter),
@@ -139,8 +143,8 @@ async function start(app: INestApplicationContext, flags: ReportFlags): Promise<
   return runs.ofDays({ ...order, from: yesterday, to: yesterday });
 }
 
-/** In the shape of a report that saw nothing, so that a script need read only one shape. */
-function printRefusal(error: unknown): void {
+/** Prints the error as an empty report, so that a script has only one JSON shape to parse. */
+function printError(error: unknown): void {
   const nothing = {
     provider_rows: 0,
     matched: 0,

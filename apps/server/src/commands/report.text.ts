@@ -1,5 +1,5 @@
-import { type Page } from '#core';
-import { formatMoney, toMajorUnits } from '#providers';
+import type { Page } from '#core';
+import { formatMoney, providerOf, toMajorUnits } from '#providers';
 import type { ExceptionDto, PayoutDto, RunDetailDto } from '#books';
 import { table } from './output.js';
 
@@ -48,7 +48,7 @@ function countsOf(report: Report): string {
   const names = ['matched', 'external', 'classified', 'unidentified', 'unmatched'] as const;
   const parts = names.filter((name) => report[name] > 0).map((name) => `${report[name]} ${name}`);
   return [
-    `Rows at Stripe: ${report.provider_rows}${parts.length > 0 ? ` (${parts.join(', ')})` : ''}.`,
+    `Rows at ${providerOf(report.account).name}: ${report.provider_rows}${parts.length > 0 ? ` (${parts.join(', ')})` : ''}.`,
     report.timing > 0 && `Timing items, which clear themselves: ${report.timing}.`,
   ]
     .filter(Boolean)
@@ -80,7 +80,7 @@ function totalsOf({ totals, totals_by_category: categories }: Report): string {
   return table(rows, '');
 }
 
-/** What the file holds of each deposit, which may be only a part of it. */
+/** A file may hold only some of a payout's rows, so their net can differ from what was paid. */
 function payoutsOf({ payouts }: Report): string {
   const rows = payouts.map(({ id, currency, rows, net, amount }) => ({
     payout: id,
@@ -91,29 +91,31 @@ function payoutsOf({ payouts }: Report): string {
   return table(rows, '');
 }
 
-function differencesOf({ id, differences, exceptions }: Report): string[] {
+function differencesOf({ id, account, differences, exceptions }: Report): string[] {
   const kinds = Object.entries(differences).map(([kind, count]) => `${count} ${kind}`);
   if (kinds.length === 0) return [];
+  const theirColumn = providerOf(account).name.toLowerCase();
   const rows = exceptions.data.map(({ id, kind, at_stake, currency, ours, theirs }) => ({
     exception: id,
     kind,
     at_stake: formatMoney(at_stake, currency),
     ours: ours && `${ours.id} ${formatMoney(ours.amount, ours.currency)}`,
-    stripe: theirs && `${theirs.id} ${formatMoney(theirs.amount, theirs.currency)}`,
+    [theirColumn]: theirs && `${theirs.id} ${formatMoney(theirs.amount, theirs.currency)}`,
   }));
   const rest = exceptions.has_more ? `The rest are at /reconciliation/exceptions?run_id=${id}` : '';
   return [`Differences: ${kinds.join(', ')}`, table(rows, ''), rest];
 }
 
-function balanceOf({ balance }: Report): string[] {
+function balanceOf({ account, balance }: Report): string[] {
   if (!balance) return [];
+  const { name } = providerOf(account);
   const lines = balance.currencies.map(({ currency, opening, rows, provider, gap }) => {
     const [start, net, end] = [opening, rows, opening + rows].map((sum) =>
       toMajorUnits(sum, currency),
     );
-    const atStripe =
-      gap === 0 ? 'as at Stripe' : `but Stripe has ${formatMoney(provider, currency)}`;
-    return `${currency.toUpperCase()}: opening ${start} + rows ${net} = ${end}, ${atStripe}`;
+    const comparison =
+      gap === 0 ? `as at ${name}` : `but ${name} has ${formatMoney(provider, currency)}`;
+    return `${currency.toUpperCase()}: opening ${start} + rows ${net} = ${end}, ${comparison}`;
   });
   return [`Balance, ${balance.from} to ${balance.to}`, ...lines];
 }

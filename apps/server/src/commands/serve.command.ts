@@ -7,7 +7,7 @@ import { stopSignal } from './stop-signal.js';
 
 const LOG_OUTPUT = {
   sync: false,
-  // Many lines to a write, which matters at thousands of requests a second.
+  // Buffers log lines, which matters at thousands of requests a second.
   minLength: 4096,
   periodicFlush: 100,
   // If nothing reads the log, lines are dropped rather than payments delayed or memory filled.

@@ -37,7 +37,7 @@ export function define(command: Command): void {
     });
 }
 
-/** The shell's own zone is left out: these commands are the way out of a disagreement with it. */
+/** Ignores BUSINESS_TIMEZONE, so that these commands work when it differs from the database's. */
 function inPinnedZone<Result>(
   work: (app: INestApplicationContext) => Promise<Result>,
 ): Promise<Result> {

@@ -10,7 +10,7 @@ interface Flags extends JsonFlag {
 
 export function define(command: Command): void {
   command
-    .addOption(accountOption('only this Stripe account'))
+    .addOption(accountOption('only this provider account'))
     .addOption(jsonOption())
     .action(async (flags: Flags) => {
       const accounts = await withDatabase((app) => verify(app.get(PeriodVerifier), flags.account));

@@ -23,7 +23,7 @@ export class HealthController {
     return { status: 'ok' };
   }
 
-  /** Never asks Stripe: while Stripe is down, payments must still be accepted and replayed. */
+  /** Never calls the provider: while it is down, payments must still be accepted and replayed. */
   @Get('ready')
   @ApiRoute('Whether it can take requests', Health, { errors: ['database_unavailable'] })
   async ready(): Promise<Health> {

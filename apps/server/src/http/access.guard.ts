@@ -48,7 +48,7 @@ export class AccessGuard implements CanActivate {
     return this.tokens.authenticate(secret);
   }
 
-  /** Only on staff routes, so that a merchant's request never pays for it. */
+  /** Reads the session cookie on staff routes only, to keep it off the payment path. */
   private resumeSession(
     context: ExecutionContext,
     roles: Caller['role'][],
@@ -56,7 +56,7 @@ export class AccessGuard implements CanActivate {
     const [request, reply] = context.getArgs<[FastifyRequest, FastifyReply]>();
     const secret = roles.includes('finance') ? sessionSecretOf(request) : undefined;
     if (secret === undefined) return undefined;
-    // Unlike an Authorization header, a cookie does not keep an answer out of shared caches.
+    // Unlike an Authorization header, a cookie does not keep a response out of shared caches.
     reply.headers({ 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' });
     return this.sessions.authenticate(secret);
   }

@@ -23,7 +23,7 @@ export class Admission {
     private readonly settings: Settings,
     { httpAdapter }: HttpAdapterHost,
   ) {
-    // When the answer is ready, not when the socket closes: a client that hangs up still has work running.
+    // Free the slots on the response, not when the socket closes: work goes on after a hang-up.
     httpAdapter
       .getInstance<FastifyInstance>()
       .addHook('onSend', (request, _reply, payload, done) => {
@@ -38,16 +38,16 @@ export class Admission {
   }
 
   /**
-   * A party may hold no more slots than are free, so it always leaves room for the others. Each
-   * tenant's shoppers are a party of their own, and all shoppers together have half of the slots.
+   * A group (a tenant, a tenant's shoppers, or staff) may hold no more slots than are still free,
+   * so it always leaves room for the others. All shoppers together get at most half of the slots.
    */
   enter(request: FastifyRequest, caller: Caller): void {
     const slots = this.settings.maxRequestsInFlight;
     const free = slots - this.inFlight(EVERYONE);
     if (caller.role !== 'checkout') {
-      const party = caller.role === 'merchant' ? caller.tenant.id : 'staff';
+      const group = caller.role === 'merchant' ? caller.tenant.id : 'staff';
       return this.take(request, [
-        [party, free],
+        [group, free],
         [EVERYONE, slots],
       ]);
     }

@@ -10,9 +10,9 @@ export class ProblemFilter implements ExceptionFilter {
 
   catch(error: unknown, host: ArgumentsHost): void {
     const [request, reply] = host.getArgs<[FastifyRequest, FastifyReply]>();
-    const refusal = error instanceof CodedError ? error : frameworkRefusal(error, request);
-    if (!refusal) this.log.error({ err: error, request_id: request.id }, 'a request failed');
-    sendProblem(reply, refusal ?? unexpected(error));
+    const coded = error instanceof CodedError ? error : fromFramework(error, request);
+    if (!coded) this.log.error({ err: error, request_id: request.id }, 'a request failed');
+    sendProblem(reply, coded ?? unexpected(error));
   }
 }
 
@@ -24,7 +24,7 @@ export function sendProblem(reply: FastifyReply, { code, message, members }: Cod
   reply.code(body.status).type('application/problem+json').send(JSON.stringify(body));
 }
 
-function frameworkRefusal(error: unknown, request: FastifyRequest): CodedError | undefined {
+function fromFramework(error: unknown, request: FastifyRequest): CodedError | undefined {
   const status =
     error instanceof HttpException
       ? error.getStatus()

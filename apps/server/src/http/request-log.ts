@@ -10,7 +10,7 @@ declare module 'fastify' {
   }
 }
 
-/** One log line and one measurement for each answer, even when the client has hung up. */
+/** One log line and one measurement for each response, even when the client has hung up. */
 @Injectable()
 export class RequestLog {
   private readonly seconds: Histogram<'route' | 'status'>;

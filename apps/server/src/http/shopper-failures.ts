@@ -3,7 +3,7 @@ import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
 import type { Failure } from '#providers';
 
-// Stripe asks that these be shown as a generic decline, as they help whoever tests stolen cards.
+// Shown as a generic decline, because the real code would help someone who tests stolen cards.
 const WITHHELD_DECLINES = ['fraudulent', 'lost_card', 'merchant_blacklist', 'stolen_card'];
 
 interface Failing {
@@ -14,8 +14,8 @@ interface Failing {
 type Body = Failing & { data?: Failing[]; payment?: Failing; detail?: string };
 
 /**
- * Rewrites each failure that a checkout token is sent into words for a shopper. It works on the
- * finished body, as that may be an answer that was stored under an idempotency key.
+ * Makes the failures in a response to a checkout token fit to show to a shopper. It rewrites the
+ * serialised body, because that may be a stored response that is being replayed.
  */
 @Injectable()
 export class ShopperFailures {
@@ -43,7 +43,7 @@ function rewrite(json: string): string {
   return JSON.stringify(body);
 }
 
-/** Stripe writes only a card error's message for shoppers. The rest are for developers. */
+/** Only a card error's message is written for shoppers. The rest are for developers. */
 function forShopper(failure: Failure): Failure {
   const { type, code, decline_code } = failure;
   if (code === 'payment_intent_authentication_failure') {

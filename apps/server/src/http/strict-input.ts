@@ -5,7 +5,7 @@ import { CodedError } from '#core';
 const MAX_DEPTH = 32;
 const MAX_SHOWN_LENGTH = 100;
 
-/** `JSON.parse` keeps the last of two members, where a gateway in front may have checked the first. */
+/** Refuses duplicate keys: `JSON.parse` keeps the last, but a gateway may have checked the first. */
 export function repeatedMemberIn(json: string): Error | null {
   try {
     visitMembers(json);

@@ -3,7 +3,7 @@ import { CodedError, MINUTE_MS } from '#core';
 
 const UPLOAD_IDLE_MS = MINUTE_MS;
 
-/** Cuts off a body that stalls, and gives a signal that the sender has gone before the answer. */
+/** Times out a stalled upload. The signal aborts if the client disconnects before the response. */
 export function watchUpload({ raw: body }: FastifyRequest, reply: FastifyReply): AbortSignal {
   const { socket } = body;
   const controller = new AbortController();

@@ -50,7 +50,7 @@ export class BacklogGauges {
     );
     this.lastRecovery = gauge(
       'payonce_last_recovery_timestamp_seconds',
-      'When the database was last found to lack what Stripe has',
+      'When the database was last found to lack what the provider has',
       'account',
     );
     this.memory = gauge('process_resident_memory_bytes', "This process's resident memory");

@@ -57,7 +57,7 @@ export class FinanceGauges {
     );
   }
 
-  /** Scrapes share a reading. One that is slow or fails leaves the last figures in place. */
+  /** Concurrent scrapes share one read. If it is slow or fails, the gauges keep their values. */
   async refresh(): Promise<void> {
     this.reading ??= this.read()
       .catch((error: unknown) => this.log.warn({ err: error }, "finance's gauges were not read"))

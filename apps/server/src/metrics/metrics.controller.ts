@@ -7,7 +7,7 @@ import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { BacklogGauges } from './backlog.gauges.js';
 import { FinanceGauges } from './finance.gauges.js';
 
-/** Guarded by a setting and not by a key, so that it still answers while the database is away. */
+/** Guarded by METRICS_TOKEN and not by an API key, so that it works while the database is down. */
 @Controller('metrics')
 @Public()
 export class MetricsController {
@@ -28,7 +28,7 @@ export class MetricsController {
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<string> {
     const { metricsToken } = this.settings;
-    // Digests, so that the time the comparison takes says nothing about the token.
+    // Compares digests, so that timing reveals nothing about the token.
     if (!metricsToken || digest(headers.authorization ?? '') !== digest(`Bearer ${metricsToken}`)) {
       throw new CodedError('unauthenticated', 'Set METRICS_TOKEN, and send it as a bearer token');
     }

@@ -24,7 +24,7 @@ const retryAfter = (required: boolean): HeadersObject => ({
   'Retry-After': header('Seconds to wait before repeating the request.', required),
 });
 
-/** Every answer of a route: those that it declares, and those that follow from its nature. */
+/** A route's declared responses, and those implied by its roles, parameters and idempotency. */
 export function responsesOf(
   operation: OperationObject,
   { body, statuses, errors = [] }: RouteDescription,
@@ -44,7 +44,7 @@ export function responsesOf(
   }
   const codes = [...new Set([...errors, ...impliedErrors(operation, isIdempotent)])];
   for (const status of new Set(codes.map((code) => ERRORS[code][0]))) {
-    responses[status] = refusal(codes.filter((code) => ERRORS[code][0] === status));
+    responses[status] = errorResponse(codes.filter((code) => ERRORS[code][0] === status));
   }
   return responses;
 }
@@ -70,8 +70,8 @@ function hasParameter({ parameters = [] }: OperationObject, place: string, name?
   return parameters.some((one) => 'in' in one && one.in === place && (!name || one.name === name));
 }
 
-/** The answer for codes that share a status. */
-function refusal(codes: ErrorCode[]): ResponseObject {
+/** The response for error codes that share a status. */
+function errorResponse(codes: ErrorCode[]): ResponseObject {
   const retries = codes.map((code) => ERRORS[code][1]);
   const examples = codes.map((code) => [code, { value: problem(code, ERRORS[code][2]) }] as const);
   const schema = {

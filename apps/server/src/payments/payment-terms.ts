@@ -22,7 +22,7 @@ export function termsFor(caller: TenantCaller, request: PaymentRequest): Payment
   return { ...terms, amount, currency };
 }
 
-/** The terms for a checkout token, checked now so that the merchant hears and not the shopper. */
+/** The terms for a checkout token, checked now so that the error reaches the merchant. */
 export function tokenTerms(request: PaymentRequest): Partial<PaymentParams> {
   const terms = normalised(request);
   assertStripeAccepts(terms);

@@ -1,4 +1,3 @@
-import { applyDecorators } from '@nestjs/common';
 import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import {
   ArrayMaxSize,
@@ -8,7 +7,6 @@ import {
   IsObject,
   IsOptional,
   IsTimeZone,
-  Matches,
   matches,
 } from 'class-validator';
 import { CodedError, DEFAULT_ACCOUNT } from '#core';
@@ -22,7 +20,6 @@ import {
   EXCEPTION_SORTS,
   EXCEPTION_STATUSES,
   type ExceptionFilter,
-  isDay,
   NAMEABLE_BOOKS,
   RUN_SOURCES,
   type RunSource,
@@ -31,52 +28,24 @@ import {
 } from '#books';
 import { LimitQuery, PageQuery } from '../http/page.dto.js';
 import { IsAmount, IsText, isText, Satisfies } from '../http/validators.js';
+import {
+  CURRENCY,
+  IsAccountName,
+  IsDay,
+  IsId,
+  IsMonth,
+  isMonth,
+  IsSha256,
+  IsTextMatching,
+  SHA256,
+} from './validators.js';
 
 const MAX_ACCEPTED_AT_ONCE = 100;
 const EXPORT_TYPES = ['rows', 'journal'] as const;
-const SHA256 = /^[0-9a-f]{64}$/;
-const CURRENCY = /^[a-z0-9_]{3,16}$/;
 const ACCOUNT = 'The Stripe account. `default` if absent.';
 const BOOK = 'Where the row belongs. It stays in `suspense` if absent.';
 const LINKED =
   'Our payment, refund or dispute for `missing_here`; the balance transaction for `missing_at_stripe`.';
-
-const isMonth = (text: string): boolean => isDay(`${text}-01`);
-
-function IsTextMatching(maxLength: number, pattern: RegExp, name: string): PropertyDecorator {
-  return applyDecorators(
-    IsText(maxLength),
-    Matches(pattern, { message: `$property must be ${name}` }),
-  );
-}
-
-const IsAccountName = (): PropertyDecorator =>
-  IsTextMatching(40, /^[a-z0-9_]+$/, "an account's name");
-const IsId = (): PropertyDecorator => IsTextMatching(255, /^[\w-]+$/, 'an id');
-
-function IsDay(): PropertyDecorator {
-  return applyDecorators(
-    ApiProperty({ type: String, format: 'date' }),
-    Satisfies((value) => isText(value, 10) && isDay(value), {
-      message: '$property must be a day such as 2027-01-31',
-    }),
-  );
-}
-
-function IsMonth(): PropertyDecorator {
-  const message = '$property must be a month such as 2027-01';
-  return applyDecorators(IsText(7), Satisfies(isMonth, { message }));
-}
-
-function IsSha256(): PropertyDecorator {
-  return applyDecorators(
-    ApiProperty({ type: String, pattern: SHA256.source }),
-    Matches(SHA256, {
-      message:
-        '$property must be a sha256 that you read, which is 64 lower-case hexadecimal digits',
-    }),
-  );
-}
 
 function hasHashForEachId(hashes: Record<string, string>, { ids }: { ids: unknown }): boolean {
   return (

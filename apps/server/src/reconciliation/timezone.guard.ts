@@ -2,7 +2,7 @@ import type { CanActivate, ExecutionContext } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import type { BusinessCalendar } from '#books';
 
-/** Keeps a replica that started before a change of time zone from showing finance the old days. */
+/** Refuses staff requests on a replica that started before the business time zone changed. */
 export class TimezoneGuard implements CanActivate {
   constructor(private readonly calendar: BusinessCalendar) {}
 

@@ -3,11 +3,11 @@ import { after, Clock, SECOND_MS, Settings } from '#core';
 import { Jobs } from '#db';
 import { Notifier } from '#notifications';
 
-const LOOK_EVERY_MS = 5 * SECOND_MS;
+const POLL_INTERVAL_MS = 5 * SECOND_MS;
 
 /**
- * Only workers have this job. A command sends after its own work: beside it, the job would call a
- * report late that the same pass is about to make.
+ * Only workers have this job. Commands call `notify` after their work instead: run in parallel, the
+ * job could report a daily run as late just before the same command made it.
  */
 @Injectable()
 export class NotifyJob {
@@ -17,7 +17,7 @@ export class NotifyJob {
       id: 'notify',
       run: async () => {
         await notifier.sendDue();
-        return { dueAt: after(clock.now(), LOOK_EVERY_MS) };
+        return { dueAt: after(clock.now(), POLL_INTERVAL_MS) };
       },
     });
   }

@@ -59,14 +59,14 @@ export class Timers {
   private async tick(timer: string, start: () => Promise<unknown>): Promise<void> {
     if (this.stopped) return;
     if (!this.failing.has(timer)) this.heartbeat.setToCurrentTime({ timer });
-    // A backlog keeps one tick busy for as long as it lasts, and the ticks meanwhile have no work.
+    // The previous tick is still working through a backlog.
     if (this.busy.has(timer)) return;
     this.busy.add(timer);
     try {
       await start();
       this.failing.delete(timer);
     } catch (error) {
-      // One line for each outage, not one for each tick.
+      // Log once for each outage, not on every tick.
       if (!this.failing.has(timer)) this.log.error({ err: error, timer }, 'a timer is failing');
       this.failing.add(timer);
     } finally {

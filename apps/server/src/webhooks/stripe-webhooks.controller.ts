@@ -8,7 +8,7 @@ import { Inbox } from '#reconciler';
 import { Public } from '../http/access.decorators.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
 
-// Other systems' events come here too, and an invoice's can be large.
+// The account's other systems cause events too, and one about an invoice can be large.
 const BODY_LIMIT_BYTES = 2 * 1024 * 1024;
 
 type WebhookRequest = FastifyRequest<{ Params: { account?: string }; Body: Buffer | undefined }>;
@@ -39,8 +39,8 @@ export class StripeWebhooksController {
   async receive(@Req() { params, headers, body }: WebhookRequest): Promise<Receipt> {
     const { account = DEFAULT_ACCOUNT } = params;
     const signature = String(headers['stripe-signature']);
-    const notice = this.providers.readWebhook(account, body ?? Buffer.alloc(0), signature);
-    if (notice) await this.inbox.accept(account, notice, 'webhook');
+    const event = this.providers.readWebhook(account, body ?? Buffer.alloc(0), signature);
+    if (event) await this.inbox.accept(account, event, 'webhook');
     return { received: true };
   }
 }
