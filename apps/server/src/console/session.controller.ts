@@ -61,7 +61,7 @@ export class SessionController {
   @Get()
   @ApiRoute('Read who is calling, and how the business shows times and amounts', StaffSession)
   async current(@CurrentCaller() { name, role }: StaffCaller): Promise<StaffSession> {
-    const accounts = await this.sales.bySeniority(this.settings.accounts.map((one) => one.name));
+    const accounts = await this.sales.oldestFirst(this.settings.accounts.map((one) => one.name));
     const timezone = this.calendar.zone;
     return { name, role, timezone, accounts, decimals: UNUSUAL_DECIMALS };
   }

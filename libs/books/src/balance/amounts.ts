@@ -1,4 +1,4 @@
-/** Minor units by currency. A currency that is absent is at zero. */
+/** Minor units by currency. An absent currency is zero. */
 export type Amounts = Map<string, number>;
 
 export function plus(left: Amounts, right: Amounts, sign: 1 | -1 = 1): Amounts {

@@ -6,15 +6,16 @@ import { Bookkeeper, type OpenBooks } from '../bookkeeping/bookkeeper.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { addDays, addMonths, daysOf, monthOf } from '../calendar/calendar.js';
 import type { Exception } from '../exceptions/exception.entity.js';
-import { ExceptionRegister, type Occasion } from '../exceptions/exception.register.js';
+import { ExceptionRegister, type Actor } from '../exceptions/exception.register.js';
 import type { Finding } from '../matching/finding.js';
-import { type Coverage, Coverages, type Stretch } from '../store/coverage.js';
+import { commitAll } from '../sql/statements.js';
+import { type Coverage, Coverages, type FinalDays } from '../store/coverage.js';
 import { type Amounts, currenciesOf, minus, plus } from './amounts.js';
 import { type BookBalance, BookBalances } from './book-balances.js';
 import { ProviderBalance } from './provider-balance.js';
 import type { BalanceProof, CurrencyProof } from '../store/run-findings.js';
 
-// A look at one old day must not list all of the account's rows since.
+// Proving one old day must not list all of the account's rows since.
 const MAX_OPTIONAL_ROWS = 10_000;
 
 export interface Proof {
@@ -26,11 +27,11 @@ export interface Proof {
 export interface ProofRequest {
   day: string;
   isRequired: boolean;
-  /** The times whose rows the caller has just listed at Stripe and booked. */
+  /** The times whose rows the caller has just listed at the provider and booked. */
   justRead?: { from: Date; until: Date };
 }
 
-/** The control total: opening + rows must be Stripe's own balance, in each currency. */
+/** The control total: opening + rows must be the provider's own balance, in each currency. */
 @Injectable()
 export class BalanceProver {
   constructor(
@@ -43,15 +44,15 @@ export class BalanceProver {
   ) {}
 
   /**
-   * Proves the stretch of final days around `day`, and raises or resolves its gaps. Gives `undefined`
-   * if there is no such stretch, or if it lies far back and neither the caller nor a close needs it.
+   * Proves the range of final days around `day`, and raises or resolves its gaps. Gives `undefined`
+   * if there is no such range, or if it lies far back and neither the caller nor a close needs it.
    */
   async prove(
     account: string,
-    occasion: Occasion,
+    actor: Actor,
     { day, isRequired, justRead }: ProofRequest,
   ): Promise<Proof | undefined> {
-    const coverage = await this.coverages.of(account, occasion.runId);
+    const coverage = await this.coverages.of(account, actor.runId);
     const { from, until, endsAt, opening, rows } = await this.balances.around(
       account,
       day,
@@ -63,7 +64,7 @@ export class BalanceProver {
     const expected = opening && plus(opening, rows);
     const provider = await this.providerBalance.at({ account, time: endsAt, expected, maxRows });
     if (!provider) return undefined;
-    // An opening that was worked back over stale rows would hide what they lack.
+    // An opening derived from stale rows would hide the rows that are missing, so list them again.
     const startsAt = this.calendar.startOf(from);
     const isFresh = justRead && justRead.from <= startsAt && justRead.until >= endsAt;
     const net =
@@ -71,16 +72,16 @@ export class BalanceProver {
         ? rows
         : await this.providerBalance.netBetween(account, startsAt, endsAt, maxRows);
     if (!net) return undefined;
-    return this.bookkeeper.write(account, occasion, async (books) => {
-      // Another writer may have booked rows, or closed a month, while Stripe was asked.
+    return this.bookkeeper.write(account, actor, async (books) => {
+      // Another writer may have booked rows, or closed a month, while the provider was asked.
       const booked = await this.balances.around(account, day, coverage);
       if (booked.from !== from || +booked.endsAt !== +endsAt) return undefined;
       return this.record(books, booked, { opening: minus(provider, net), provider });
     });
   }
 
-  /** Throws if the books no longer stand as the gap says, as its correction would then be wrong. */
-  async requireStanding({ id, account, currency, occurredAt, ours }: Exception): Promise<void> {
+  /** Throws if the books have changed since the gap was found: its correction would be wrong. */
+  async requireUnchanged({ id, account, currency, occurredAt, ours }: Exception): Promise<void> {
     const coverage = await this.coverages.of(account);
     const day = this.calendar.dayOf(occurredAt);
     const { endsAt, opening, rows } = await this.balances.around(account, day, coverage);
@@ -100,7 +101,7 @@ export class BalanceProver {
     const { provider } = atProvider;
     if (!booked.opening) {
       const read = { account, day: from, balances: Object.fromEntries(opening), readAt: now };
-      await books.pen.commit(toStatements([this.balances.openings.insert(read)]));
+      await commitAll(books.queryRunner, toStatements([this.balances.openings.insert(read)]));
     }
     const currencies = currenciesOf(opening, rows, provider).map((currency) => {
       const [ours = 0, net = 0, theirs = 0] = [opening, rows, provider].map((all) =>
@@ -129,7 +130,7 @@ export class BalanceProver {
   }
 }
 
-function holdsUnprovedMonth({ from, until }: Stretch, coverage: Coverage): boolean {
+function holdsUnprovedMonth({ from, until }: FinalDays, coverage: Coverage): boolean {
   const lastMonth = daysOf(addMonths(monthOf(until), -1));
   return from <= lastMonth.from && !coverage.isProved(lastMonth);
 }

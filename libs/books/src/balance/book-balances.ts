@@ -7,20 +7,19 @@ import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { addDays, Calendar, daysOf } from '../calendar/calendar.js';
 import { ClosedPeriods } from '../store/closed-periods.js';
 import type { ClosedPeriod } from '../store/period.entity.js';
-import { type Coverage, Coverages, type Stretch } from '../store/coverage.js';
+import { type Coverage, Coverages, type FinalDays } from '../store/coverage.js';
 import { type Amounts, minus, plus } from './amounts.js';
 import { OpeningBalance } from './opening-balance.entity.js';
 
-/** What the books say of a stretch of final days. */
-export interface BookBalance extends Stretch {
-  /** The moment at which the stretch ends. */
+/** The books' balance over a range of final days. */
+export interface BookBalance extends FinalDays {
   endsAt: Date;
-  /** Unknown until Stripe's balance has been read for this stretch. */
+  /** Undefined until the provider's balance has been read for this range. */
   opening: Amounts | undefined;
   rows: Amounts;
 }
 
-/** Stripe's balance as the books have it: an opening, and the rows since. */
+/** The provider's balance as the books have it: an opening, and the rows since. */
 @Injectable()
 export class BookBalances {
   readonly openings: Table<OpeningBalance>;
@@ -35,25 +34,25 @@ export class BookBalances {
     this.openings = database.table(OpeningBalance);
   }
 
-  /** For the stretch around the day. A closed month is carried into the days that follow it. */
+  /** For the range around the day. After a closed month, the opening is that month's closing. */
   async around(account: string, day: string, coverage: Coverage): Promise<BookBalance> {
-    const stretch = coverage.stretchAt(day);
+    const range = coverage.rangeAt(day);
     const month = (await this.closed.months(account)).at(-1)?.month;
     const closed = month === undefined ? undefined : await this.closed.get(account, month);
-    if (closed && stretch.from <= firstDayAfter(closed)) return this.after(closed, coverage);
+    if (closed && range.from <= firstDayAfter(closed)) return this.after(closed, coverage);
     return {
-      ...stretch,
-      endsAt: this.calendar.startOf(stretch.until),
-      opening: await this.opening(account, stretch),
-      rows: await this.rowsOf(account, stretch),
+      ...range,
+      endsAt: this.calendar.startOf(range.until),
+      opening: await this.opening(account, range),
+      rows: await this.rowsOf(account, range),
     };
   }
 
-  /** The balance at the start of the day, if its stretch has an opening from Stripe. */
+  /** The balance at the start of the day, if its range has an opening from the provider. */
   async startOf(account: string, day: string): Promise<Amounts | undefined> {
-    const stretch = (await this.coverages.of(account)).stretchAt(day);
-    const opening = await this.opening(account, stretch);
-    return opening && plus(opening, await this.dayTotals.net(account, stretch.from, day));
+    const range = (await this.coverages.of(account)).rangeAt(day);
+    const opening = await this.opening(account, range);
+    return opening && plus(opening, await this.dayTotals.net(account, range.from, day));
   }
 
   /** The openings, each carried forward to the next start of a day in another time zone. */
@@ -72,8 +71,8 @@ export class BookBalances {
     return moved;
   }
 
-  /** Where stretches have joined, the opening that was read first holds for all of them. */
-  private async opening(account: string, { from, until }: Stretch): Promise<Amounts | undefined> {
+  /** Where ranges have merged, the opening that was read first holds for all of them. */
+  private async opening(account: string, { from, until }: FinalDays): Promise<Amounts | undefined> {
     const [first] = await this.openings.select(
       'WHERE account = ? AND day BETWEEN ? AND ? ORDER BY read_at LIMIT 1',
       [account, from, until],
@@ -86,7 +85,7 @@ export class BookBalances {
   private async after(closed: ClosedPeriod, coverage: Coverage): Promise<BookBalance> {
     const { account, snapshot } = closed;
     const from = firstDayAfter(closed);
-    const { until } = coverage.stretchAt(from);
+    const { until } = coverage.rangeAt(from);
     const opening = new Map(snapshot.balances.map(({ currency, closing }) => [currency, closing]));
     if (until > from) {
       const rows = await this.rowsOf(account, { from, until });
@@ -102,8 +101,8 @@ export class BookBalances {
     return { from, until, endsAt, opening, rows };
   }
 
-  /** A change of time zone can end the stretch on the day of an accepted gap, which still counts. */
-  private async rowsOf(account: string, { from, until }: Stretch): Promise<Amounts> {
+  /** A change of time zone can end the range on the day of an accepted gap, which still counts. */
+  private async rowsOf(account: string, { from, until }: FinalDays): Promise<Amounts> {
     const totals = await this.dayTotals.of(account, { from: until, to: until });
     return totals
       .filter(({ category }) => category === BALANCE_CORRECTION)

@@ -3,7 +3,7 @@ import { newRow, type Placement } from '../rows/readings.js';
 import type { StatementRow } from '../rows/row.entity.js';
 import type { Exception } from '../exceptions/exception.entity.js';
 
-/** The row that brings the books to Stripe's balance when finance accepts a gap. */
+/** The row that brings the books to the provider's balance when finance accepts a gap. */
 export function correctionFor(gap: Exception, placement: Placement): StatementRow {
   return newRow(
     {

@@ -1,7 +1,10 @@
 import { Entity } from 'typeorm';
 import { ExactColumn, JsonColumn, TimeColumn } from '#db';
 
-/** Stripe's balance at the start of a business day. It is read once, or a later gap would vanish in it. */
+/**
+ * The provider's balance at the start of a business day. It is read only once: reading it again
+ * would absorb any gap since.
+ */
 @Entity('opening_balances')
 export class OpeningBalance {
   @ExactColumn({ primary: true }) account!: string;

@@ -7,19 +7,19 @@ import { type Amounts, currenciesOf, minus, plus } from './amounts.js';
 
 const MAX_READINGS = 6;
 const LONG_LIST_ROWS = 100;
-// Each one doubles the figures that a reading can stand for.
+// Each late row doubles the balances that one read could mean.
 const MAX_LATE_ROWS = 8;
 
 export interface BalanceRequest {
   account: string;
   time: Date;
-  /** What the books say, if they say anything. */
+  /** The books' balance, if they have an opening. */
   expected: Amounts | undefined;
   /** The most rows since `time` that are worth listing. */
   maxRows: number;
 }
 
-/** Stripe gives only its present balance. A past one is that, less the rows since. */
+/** The provider gives only its present balance. A past one is that, less the rows since. */
 @Injectable()
 export class ProviderBalance {
   constructor(
@@ -64,7 +64,7 @@ export class ProviderBalance {
     until: Date,
     maxRows: number,
   ): Promise<Amounts | undefined> {
-    let [net, rows]: [Amounts, number] = [new Map(), 0];
+    let [net, rows]: [Amounts, number] = [new Map<string, number>(), 0];
     if (from >= until) return net;
     for await (const { items: page } of this.provider.pages(account, { from, until })) {
       rows += page.length;
@@ -75,13 +75,13 @@ export class ProviderBalance {
   }
 
   /**
-   * The figures that one reading can stand for. Of the new rows that arrive while the balance is
-   * read, it holds the first few. Of those that are booked under an earlier time, it can hold any.
+   * The balances at `from` that one read could mean. Rows arrive during the read: it may include
+   * any prefix of those that arrive in order, and any subset of those dated earlier.
    */
   private async possibleAt(account: string, from: Date): Promise<Amounts[]> {
     const seen = new Set<string>();
     const before = await this.unseen(account, from, seen);
-    // A long list takes a while, and the fewer rows are left in doubt the better.
+    // Rows arrive during a long listing. List those too, so that fewer are in doubt.
     if (before.length >= LONG_LIST_ROWS)
       before.push(...(await this.unseen(account, from, seen, 'newest')));
     let balance = minus(await this.provider.balance(account), netOf(before));

@@ -1,27 +1,29 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { format } from 'mysql2';
+import type { QueryRunner } from 'typeorm';
 import { Clock } from '#core';
-import { Database, type Table, toStatements } from '#db';
+import { Database, type Table, toStatements, type Write } from '#db';
 import { Ledger } from '#ledger';
 import { AccountStart } from '#payments';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import {
   ExceptionRegister,
   type Inspection,
-  type Occasion,
+  type Actor,
 } from '../exceptions/exception.register.js';
 import { contradiction, type Finding } from '../matching/finding.js';
-import { untying } from '../store/payout.entity.js';
+import { commitAll, toReplacements } from '../sql/statements.js';
+import { resetTieOuts } from '../store/payout.entity.js';
 import { ClosedPeriods, type OpenDays } from '../store/closed-periods.js';
 import { CategoryRules } from '../rules/category-rules.js';
 import type { CategoryRule } from '../rules/rule.entity.js';
 import { type Coverage, Coverages } from '../store/coverage.js';
-import { judgeAccountRow } from '../rules/account-rows.js';
-import { BooksLock, overwriting, PATIENCE_MS, type Pen } from '../sql/books-lock.js';
+import { applyRules } from '../rules/account-rows.js';
+import { BooksLock, LOCK_WAIT_MS } from '../sql/books-lock.js';
 import { BookChanges } from '../rows/day-totals.js';
 import { type Draft, draftOf, inspectionOf } from './draft.js';
-import { judge, type Judgement } from '../matching/matching.js';
+import { matchRows, type MatchResult } from '../matching/matching.js';
 import { withNamedBook } from '../matching/named-books.js';
 import { OurRecords, type RecordIndex } from '../matching/our-records.js';
 import {
@@ -35,26 +37,29 @@ import {
 } from '../rows/readings.js';
 import { isExported, type Reading, StatementRow } from '../rows/row.entity.js';
 
-/** One run's way through its rows. */
+/** Counts the rows that one attempt at a run reads. */
 export interface Pass {
   id: string;
-  /** Told of each reading, and whether the pass has had that row already. */
+  /** Called for each reading. `isRepeat` if this pass has already read that row. */
   read(reading: Reading, row: StatementRow, isRepeat: boolean): void;
-  /** Told of each judgement on a row that it has read, and of the one that this replaces. */
+  /** Called with 1 for each result of a row that it read, and with -1 for the result replaced. */
   count(row: StatementRow, sign: 1 | -1): void;
 }
 
-/** An account's books, open for writing. */
+/** What a writer has while it holds an account's `BooksLock`. */
 export interface OpenBooks extends Placement, OpenDays {
-  pen: Pen;
-  occasion: Occasion;
+  queryRunner: QueryRunner;
+  actor: Actor;
   ourStart: Date | null;
   rules: CategoryRule[];
   /** Read on first use. */
   coverage: () => Promise<Coverage>;
 }
 
-/** The only writer of Stripe's rows. A row, its day's totals, its postings and its exception commit together. */
+/**
+ * The only writer of the provider's rows. A row, its day's totals, its postings and its exception
+ * commit together.
+ */
 @Injectable()
 export class Bookkeeper {
   readonly rows: Table<StatementRow>;
@@ -75,30 +80,33 @@ export class Bookkeeper {
     this.rows = database.table(StatementRow);
   }
 
-  /** Runs `work` as the only writer of the account's books. It must not call Stripe. */
+  /** Runs `work` as the only writer of the account's books. It must not call the provider. */
   write<Result>(
     account: string,
-    occasion: Occasion,
+    actor: Actor,
     work: (books: OpenBooks) => Promise<Result>,
   ): Promise<Result> {
-    const patienceMs = occasion.person === undefined ? Infinity : PATIENCE_MS;
-    return this.lock.hold(account, patienceMs, async (pen) =>
-      work(await this.open(account, pen, occasion)),
+    const waitMs = actor.person === undefined ? Infinity : LOCK_WAIT_MS;
+    return this.lock.hold(account, waitMs, async (queryRunner) =>
+      work(await this.open(account, queryRunner, actor)),
     );
   }
 
-  /** Takes in rows that a run has not set out to count. */
-  async bookAside(account: string, occasion: Occasion, readings: Reading[]): Promise<void> {
+  /** Books rows without counting them in any run's totals. */
+  async bookUncounted(account: string, actor: Actor, readings: Reading[]): Promise<void> {
     if (readings.length === 0) return;
-    await this.write(account, occasion, (books) => this.book(books, readings));
+    await this.write(account, actor, (books) => this.book(books, readings));
   }
 
-  /** Records what was found without a row of Stripe's to go by. */
-  async record(books: OpenBooks, look: Inspection): Promise<void> {
-    await books.pen.commit(await this.register.statementsFor(books.account, books.occasion, look));
+  /** Stores findings that change no row. */
+  async record(books: OpenBooks, inspection: Inspection): Promise<void> {
+    await commitAll(
+      books.queryRunner,
+      await this.register.statementsFor(books.account, books.actor, inspection),
+    );
   }
 
-  /** Takes in what a source says. Saying it again changes nothing. */
+  /** Stores and matches the readings. Booking the same ones again changes nothing. */
   async book(
     books: OpenBooks,
     readings: Reading[],
@@ -119,7 +127,7 @@ export class Bookkeeper {
         : isRepeat
           ? before
           : merged(before, reading, books);
-      // A payments export has no last word on a fee, and the API may correct anything that is open.
+      // A payments export's fee is not final, and the API may correct any row of an open month.
       const agrees =
         !before ||
         isExported(before) ||
@@ -129,34 +137,42 @@ export class Bookkeeper {
       }
       if (reading.origin === 'api' && agrees && !isRepeat) {
         const read = before ? newRow(reading, books) : row;
-        const isNews = before?.fromApi
+        const hasChanged = before?.fromApi
           ? isRevised(placed(before, books), read)
           : (await books.coverage()).isFinal(this.calendar.dayOf(read.createdAt));
-        if (isNews) draft.revised.set(row.id, read);
+        if (hasChanged) draft.revised.set(row.id, read);
       }
       if (pass) row.seenIn = pass.id;
       pass?.read(reading, row, isRepeat);
       draft.rows.set(row.id, row);
     }
-    await this.settle(books, draft, pass, found);
+    await this.matchAndCommit(books, draft, pass, found);
   }
 
-  /** Places and judges stored rows afresh, against our records as they now stand. */
+  /** Dates and matches stored rows again, against our current records. */
   async review(books: OpenBooks, ids: string[]): Promise<void> {
     const draft = draftOf(await this.byId(books.account, ids));
     for (const row of draft.rows.values()) draft.rows.set(row.id, placed(row, books));
-    await this.settle(books, draft);
+    await this.matchAndCommit(books, draft);
   }
 
-  /** Stores a person's decision on rows, such as a link or a book, and judges them again. */
-  async amend(books: OpenBooks, rows: StatementRow[], findings: Finding[] = []): Promise<void> {
+  /**
+   * Stores a person's decision on rows, such as a link or a book, and matches them again. `writes`
+   * go in the same transaction.
+   */
+  async amend(
+    books: OpenBooks,
+    rows: StatementRow[],
+    writes: Write[],
+    findings: Finding[] = [],
+  ): Promise<void> {
     const ids = rows.map(({ id }) => id);
     const draft = draftOf(await this.byId(books.account, ids));
     for (const row of rows) draft.rows.set(row.id, row);
-    await this.settle(books, { ...draft, findings });
+    await this.matchAndCommit(books, { ...draft, findings, writes });
   }
 
-  /** For rows that Stripe turns out not to have. Those of a closed month stay. */
+  /** For rows that the provider turns out not to have. Those of a closed month stay. */
   async remove(
     books: OpenBooks,
     rows: StatementRow[],
@@ -164,7 +180,7 @@ export class Bookkeeper {
     pass?: Pass,
   ): Promise<void> {
     const removed = rows.filter((row) => !isFrozen(row, books));
-    await this.settle(books, { ...draftOf([]), removed, findings }, pass);
+    await this.matchAndCommit(books, { ...draftOf([]), removed, findings }, pass);
   }
 
   ofPayments(paymentIds: (string | null)[]): Promise<StatementRow[]> {
@@ -178,14 +194,14 @@ export class Bookkeeper {
     return this.rows.select('WHERE account = ? AND id IN (?)', [account, ids]);
   }
 
-  private async open(account: string, pen: Pen, occasion: Occasion): Promise<OpenBooks> {
+  private async open(account: string, queryRunner: QueryRunner, actor: Actor): Promise<OpenBooks> {
     await this.calendar.pin();
     const days = await this.periods.openDays(account);
     let coverage: Promise<Coverage> | undefined;
     return {
-      pen,
+      queryRunner,
       account,
-      occasion,
+      actor,
       now: this.clock.now(),
       ourStart: await this.accountStart.of(account),
       rules: await this.rules.of(account),
@@ -195,31 +211,35 @@ export class Bookkeeper {
     };
   }
 
-  private async settle(
+  private async matchAndCommit(
     books: OpenBooks,
     draft: Draft,
     pass?: Pass,
     found?: RecordIndex,
   ): Promise<void> {
-    const records = await this.addFamilies(books.account, draft, found);
-    const judgements = judge([...draft.rows.values()], { ...books, records }).map((judgement) => {
-      const before = draft.known.get(judgement.row.id);
-      const judged = judgeAccountRow(judgement, books.rules);
+    const records = await this.addRelatedRows(books.account, draft, found);
+    const matches = matchRows([...draft.rows.values()], { ...books, records }).map((match) => {
+      const before = draft.known.get(match.row.id);
+      const ruled = applyRules(match, books.rules);
       // What a closed month classified stays classified.
-      const isSettled =
+      const staysClassified =
         before?.result === 'classified' && isFrozen(before, books) && !before.ruleId;
-      return withNamedBook(isSettled && judged.row.result === 'difference' ? judgement : judged);
+      return withNamedBook(staysClassified && ruled.row.result === 'difference' ? match : ruled);
     });
     const exceptions = await this.register.statementsFor(
       books.account,
-      books.occasion,
-      inspectionOf(draft, judgements, pass?.id),
+      books.actor,
+      inspectionOf(draft, matches, pass?.id),
     );
-    await books.pen.commit([...this.statementsFor(books, draft, judgements, pass), ...exceptions]);
+    await commitAll(books.queryRunner, [
+      ...this.statementsFor(books, draft, matches, pass),
+      ...exceptions,
+      ...toStatements(draft.writes),
+    ]);
   }
 
   /** Finds each row's payment, and brings in that payment's other rows. */
-  private async addFamilies(
+  private async addRelatedRows(
     account: string,
     draft: Draft,
     found?: RecordIndex,
@@ -231,8 +251,8 @@ export class Bookkeeper {
     );
     for (const row of rows) paymentIds.add((row.paymentId = records.paymentIdOf(row)));
     const removed = new Set(draft.removed.map(({ id }) => id));
-    const family = await this.ofPayments([...paymentIds]);
-    const others = family.filter(({ id }) => !draft.rows.has(id) && !removed.has(id));
+    const group = await this.ofPayments([...paymentIds]);
+    const others = group.filter(({ id }) => !draft.rows.has(id) && !removed.has(id));
     for (const row of others) {
       draft.known.set(row.id, row);
       draft.rows.set(row.id, row);
@@ -243,7 +263,7 @@ export class Bookkeeper {
   private statementsFor(
     books: OpenBooks,
     draft: Draft,
-    judgements: Judgement[],
+    matches: MatchResult[],
     pass?: Pass,
   ): string[] {
     const { account } = books;
@@ -251,7 +271,7 @@ export class Bookkeeper {
     const changed: StatementRow[] = [];
     const onlySeen: string[] = [];
     const refigured = [...draft.removed];
-    for (const { row } of judgements) {
+    for (const { row } of matches) {
       const before = draft.known.get(row.id);
       if (pass && before?.seenIn === pass.id) pass.count(before, -1);
       if (pass && row.seenIn === pass.id) pass.count(row, 1);
@@ -274,14 +294,14 @@ export class Bookkeeper {
         this.ledger.transfer({ ...transfer, account, postedAt: this.calendar.startOf(day) }),
       );
     return [
-      ...overwriting(changed.map((row) => this.rows.insert(row))),
+      ...toReplacements(changed.map((row) => this.rows.insert(row))),
       ...forRows(format('UPDATE statement_rows SET seen_in = ?', [pass?.id]), onlySeen),
       ...forRows(
         'DELETE FROM statement_rows',
         draft.removed.map(({ id }) => id),
       ),
       ...changes.statements(),
-      ...untying(refigured.flatMap(({ fromApi, payoutId }) => (fromApi && payoutId) || [])),
+      ...resetTieOuts(refigured.flatMap(({ fromApi, payoutId }) => (fromApi && payoutId) || [])),
       ...toStatements(postings),
     ];
   }

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { format } from 'mysql2';
 import { Database } from '#db';
-import type { Occasion } from '../exceptions/exception.register.js';
+import type { Actor } from '../exceptions/exception.register.js';
+import { commitAll } from '../sql/statements.js';
 import { Bookkeeper } from './bookkeeper.js';
 import { BooksLock } from '../sql/books-lock.js';
 import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
@@ -9,8 +10,8 @@ import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
 const PAGE_ROWS = 1_000;
 
 /**
- * Places and judges again every row of an account's open months, after an upgrade or a change of
- * time zone. The request is stored, so a review that breaks off is finished by the next run.
+ * Dates and matches again every row of an account's open months, after an upgrade or a change of
+ * time zone. The request is stored, so the next run finishes a review that broke off.
  */
 @Injectable()
 export class BooksReview {
@@ -20,7 +21,7 @@ export class BooksReview {
     private readonly lock: BooksLock,
   ) {}
 
-  /** For the commit of the change that calls for it. */
+  /** A statement, to commit with the change that needs the review. */
   request(account: string): string {
     return format('REPLACE INTO pending_reviews (account) VALUES (?)', [account]);
   }
@@ -30,9 +31,9 @@ export class BooksReview {
     return (await this.database.query(sql, [account])).length > 0;
   }
 
-  async finish(account: string, occasion: Occasion): Promise<void> {
+  async finish(account: string, actor: Actor): Promise<void> {
     if (!(await this.isPending(account))) return;
-    await this.bookkeeper.write(account, occasion, async (books) => {
+    await this.bookkeeper.write(account, actor, async (books) => {
       if (!(await this.isPending(account))) return;
       for (let last: string | undefined = ''; last !== undefined;) {
         this.lock.throwIfStopping();
@@ -48,7 +49,9 @@ export class BooksReview {
         );
         last = rows[PAGE_ROWS - 1]?.id;
       }
-      await books.pen.commit([format('DELETE FROM pending_reviews WHERE account = ?', [account])]);
+      await commitAll(books.queryRunner, [
+        format('DELETE FROM pending_reviews WHERE account = ?', [account]),
+      ]);
     });
   }
 }

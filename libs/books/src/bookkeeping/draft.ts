@@ -1,21 +1,24 @@
+import { type Write } from '#db';
 import { isContradiction } from '../matching/causes.js';
 import type { Inspection } from '../exceptions/exception.register.js';
 import { type Finding, revision } from '../matching/finding.js';
-import type { Judgement } from '../matching/matching.js';
+import type { MatchResult } from '../matching/matching.js';
 import type { StatementRow } from '../rows/row.entity.js';
 
-/** Rows on their way into the books. */
+/** The changes to rows that one transaction will commit. */
 export interface Draft {
   /** As stored, by id. */
   known: Map<string, StatementRow>;
   rows: Map<string, StatementRow>;
   /** The rows that were just read, with what they contradicted, if anything. */
   read: Map<string, Finding | undefined>;
-  /** What Stripe now says of rows that it gave otherwise, or did not list when their day was final. */
+  /** Rows that the provider has changed, or that it did not list when their day was final. */
   revised: Map<string, StatementRow>;
   removed: StatementRow[];
   /** What the caller found, to commit with the rows. */
   findings: Finding[];
+  /** Further writes for the same transaction, such as a decision's trail. */
+  writes: Write[];
 }
 
 export function draftOf(stored: StatementRow[]): Draft {
@@ -26,22 +29,23 @@ export function draftOf(stored: StatementRow[]): Draft {
     revised: new Map(),
     removed: [],
     findings: [],
+    writes: [],
   };
 }
 
 /** What a draft does to exceptions. `passId` marks the rows that a run is counting. */
-export function inspectionOf(draft: Draft, judgements: Judgement[], passId?: string): Inspection {
+export function inspectionOf(draft: Draft, matches: MatchResult[], passId?: string): Inspection {
   const findings = [...draft.findings];
   const ofRun = new Set(findings);
-  for (const judgement of judgements) {
-    const { row, finding } = judgement;
+  for (const match of matches) {
+    const { row, finding } = match;
     const contradicted = draft.read.get(row.id);
-    // Where a file corrects another and our record bears it out, nothing is left to explain.
-    const isBorneOut = row.result === 'matched' && contradicted?.cause === 'files_disagree';
+    // A file that corrects another and agrees with our record needs no exception.
+    const isConfirmed = row.result === 'matched' && contradicted?.cause === 'files_disagree';
     for (const found of [
       finding,
-      isBorneOut ? undefined : contradicted,
-      revisionIn(draft, judgement),
+      isConfirmed ? undefined : contradicted,
+      revisionIn(draft, match),
     ]) {
       if (!found) continue;
       findings.push(found);
@@ -53,7 +57,7 @@ export function inspectionOf(draft: Draft, judgements: Judgement[], passId?: str
     findings,
     isOfRun: (finding) => ofRun.has(finding),
     scope: { column: 'row_id', ids: [...draft.known.keys(), ...removed] },
-    // Only a person can end a revision, and only another reading a contradiction between readings.
+    // Only a person resolves a revision. A contradiction resolves when its row is read again.
     covers: ({ kind, cause, rowId }) =>
       kind !== 'changed' &&
       (!isContradiction(cause) || draft.read.has(rowId ?? '') || removed.has(rowId ?? '')),
@@ -61,7 +65,7 @@ export function inspectionOf(draft: Draft, judgements: Judgement[], passId?: str
 }
 
 /** A revision is raised only where matching would not show it. */
-function revisionIn({ known, revised }: Draft, { row, finding }: Judgement): Finding | undefined {
+function revisionIn({ known, revised }: Draft, { row, finding }: MatchResult): Finding | undefined {
   const now = revised.get(row.id);
   if (!now) return undefined;
   const before = known.get(row.id);

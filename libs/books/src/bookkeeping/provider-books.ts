@@ -17,7 +17,7 @@ import { isEntryId, type Reading } from '../rows/row.entity.js';
 import { BooksLock } from '../sql/books-lock.js';
 import { toReading } from '../rows/readings.js';
 
-/** Reads Stripe's books. A read that cannot be had throws, so a part never passes for the whole. */
+/** Reads the provider's books. A read that fails throws, so a partial list never looks whole. */
 @Injectable()
 export class ProviderBooks {
   constructor(

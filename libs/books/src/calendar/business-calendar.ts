@@ -23,7 +23,7 @@ export class BusinessCalendar extends Calendar {
     return (await this.database.query<{ timezone: string }>(sql))[0]?.timezone;
   }
 
-  /** Takes up the pinned zone, if there is one. Call it before any work begins. */
+  /** Switches to the pinned zone, if there is one. Call it before any work begins. */
   async load(): Promise<void> {
     const [pinned, configured] = [await this.pinned(), this.settings.businessTimezone];
     if (pinned && configured && !isSameZone(pinned, configured)) {

@@ -8,7 +8,7 @@ import { type DisputeIds, DisputeReview } from './dispute-review.js';
 
 const PAGE_ROWS = 200;
 // A replica of the previous version can still store a dispute without its movements.
-const LOOK_EVERY_MS = HOUR_MS;
+const POLL_MS = HOUR_MS;
 const RETRY_BACKOFF = { firstMs: 10 * SECOND_MS, factor: 3, capMs: 6 * HOUR_MS };
 
 /** Reads each dispute that was stored without its movements, which corrects its postings. */
@@ -54,7 +54,7 @@ export class DisputeBackfill {
       await this.exceptions.all(account, {});
     }
     const failures = hasFailed ? failedPasses + 1 : 0;
-    const waitMs = hasFailed ? backoffMs(failures, RETRY_BACKOFF) : LOOK_EVERY_MS;
+    const waitMs = hasFailed ? backoffMs(failures, RETRY_BACKOFF) : POLL_MS;
     return { dueAt: after(this.clock.now(), waitMs), bookmark: String(failures) };
   }
 }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Log } from '#core';
 import { Database } from '#db';
 import { PaymentSync } from '#payments';
-import { ExceptionRegister, type Occasion } from '../exceptions/exception.register.js';
+import { ExceptionRegister, type Actor } from '../exceptions/exception.register.js';
 import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
 import { type OurRecord, OurRecords } from '../matching/our-records.js';
 import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
@@ -11,7 +11,7 @@ const PAGE_ROWS = 200;
 
 export type DisputeIds = Pick<OurRecord, 'id' | 'paymentId'>;
 
-/** Reads from Stripe the disputes whose movements we lack, where no event will prompt it. */
+/** Reads from the provider the disputes whose movements we lack, since no event will prompt it. */
 @Injectable()
 export class DisputeReview {
   constructor(
@@ -24,7 +24,7 @@ export class DisputeReview {
   ) {}
 
   /** For a run: a dispute that we know has a row that we do not, such as a currency correction. */
-  async catchUp(account: string, occasion: Occasion): Promise<void> {
+  async catchUp(account: string, actor: Actor): Promise<void> {
     const unrecorded = "cause IN ('not_recorded', 'reversal_not_recorded', 'booked_twice')";
     for await (const exceptions of this.register.live(account, unrecorded)) {
       const ids = new Set(exceptions.flatMap(({ recordId }) => recordId ?? []));
@@ -34,13 +34,13 @@ export class DisputeReview {
         if (dispute) await this.read(account, dispute);
       }
     }
-    await this.matchAgain(account, occasion);
+    await this.matchAgain(account, actor);
   }
 
   /** Gives false instead of throwing, so that one dispute does not hold up the rest. */
   async read(account: string, { id, paymentId }: DisputeIds): Promise<boolean> {
     try {
-      const intentId = (await this.records.intentOf(paymentId)) ?? '';
+      const intentId = (await this.records.providerIdOf(paymentId)) ?? '';
       await this.sync.follow(
         { account, subject: 'dispute', objectId: id, intentId, hintedStatus: null },
         'reconciler',
@@ -53,8 +53,8 @@ export class DisputeReview {
     }
   }
 
-  /** Rows that were judged before their movement was stored, even if finance has accepted them. */
-  async matchAgain(account: string, occasion: Occasion): Promise<void> {
+  /** Matches again the rows that came before their movement was stored, even accepted ones. */
+  async matchAgain(account: string, actor: Actor): Promise<void> {
     const rows = await this.database.query<{ id: string }>(
       `SELECT m.id FROM dispute_movements m
        STRAIGHT_JOIN statement_rows r ON r.account = m.account AND r.id = m.id
@@ -65,7 +65,7 @@ export class DisputeReview {
     );
     for (let start = 0; start < rows.length; start += PAGE_ROWS) {
       const ids = rows.slice(start, start + PAGE_ROWS).map(({ id }) => id);
-      await this.bookkeeper.write(account, occasion, (books) => this.bookkeeper.review(books, ids));
+      await this.bookkeeper.write(account, actor, (books) => this.bookkeeper.review(books, ids));
     }
   }
 }

@@ -8,13 +8,13 @@ import { MissingRows } from './missing-rows.js';
 import { OurRecords } from '../matching/our-records.js';
 import type { Cause } from '../matching/causes.js';
 import type { Exception } from '../exceptions/exception.entity.js';
-import { ExceptionRegister, type Occasion, subjectOf } from '../exceptions/exception.register.js';
+import { ExceptionRegister, type Actor, subjectOf } from '../exceptions/exception.register.js';
 import { type Finding, ofRecord, ofRecovery } from '../matching/finding.js';
 
 const CHUNK_ROWS = 500;
 
-/** An operation that needs a person's eye. */
-interface Trouble {
+/** An operation that is stuck or flagged. */
+interface OperationProblem {
   type: 'payment' | 'refund' | 'recovery';
   id: string;
   cause: Cause;
@@ -22,7 +22,7 @@ interface Trouble {
   at: Date;
 }
 
-/** Keeps exceptions true to our own records, with no call to Stripe. */
+/** Checks exceptions again against our own records, with no call to the provider. */
 @Injectable()
 export class ExceptionReview {
   constructor(
@@ -34,13 +34,13 @@ export class ExceptionReview {
     private readonly clock: Clock,
   ) {}
 
-  /** Resolves what has come right since it was raised, whichever day it belongs to. */
-  async all(account: string, occasion: Occasion): Promise<void> {
+  /** Resolves the exceptions that no longer apply, whichever day they belong to. */
+  async all(account: string, actor: Actor): Promise<void> {
     for await (const exceptions of this.register.live(
       account,
       "kind NOT IN ('stuck', 'flagged')",
     )) {
-      await this.bookkeeper.write(account, occasion, (books) => this.some(books, exceptions));
+      await this.bookkeeper.write(account, actor, (books) => this.some(books, exceptions));
     }
   }
 
@@ -56,23 +56,23 @@ export class ExceptionReview {
   }
 
   /** Raises what is stuck or flagged, and resolves what no longer is. */
-  async operations(account: string, occasion: Occasion): Promise<void> {
+  async operations(account: string, actor: Actor): Promise<void> {
     // First, so that an exception raised meanwhile is not taken for one that has ended.
     const raised: Exception[] = [];
     for await (const page of this.register.live(account, "kind IN ('stuck', 'flagged')"))
       raised.push(...page);
-    const troubles = await this.troubles(account);
-    const current = new Set(troubles.map(({ cause, id }) => subjectOf({ cause, about: id })));
+    const problems = await this.problems(account);
+    const current = new Set(problems.map(({ cause, id }) => subjectOf({ cause, about: id })));
     const ended = raised.filter(({ subject }) => !current.has(subject)).map(({ id }) => id);
 
-    for (let start = 0; start < Math.max(troubles.length, ended.length); start += CHUNK_ROWS) {
-      const look = {
-        findings: await this.findings(account, troubles.slice(start, start + CHUNK_ROWS)),
+    for (let start = 0; start < Math.max(problems.length, ended.length); start += CHUNK_ROWS) {
+      const inspection = {
+        findings: await this.findings(account, problems.slice(start, start + CHUNK_ROWS)),
         scope: { column: 'id', ids: ended.slice(start, start + CHUNK_ROWS) } as const,
         isOfRun: () => false,
       };
-      await this.bookkeeper.write(account, occasion, (books) =>
-        this.bookkeeper.record(books, look),
+      await this.bookkeeper.write(account, actor, (books) =>
+        this.bookkeeper.record(books, inspection),
       );
     }
   }
@@ -86,7 +86,7 @@ export class ExceptionReview {
     return JSON.stringify(times);
   }
 
-  private troubles(account: string): Promise<Trouble[]> {
+  private problems(account: string): Promise<OperationProblem[]> {
     const now = this.clock.now();
     return this.database.query(
       `SELECT IF(kind = 'refund', 'refund', 'payment') type, subject_id id,
@@ -107,10 +107,10 @@ export class ExceptionReview {
     );
   }
 
-  private async findings(account: string, troubles: Trouble[]): Promise<Finding[]> {
+  private async findings(account: string, problems: OperationProblem[]): Promise<Finding[]> {
     const findings: Finding[] = [];
     for (const type of ['payment', 'refund'] as const) {
-      const typed = troubles.filter((trouble) => trouble.type === type);
+      const typed = problems.filter((problem) => problem.type === type);
       const records = await this.records.byId(
         account,
         type,
@@ -122,7 +122,7 @@ export class ExceptionReview {
           findings.push({ ...ofRecord(record, cause, id, note ?? undefined), occurredAt: at });
       }
     }
-    for (const { type, id, note, at } of troubles) {
+    for (const { type, id, note, at } of problems) {
       if (type === 'recovery')
         findings.push(ofRecovery(id, note, at, await this.usualCurrency(account)));
     }

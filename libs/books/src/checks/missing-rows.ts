@@ -5,7 +5,7 @@ import type { DisputeMovement } from '#payments';
 import { providerOf } from '#providers';
 import type { Cause } from '../matching/causes.js';
 import type { Exception } from '../exceptions/exception.entity.js';
-import { ExceptionRegister, type Occasion, subjectOf } from '../exceptions/exception.register.js';
+import { ExceptionRegister, type Actor, subjectOf } from '../exceptions/exception.register.js';
 import { type Finding, ofRecord } from '../matching/finding.js';
 import { Bookkeeper, type OpenBooks } from '../bookkeeping/bookkeeper.js';
 import { SHOPPER_CATEGORIES, type ShopperCategory } from '../rows/categories.js';
@@ -16,26 +16,26 @@ import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
 import { ProviderBooks } from '../bookkeeping/provider-books.js';
 
 const PAGE_ROWS = 200;
-// In the last hour of a busy account thousands of charges may be waiting; a later run asks of the rest.
+// A busy account can have thousands of charges not booked yet. A later run looks up the rest.
 const MAX_FRESH_LOOKUPS = 100;
 
 export interface Span {
   account: string;
   from: Date;
-  /** Left out. */
+  /** Exclusive. */
   until: Date;
 }
 
-/** What a file can be held to. */
-export interface FileReach {
+/** Which of our records a file should contain. */
+export interface FileScope {
   categories: string[];
-  /** Stripe's reports can be for one currency. Absent if this one is for all. */
+  /** The provider's reports can be for one currency. Absent if this one is for all. */
   currencies?: Set<string>;
   isPaymentsExport: boolean;
 }
 
-/** Money that we posted, with no row of Stripe's to show for it. */
-interface Suspect {
+/** Money that we posted, and that has no row yet. */
+interface UnconfirmedPosting {
   category: string;
   record: OurRecord;
   postedAt: Date;
@@ -43,7 +43,7 @@ interface Suspect {
   rowId?: string;
 }
 
-/** Matching the other way: from our postings to Stripe's rows. */
+/** Matching the other way: from our postings to the provider's rows. */
 @Injectable()
 export class MissingRows {
   constructor(
@@ -56,63 +56,63 @@ export class MissingRows {
     private readonly clock: Clock,
   ) {}
 
-  /** Asks Stripe for each before calling it missing, and gives the number found beyond the span. */
-  async atProvider(span: Span, occasion: Occasion): Promise<number> {
+  /** Looks each up before calling it missing. Gives the number that were booked outside the span. */
+  async atProvider(span: Span, actor: Actor): Promise<number> {
     const { account } = span;
     const { bookingLagMs } = providerOf(account).books;
-    let [straddling, freshLookups] = [0, 0];
-    for await (const suspects of this.suspects(span, [...SHOPPER_CATEGORIES.keys()])) {
-      const missing: [Suspect, Cause][] = [];
-      for (const suspect of suspects) {
-        const isFresh = this.clock.now().getTime() - suspect.postedAt.getTime() < bookingLagMs;
-        const isPutOff = isFresh && ++freshLookups > MAX_FRESH_LOOKUPS;
-        const cause = isPutOff
+    let [bookedOutsideSpan, freshLookups] = [0, 0];
+    for await (const unconfirmed of this.unconfirmed(span, [...SHOPPER_CATEGORIES.keys()])) {
+      const missing: [UnconfirmedPosting, Cause][] = [];
+      for (const posting of unconfirmed) {
+        const isFresh = this.clock.now().getTime() - posting.postedAt.getTime() < bookingLagMs;
+        const isDeferred = isFresh && ++freshLookups > MAX_FRESH_LOOKUPS;
+        const cause = isDeferred
           ? 'not_booked_yet'
-          : await this.lookUp(account, occasion, suspect, isFresh);
-        if (cause) missing.push([suspect, cause]);
-        else straddling++;
+          : await this.lookUp(account, actor, posting, isFresh);
+        if (cause) missing.push([posting, cause]);
+        else bookedOutsideSpan++;
       }
-      await this.raise(account, occasion, missing, false);
+      await this.raise(account, actor, missing, false);
     }
-    return straddling;
+    return bookedOutsideSpan;
   }
 
   /**
-   * Asks for what no event and no later day's run would: the row of a refund that was pending long
-   * after its day was run, and the movement behind a dispute's further row.
+   * Looks up what no event and no later day's run would find: the row of a refund that stayed
+   * pending after its day was run, and the movement behind a dispute's further row.
    */
-  async afterWaiting(account: string, occasion: Occasion): Promise<void> {
-    await this.disputes.catchUp(account, occasion);
+  async afterWaiting(account: string, actor: Actor): Promise<void> {
+    await this.disputes.catchUp(account, actor);
     for await (const waits of this.register.live(account, "cause = 'not_booked_yet'")) {
       const ids = waits.flatMap(({ recordId }) => recordId ?? []);
       const refunds = await this.records.byId(account, 'refund', ids);
-      const missing: [Suspect, Cause][] = [];
+      const missing: [UnconfirmedPosting, Cause][] = [];
       for (const id of ids) {
         const record = refunds.get('refund', id);
         if (record?.status !== 'succeeded' || !record.postedAt) continue;
-        const suspect = { category: 'refund', record, postedAt: record.postedAt };
-        const cause = await this.lookUp(account, occasion, suspect, false);
-        if (cause) missing.push([suspect, cause]);
+        const posting = { category: 'refund', record, postedAt: record.postedAt };
+        const cause = await this.lookUp(account, actor, posting, false);
+        if (cause) missing.push([posting, cause]);
       }
-      await this.raise(account, occasion, missing, false);
+      await this.raise(account, actor, missing, false);
     }
   }
 
-  /** Gives the number that the file cannot be held to. */
-  async inFile(span: Span, occasion: Occasion, reach: FileReach): Promise<number> {
-    let beyondReach = 0;
-    for await (const suspects of this.suspects(span, reach.categories, reach)) {
-      const missing = suspects.filter(
-        ({ record }) => reach.currencies?.has(record.currency) ?? true,
+  /** Raises the postings that the file lacks, and gives the number outside its currencies. */
+  async inFile(span: Span, actor: Actor, scope: FileScope): Promise<number> {
+    let outOfScope = 0;
+    for await (const unconfirmed of this.unconfirmed(span, scope.categories, scope)) {
+      const missing = unconfirmed.filter(
+        ({ record }) => scope.currencies?.has(record.currency) ?? true,
       );
-      beyondReach += suspects.length - missing.length;
-      const causes = missing.map((suspect): [Suspect, Cause] => [
-        suspect,
-        suspect.record.status === 'processing' ? 'not_booked_yet' : 'not_in_file',
+      outOfScope += unconfirmed.length - missing.length;
+      const causes = missing.map((posting): [UnconfirmedPosting, Cause] => [
+        posting,
+        posting.record.status === 'processing' ? 'not_booked_yet' : 'not_in_file',
       ]);
-      await this.raise(span.account, occasion, causes, reach.isPaymentsExport);
+      await this.raise(span.account, actor, causes, scope.isPaymentsExport);
     }
-    return beyondReach;
+    return outOfScope;
   }
 
   async hasCharges({ account, from, until }: Span): Promise<boolean> {
@@ -121,7 +121,7 @@ export class MissingRows {
     return (await this.database.query(sql, [account, from, until])).length > 0;
   }
 
-  /** What is missing once this row no longer answers for its record. */
+  /** The findings to raise once this row is no longer matched to its record. */
   async without({ id, account, category, recordId }: StatementRow): Promise<Finding[]> {
     const kind = SHOPPER_CATEGORIES.get(category);
     if (!kind?.movement || recordId === null) return [];
@@ -146,7 +146,7 @@ export class MissingRows {
     for (const row of rows)
       byRecord.set(row.recordId, [...(byRecord.get(row.recordId) ?? []), row]);
     const hasEnded = ({ recordId, subject, cause, provisional }: Exception): boolean => {
-      // A file cannot supply a row that Stripe was asked for and did not have.
+      // A file cannot supply a row that the provider was asked for and did not have.
       const own = (byRecord.get(recordId) ?? []).filter(
         (row) => row.fromApi || cause !== 'not_at_stripe',
       );
@@ -168,14 +168,14 @@ export class MissingRows {
 
   private async lookUp(
     account: string,
-    occasion: Occasion,
-    { category, record, rowId }: Suspect,
+    actor: Actor,
+    { category, record, rowId }: UnconfirmedPosting,
     isFresh: boolean,
   ): Promise<Cause | undefined> {
     const { sourceId } = record;
     if (sourceId === null) return 'not_at_stripe';
     const readings = await this.provider.ofSource(account, sourceId);
-    await this.bookkeeper.bookAside(account, occasion, readings);
+    await this.bookkeeper.bookUncounted(account, actor, readings);
     const isBooked = readings.some((row) => (rowId ? row.id === rowId : row.category === category));
     if (isBooked) return undefined;
     if (readings.length === 0 && hasFailed(record)) return undefined;
@@ -183,13 +183,13 @@ export class MissingRows {
     if (!isFresh || category !== 'charge') return 'not_at_stripe';
     if (await this.provider.isAwaitingRow(account, sourceId)) return 'not_booked_yet';
     // It may have been booked between the two questions.
-    return this.lookUp(account, occasion, { category, record, postedAt: new Date(0) }, false);
+    return this.lookUp(account, actor, { category, record, postedAt: new Date(0) }, false);
   }
 
   private async raise(
     account: string,
-    occasion: Occasion,
-    missing: [Suspect, Cause][],
+    actor: Actor,
+    missing: [UnconfirmedPosting, Cause][],
     provisional: boolean,
   ): Promise<void> {
     if (missing.length === 0) return;
@@ -197,16 +197,16 @@ export class MissingRows {
       ...ofRecord(record, cause, `${category} ${rowId ?? record.id}`),
       provisional,
     }));
-    await this.bookkeeper.write(account, occasion, (books) =>
+    await this.bookkeeper.write(account, actor, (books) =>
       this.bookkeeper.record(books, { findings }),
     );
   }
 
-  private async *suspects(
+  private async *unconfirmed(
     span: Span,
     categories: string[],
-    file?: FileReach,
-  ): AsyncGenerator<Suspect[]> {
+    file?: FileScope,
+  ): AsyncGenerator<UnconfirmedPosting[]> {
     for (const [category, kind] of SHOPPER_CATEGORIES) {
       if (kind.movement === null || !categories.includes(category)) continue;
       const sql = unconfirmedPostings(span.account, kind, file);
@@ -231,14 +231,14 @@ export class MissingRows {
         last = end;
       }
     }
-    if (categories.includes('dispute')) yield* this.disputeSuspects(span, file);
+    if (categories.includes('dispute')) yield* this.unconfirmedMovements(span, file);
   }
 
   /** A dispute's movements bear the ids and the times of their rows, which its postings may not. */
-  private async *disputeSuspects(
+  private async *unconfirmedMovements(
     { account, from, until }: Span,
-    file?: FileReach,
-  ): AsyncGenerator<Suspect[]> {
+    file?: FileScope,
+  ): AsyncGenerator<UnconfirmedPosting[]> {
     const unconfirmed = await this.database.query<
       Pick<DisputeMovement, 'id' | 'disputeId' | 'amount' | 'createdAt'>
     >(
@@ -274,13 +274,13 @@ function hasFailed(record: OurRecord | undefined): boolean {
 }
 
 /**
- * A posting is dated when we learned of it, which can be after Stripe's date. A file is therefore
- * held only to records that also began within its span.
+ * A posting is dated when we learned of it, which can be after the provider's date. So a file need
+ * only contain the records that were also created within its span.
  */
 function unconfirmedPostings(
   account: string,
   { record, movement }: ShopperCategory,
-  file?: FileReach,
+  file?: FileScope,
 ): string {
   // A charge's posting is named after its payment, which keeps the scan within two indexes.
   const paymentId = movement === 'charge' ? 'p.source_id' : 'p.payment_id';

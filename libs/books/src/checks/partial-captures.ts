@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { ExceptionRegister, type Occasion } from '../exceptions/exception.register.js';
+import { ExceptionRegister, type Actor } from '../exceptions/exception.register.js';
 import { Bookkeeper, type Pass } from '../bookkeeping/bookkeeper.js';
 import { CAPTURE_REVERSAL } from '../rows/categories.js';
 import type { Reading } from '../rows/row.entity.js';
@@ -14,7 +14,7 @@ export class PartialCaptures {
     private readonly bookkeeper: Bookkeeper,
   ) {}
 
-  async catchUp(account: string, occasion: Occasion, pass: Pass): Promise<void> {
+  async catchUp(account: string, actor: Actor, pass: Pass): Promise<void> {
     if (!this.provider.hasKey(account)) return;
     for await (const exceptions of this.register.live(account, "cause = 'hold_not_reversed'")) {
       for (const { ours, rowId } of exceptions) {
@@ -28,7 +28,7 @@ export class PartialCaptures {
           ]);
           for (const row of rows) if (row.seenIn === pass.id) pass.count(row, sign);
         };
-        await this.bookkeeper.write(account, occasion, async (books) => {
+        await this.bookkeeper.write(account, actor, async (books) => {
           await count(-1);
           await this.bookkeeper.book(books, readings);
           await count(1);
@@ -37,7 +37,7 @@ export class PartialCaptures {
     }
   }
 
-  /** Its source is a refund that Stripe made by itself, or else the charge. */
+  /** Its source is a refund that the provider made by itself, or else the charge. */
   private async reversalOf(account: string, chargeId: string): Promise<Reading[]> {
     for (const sourceId of [...(await this.provider.refundIds(account, chargeId)), chargeId]) {
       const readings = await this.provider.ofSource(account, sourceId);

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '#db';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { addDays } from '../calendar/calendar.js';
-import { ExceptionRegister, type Occasion } from '../exceptions/exception.register.js';
+import { ExceptionRegister, type Actor } from '../exceptions/exception.register.js';
 import { disappearance, type Finding } from '../matching/finding.js';
 import { Bookkeeper, type OpenBooks, type Pass } from '../bookkeeping/bookkeeper.js';
 import { BALANCE_CORRECTION } from '../rows/categories.js';
@@ -14,7 +14,7 @@ import { ProviderBooks } from '../bookkeeping/provider-books.js';
 
 const PAGE_ROWS = 1_000;
 
-/** Rows that the books hold and that Stripe, asked for all of their times, did not list. */
+/** Rows that the books hold and that the provider, asked for all of their times, did not list. */
 @Injectable()
 export class UnlistedRows {
   constructor(
@@ -26,7 +26,7 @@ export class UnlistedRows {
     private readonly calendar: BusinessCalendar,
   ) {}
 
-  /** Takes out those that only a file vouched for, such as another account's, and gives their number. */
+  /** Removes those that came only from a file, such as another account's, and gives their number. */
   removeUnconfirmed(books: OpenBooks, pass: Pass, span: Span, listedAt: Date): Promise<number> {
     const condition = `booked_on IS NULL AND ${isEntryIdSql(span.account, 'id')} LIMIT ${PAGE_ROWS}`;
     return this.removeAll(books, pass, () => this.find(pass, span, listedAt, condition));
@@ -39,7 +39,10 @@ export class UnlistedRows {
     );
   }
 
-  /** Those that Stripe gave before. Call it before the lock is let go, as the next pass overwrites `seen_in`. */
+  /**
+   * The ids of those that the provider listed before. Call it before the lock is released, because
+   * the next pass overwrites `seen_in`.
+   */
   confirmed(books: OpenBooks, pass: Pass, span: Span, listedAt: Date): Promise<string[]> {
     // A closed month keeps the days of the time zone that it was closed in.
     const firstDay = addDays(this.calendar.dayOf(span.from), -1);
@@ -48,13 +51,13 @@ export class UnlistedRows {
     return this.find(pass, span, listedAt, condition, values);
   }
 
-  /** Asks Stripe for the row by its id, as it may only have been redated. */
-  async askFor(account: string, occasion: Occasion, id: string): Promise<void> {
+  /** Asks the provider for the row by its id, as it may only have been redated. */
+  async reread(account: string, actor: Actor, id: string): Promise<void> {
     const reading = await this.provider.row(account, id);
-    await this.bookkeeper.write(account, occasion, (books) => this.update(books, id, reading));
+    await this.bookkeeper.write(account, actor, (books) => this.update(books, id, reading));
   }
 
-  /** Takes in Stripe's answer for one row. With no reading, Stripe does not have it. */
+  /** Books one row as it was read again, or removes it if the provider no longer has it. */
   async update(books: OpenBooks, id: string, reading: Reading | undefined): Promise<void> {
     if (reading) return this.bookkeeper.book(books, [reading]);
     for (const row of await this.bookkeeper.byId(books.account, [id]))
@@ -65,7 +68,7 @@ export class UnlistedRows {
     if (!row.fromApi) return [];
     if (isFrozen(row, books)) return [disappearance(row)];
     const ofRecord = await this.missing.without(row);
-    // A row that was never explained takes its exception with it.
+    // An unexplained row's exception just resolves when the row is removed.
     const wasExplained = row.result !== 'difference' || (await this.register.hasAccepted(row));
     return ofRecord.length === 0 && wasExplained ? [disappearance(row)] : ofRecord;
   }

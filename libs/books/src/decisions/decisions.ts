@@ -1,8 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { CodedError, existing } from '#core';
 import { formatMoney } from '#providers';
-import { toStatements, type Write } from '#db';
-import type { OpenBooks } from '../bookkeeping/bookkeeper.js';
 import type { Exception } from '../exceptions/exception.entity.js';
 import { ExceptionRegister } from '../exceptions/exception.register.js';
 import { type DecidedRows, ExceptionRows } from './exception.rows.js';
@@ -43,11 +41,4 @@ export class Decisions {
     }
     return { exception, ...rows };
   }
-}
-
-/** The same books, for one commit that takes these writes too: a decision and its trail commit together. */
-export function including(books: OpenBooks, writes: Write[]): OpenBooks {
-  const commit = (statements: string[]): Promise<void> =>
-    books.pen.commit([...statements, ...toStatements(writes)]);
-  return { ...books, pen: { commit } };
 }

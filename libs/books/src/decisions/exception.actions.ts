@@ -14,7 +14,7 @@ import { ProviderBooks } from '../bookkeeping/provider-books.js';
 import { UnlistedRows } from '../checks/unlisted-rows.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { PayoutTieOut } from '../payouts/payout.tie-out.js';
-import { type Allowed, type Decision, Decisions, including } from './decisions.js';
+import { type Allowed, type Decision, Decisions } from './decisions.js';
 import type { Exception, TrailAction } from '../exceptions/exception.entity.js';
 import { ExceptionRegister } from '../exceptions/exception.register.js';
 import { ExceptionReview } from '../checks/exception.review.js';
@@ -45,14 +45,14 @@ export class ExceptionActions {
     private readonly calendar: BusinessCalendar,
   ) {}
 
-  /** Reads both sides afresh from Stripe: our record's object, then the balance. */
+  /** Reads both sides afresh from the provider: our record's object, then the balance. */
   async check(id: string, person: string): Promise<void> {
     const { exception } = await this.decisions.allowing('check', id);
     const { account, kind, cause, rowId, recordId, provisional, ours, theirs } = exception;
-    const occasion = { person };
+    const actor = { person };
     this.provider.requireKey(account);
-    const hint = await this.hintFor(exception);
-    if (hint) await withCodedErrors(this.sync.follow(hint, 'finance'));
+    const event = await this.eventFor(exception);
+    if (event) await withCodedErrors(this.sync.follow(event, 'finance'));
     const hasRow = rowId !== null && !provisional;
     const reading = hasRow ? await this.provider.row(account, rowId) : undefined;
     const sourceId =
@@ -63,20 +63,20 @@ export class ExceptionActions {
     await this.note(exception, 'checked', person, outcome);
 
     if (cause.startsWith('payout_') && recordId)
-      return this.payouts.tieOut(account, occasion, recordId);
-    if (kind === 'stuck' || kind === 'flagged') return this.review.operations(account, occasion);
+      return this.payouts.tieOut(account, actor, recordId);
+    if (kind === 'stuck' || kind === 'flagged') return this.review.operations(account, actor);
     if (kind === 'balance') {
       const day = this.calendar.dayOf(exception.occurredAt);
-      await this.prover.prove(account, occasion, { day, isRequired: true });
+      await this.prover.prove(account, actor, { day, isRequired: true });
       return;
     }
-    await this.bookkeeper.write(account, occasion, async (books) => {
+    await this.bookkeeper.write(account, actor, async (books) => {
       if (hasRow) await this.unlisted.update(books, rowId, reading);
       await this.bookkeeper.book(books, readings);
       await this.review.some(books, [exception]);
     });
     const [row] = await this.bookkeeper.byId(account, hasRow ? [rowId] : []);
-    if (row?.payoutId) await this.payouts.tieOut(account, occasion, row.payoutId);
+    if (row?.payoutId) await this.payouts.tieOut(account, actor, row.payoutId);
   }
 
   /** All of them, or none. */
@@ -93,7 +93,7 @@ export class ExceptionActions {
       const writes: Write[] = [];
       const rows: StatementRow[] = [];
       for (const { exception, bookable } of await load()) {
-        if (exception.kind === 'balance') await this.prover.requireStanding(exception);
+        if (exception.kind === 'balance') await this.prover.requireUnchanged(exception);
         const correction =
           exception.kind === 'balance' ? correctionFor(exception, books) : undefined;
         const row = correction ?? bookable;
@@ -112,7 +112,7 @@ export class ExceptionActions {
           this.register.note(exception, 'accepted', person, inBook(book, reason)),
         );
       }
-      await this.bookkeeper.amend(including(books, writes), rows);
+      await this.bookkeeper.amend(books, rows, writes);
     });
   }
 
@@ -122,14 +122,11 @@ export class ExceptionActions {
     await this.bookkeeper.write(account, { person }, async (books) => {
       const { exception, bookable } = await this.decisions.allowing('book', id, sha256);
       const note = this.register.note(exception, 'booked', person, inBook(book, reason));
-      await this.bookkeeper.amend(
-        including(books, [note]),
-        bookable ? [{ ...bookable, book }] : [],
-      );
+      await this.bookkeeper.amend(books, bookable ? [{ ...bookable, book }] : [], [note]);
     });
   }
 
-  /** Frees a stuck refund's amount, on a person's word that Stripe never made it. */
+  /** Frees a stuck refund's amount, once a person confirms that the provider never made it. */
   async release(id: string, { person, reason, sha256 }: Decision): Promise<void> {
     const { exception } = await this.decisions.allowing('release', id, sha256);
     await withCodedErrors(this.refunds.release(exception.recordId ?? '', person));
@@ -146,20 +143,20 @@ export class ExceptionActions {
     await this.database.commit([this.register.note(exception, action, person, detail)]);
   }
 
-  private async hintFor({
+  private async eventFor({
     account,
     paymentId,
     ours,
     theirs,
   }: Exception): Promise<AccountEvent | undefined> {
-    const intentId = paymentId && (await this.records.intentOf(paymentId));
+    const intentId = paymentId && (await this.records.providerIdOf(paymentId));
     if (!intentId) return undefined;
     const type = SHOPPER_CATEGORIES.get(theirs?.type ?? '')?.record ?? ours?.type;
     const objectId = theirs?.source_id ?? ours?.source_id;
     const base = { account, intentId, hintedStatus: null };
     if (type === 'refund') return { ...base, subject: type, objectId: objectId ?? intentId };
     if (type === 'dispute') return objectId ? { ...base, subject: type, objectId } : undefined;
-    // Hinting at success makes even a closed payment be read.
+    // `hintedStatus` makes the sync read even a payment that is final here.
     return { ...base, subject: 'intent', objectId: intentId, hintedStatus: 'succeeded' };
   }
 }
@@ -168,7 +165,7 @@ function inBook(book: Book | undefined, reason: string): string {
   return book ? `In ${book}. ${reason}` : reason;
 }
 
-/** The payments lib throws a plain error when Stripe does not answer. */
+/** The payments lib throws a plain error when the provider does not answer. */
 async function withCodedErrors(work: Promise<void>): Promise<void> {
   try {
     await work;

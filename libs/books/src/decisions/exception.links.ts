@@ -7,14 +7,14 @@ import { SHOPPER_CATEGORIES } from '../rows/categories.js';
 import { MissingRows, missingSubject } from '../checks/missing-rows.js';
 import { type OurRecord, OurRecords } from '../matching/our-records.js';
 import { isExported, type StatementRow } from '../rows/row.entity.js';
-import { type Decision, Decisions, including } from './decisions.js';
+import { type Decision, Decisions } from './decisions.js';
 import type { Exception } from '../exceptions/exception.entity.js';
 import { ExceptionRegister } from '../exceptions/exception.register.js';
 import { ExceptionReview } from '../checks/exception.review.js';
 import { ourSide, providerSide } from '../matching/finding.js';
 import type { LinkPreviewDto } from '../exceptions/exception.dto.js';
 
-/** A person's word that a row of Stripe's is a record of ours. */
+/** Lets a person match a provider's row to a record of ours by hand. */
 @Injectable()
 export class ExceptionLinks {
   constructor(
@@ -40,7 +40,7 @@ export class ExceptionLinks {
       const [row, record] = await this.linkable(exception, other);
       requireSeen(previewOf(row, record), sha256);
       const note = this.register.note(exception, 'linked', person, `To ${other}. ${reason}`);
-      await this.bookkeeper.amend(including(books, [note]), [{ ...row, linkedId: record.id }]);
+      await this.bookkeeper.amend(books, [{ ...row, linkedId: record.id }], [note]);
       await this.review.some(books, [exception, ...(await this.missingOf(record.id, account))]);
     });
   }
@@ -53,8 +53,9 @@ export class ExceptionLinks {
       if (!linked) return;
       const detail = `${linked.id} from ${linked.linkedId}. ${reason}`;
       await this.bookkeeper.amend(
-        including(books, [this.register.note(exception, 'unlinked', person, detail)]),
+        books,
         [{ ...linked, linkedId: null, book: null }],
+        [this.register.note(exception, 'unlinked', person, detail)],
         await this.missing.without(linked),
       );
     });

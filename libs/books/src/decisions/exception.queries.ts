@@ -8,7 +8,7 @@ import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { RunStore } from '../store/run.store.js';
 import { subjectOfRun, Verdicts } from '../verdicts/verdicts.js';
 import type { ExceptionKind } from '../matching/causes.js';
-import { concerning, type Subject } from '../exceptions/concerns.js';
+import { exceptionIdsOf, type Subject } from '../exceptions/subject.js';
 import type { ExceptionStatus } from '../exceptions/exception.entity.js';
 import { ExceptionRegister } from '../exceptions/exception.register.js';
 import { ExceptionRows } from './exception.rows.js';
@@ -65,7 +65,7 @@ export class ExceptionQueries {
     const { sort = 'oldest', limit, run_id, payment_id } = filter;
     const last = await cursorRow(filter.starting_after, (id) => this.register.exceptions.get(id));
     const subject = await this.subjectOf(filter);
-    const [ids, ...parameters] = subject ? concerning(subject) : [];
+    const [ids, ...parameters] = subject ? exceptionIdsOf(subject) : [];
     const clauses = pageClauses(
       [
         ['account = ?', filter.account],

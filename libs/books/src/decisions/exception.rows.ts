@@ -6,12 +6,12 @@ import { isContradiction } from '../matching/causes.js';
 import type { Exception } from '../exceptions/exception.entity.js';
 import { actionsOf, type ExceptionAction } from '../exceptions/exception.dto.js';
 
-/** The rows behind an exception on which a person has decided, or can. */
+/** The rows behind an exception, and what a person can do with them. */
 export interface DecidedRows {
   /** Its row, if that is unexplained and so can be put in a book. */
   bookable: StatementRow | undefined;
   linked: StatementRow | undefined;
-  /** With those that depend on the rows. */
+  /** Includes `book` and `unlink`, which depend on the rows. */
   actions: ExceptionAction[];
 }
 

@@ -57,7 +57,7 @@ export class TrailEntry {
   @TimeColumn() createdAt!: Date;
 }
 
-/** That a run met an exception. */
+/** Links a run to an exception that it found. */
 @Entity('run_exceptions')
 export class RunException {
   @ExactColumn({ primary: true }) runId!: string;

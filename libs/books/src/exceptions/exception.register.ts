@@ -2,25 +2,25 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Clock, newId } from '#core';
 import { Database, type Table, toStatements, type Write } from '#db';
-import { overwriting } from '../sql/books-lock.js';
 import { kindOf, isTiming } from '../matching/causes.js';
+import { toReplacements } from '../sql/statements.js';
 import { Exception, RunException, type TrailAction, TrailEntry } from './exception.entity.js';
 import type { Finding } from '../matching/finding.js';
 
 const SYSTEM = 'payonce';
 
-/** Who is looking: a person, a run, or with neither the schedule. */
-export interface Occasion {
+/** Who changes the books: a person, a run, or, with neither set, a scheduled job. */
+export interface Actor {
   person?: string;
   runId?: string;
 }
 
-/** What a look found, and what it looked at: an exception there that was not found again has ended. */
+/** The result of a check. An exception in `scope` that is not among `findings` is resolved. */
 export interface Inspection {
   findings: Finding[];
   scope?: { column: 'id' | 'row_id' | 'subject'; ids: string[] };
   covers?: (exception: Exception) => boolean;
-  /** All are, unless this says otherwise. What a run opens is its own in any case. */
+  /** Whether to link a finding to the actor's run. All are by default, and new ones always. */
   isOfRun?: (finding: Finding) => boolean;
 }
 
@@ -44,12 +44,12 @@ export class ExceptionRegister {
     this.ofRuns = database.table(RunException);
   }
 
-  async statementsFor(account: string, occasion: Occasion, look: Inspection): Promise<string[]> {
-    const { person: actor = SYSTEM, runId } = occasion;
+  async statementsFor(account: string, actor: Actor, inspection: Inspection): Promise<string[]> {
+    const { person = SYSTEM, runId } = actor;
     const now = this.clock.now();
     // Of two findings on one subject, the later in this order stands.
     const findings = new Map(
-      look.findings
+      inspection.findings
         .toSorted((left, right) => Number(right.provisional) - Number(left.provisional))
         .map((finding) => [subjectOf(finding), finding]),
     );
@@ -63,23 +63,27 @@ export class ExceptionRegister {
       const before = bySubject.get(subject);
       const next = raised(before, finding, { account, subject, now });
       if (!isDeepStrictEqual(before, next)) changed.push(next);
-      const isNews = next.status !== before?.status;
-      if (isNews) {
+      const hasChanged = next.status !== before?.status;
+      if (hasChanged) {
         const action = before?.closedAt ? 'reopened' : 'opened';
-        additions.push(this.note(next, action, actor, inRun));
+        additions.push(this.note(next, action, person, inRun));
       }
-      if (runId && (isNews || (look.isOfRun?.(finding) ?? true))) {
+      if (runId && (hasChanged || (inspection.isOfRun?.(finding) ?? true))) {
         additions.push(this.ofRuns.insertIfAbsent({ runId, id: next.id }));
       }
     }
-    const inScope = look.scope ? await this.select(account, look.scope.column, look.scope.ids) : [];
+    const inScope = inspection.scope
+      ? await this.select(account, inspection.scope.column, inspection.scope.ids)
+      : [];
     for (const exception of inScope) {
-      const hasEnded = !findings.has(exception.subject) && (look.covers?.(exception) ?? true);
+      const hasEnded = !findings.has(exception.subject) && (inspection.covers?.(exception) ?? true);
       if (!hasEnded || exception.closedAt) continue;
       changed.push({ ...exception, status: 'resolved', closedAt: now });
-      additions.push(this.note(exception, 'resolved', actor, inRun));
+      additions.push(this.note(exception, 'resolved', person, inRun));
     }
-    const overwrites = overwriting(changed.map((exception) => this.exceptions.insert(exception)));
+    const overwrites = toReplacements(
+      changed.map((exception) => this.exceptions.insert(exception)),
+    );
     return [...overwrites, ...toStatements(additions)];
   }
 
@@ -125,9 +129,9 @@ function raised(
     return before;
   const { cause, provisional, rowId, recordId, paymentId, atStake, currency, ours, theirs } =
     finding;
-  // A wait, or a file's silence, adds nothing to the cause that is known.
+  // A timing cause, or absence from a file, does not replace the known cause.
   const addsNothing = isTiming(cause) || cause === 'not_in_file';
-  // What a person accepted stays accepted until it becomes a different matter.
+  // An accepted exception reopens only if its amount, its sides or its cause change.
   const staysAccepted =
     before?.status === 'accepted' &&
     before.atStake === atStake &&

@@ -22,7 +22,7 @@ export function parseAmount(cell: string, currency: string, mark: DecimalMark): 
   const { plain, grouped } = PATTERNS[mark];
   const unformatted = plain.exec(cell);
   const [, sign, whole, fraction = ''] =
-    unformatted ?? grouped.exec(undressed(cell, currency)) ?? [];
+    unformatted ?? grouped.exec(withoutFormatting(cell, currency)) ?? [];
   if (whole === undefined) return undefined;
   const decimals = decimalsOf(currency);
   if (fraction.length > decimals && /[^0]/.test(fraction.slice(decimals))) return undefined;
@@ -32,8 +32,8 @@ export function parseAmount(cell: string, currency: string, mark: DecimalMark): 
   return sign === '-' && size > 0 ? -size : size;
 }
 
-/** Takes off what a spreadsheet's number formats put on. */
-function undressed(cell: string, currency: string): string {
+/** Strips what a spreadsheet's number formats add. */
+function withoutFormatting(cell: string, currency: string): string {
   return cell
     .normalize('NFKC')
     .toLowerCase()

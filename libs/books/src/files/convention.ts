@@ -4,7 +4,7 @@ import { CellError } from './refusal.js';
 /** A cell that reads differently under conventions that the file has not ruled out so far. */
 export class AmbiguousCell extends CellError {
   constructor(
-    readonly convention: { readonly isSettled: boolean },
+    readonly convention: { readonly isKnown: boolean },
     column: string,
     cause: string,
   ) {
@@ -19,7 +19,7 @@ export class AmbiguousCell extends CellError {
 export class Convention<Option> {
   constructor(private options: readonly Option[]) {}
 
-  get isSettled(): boolean {
+  get isKnown(): boolean {
     return this.options.length === 1;
   }
 
@@ -27,7 +27,7 @@ export class Convention<Option> {
     parse: (option: Option) => Value,
     ambiguity: () => [column: string, cause: string],
   ): Value {
-    if (this.isSettled) return parse(this.options[0] as Option);
+    if (this.isKnown) return parse(this.options[0] as Option);
     const readings = new Map<Option, Value>();
     const errors: unknown[] = [];
     for (const option of this.options) {

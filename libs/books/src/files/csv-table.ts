@@ -33,7 +33,7 @@ export class CsvTable {
 
   static async open(file: FileHandle, { name, books }: Provider): Promise<CsvTable> {
     for (const delimiter of DELIMITERS) {
-      // A wrong delimiter makes a mess of the quotes, which only means that no header is found.
+      // A wrong delimiter causes quote errors, which only mean that no header is found.
       const options = { delimiter, to: MAX_TITLE_ROWS, info: true, skip_records_with_error: true };
       const records = parserOf(file, options, MAX_ROW_BYTES) as AsyncIterable<{
         record: string[];
@@ -80,7 +80,7 @@ export class CsvTable {
     }
   }
 
-  /** Cells that have slipped would be read under the wrong names. */
+  /** A row with extra or missing cells would be read under the wrong column names. */
   requireWidth({ row, cells }: Line): void {
     const { names } = this.header;
     const isTooWide =

@@ -8,7 +8,7 @@ export interface Header {
 }
 
 /** A name without its case, spaces and punctuation. */
-export function bare(name: string): string {
+export function normalized(name: string): string {
   return name
     .normalize('NFKC')
     .toLowerCase()
@@ -17,20 +17,20 @@ export function bare(name: string): string {
 
 /** Gives `undefined` for a row that is not a header, such as a title. */
 export function toHeader(cells: string[], row: number, format: FileFormat): Header | undefined {
-  const names = cells.map(bare);
+  const names = cells.map(normalized);
   const layout = format.layoutOf(new Set(names));
   if (!layout) return undefined;
 
   const positions: Header['positions'] = {};
   for (const [field, aliases] of Object.entries(layout.columns) as [FileField, string[]][]) {
-    const alias = aliases.find((name) => names.includes(bare(name)));
+    const alias = aliases.find((name) => names.includes(normalized(name)));
     if (alias === undefined) {
       if (!layout.required.includes(field)) continue;
       const cause = `there is no column ${quoted(aliases[0] ?? field)}. Download the report with it.`;
       throw refusal(cause, row);
     }
-    const position = names.indexOf(bare(alias));
-    if (names.lastIndexOf(bare(alias)) !== position) {
+    const position = names.indexOf(normalized(alias));
+    if (names.lastIndexOf(normalized(alias)) !== position) {
       throw refusal('there are two columns of this name', row, cells[position]);
     }
     positions[field] = position;

@@ -11,7 +11,7 @@ import { shortened, taggedId } from '../rows/readings.js';
 import type { Reading } from '../rows/row.entity.js';
 import { DECIMAL_MARKS, type DecimalMark, parseAmount } from './amounts.js';
 import { AmbiguousCell, Convention, WrongSum } from './convention.js';
-import { bare, type Header } from './header.js';
+import { normalized, type Header } from './header.js';
 import { LineIds } from './line-ids.js';
 import { CellError, quoted } from './refusal.js';
 import {
@@ -53,12 +53,12 @@ export class RowReader {
     this.format = provider.books.files;
     this.marks = new Convention(decimalMark ? [decimalMark] : DECIMAL_MARKS);
     this.orders = new Convention(dateOrder ? [dateOrder] : DATE_ORDERS);
-    if (bare(this.name('created')).endsWith('utc')) this.toInstant = (clockMs) => clockMs;
+    if (normalized(this.name('created')).endsWith('utc')) this.toInstant = (clockMs) => clockMs;
     else if (timezone) this.toInstant = instantsIn(timezone);
   }
 
   /** Blank rows, rules, comments, a row of totals, and the header again where files were joined. */
-  isFurniture(cells: string[]): boolean {
+  isNotData(cells: string[]): boolean {
     const id = this.cell(cells, 'id');
     if (id === this.name('id')) return this.isSameHeader(cells);
     if (this.format.idPattern.test(id)) return false;
@@ -72,8 +72,8 @@ export class RowReader {
     return first === undefined || /^(#|(grand |sub)?total|sum\b)/i.test(first);
   }
 
-  /** Told of each row of furniture in its turn. */
-  passOver(cells: string[]): void {
+  /** Call in order for each row that is not data. */
+  skip(cells: string[]): void {
     if (this.isSameHeader(cells)) this.lineIds.restart();
   }
 
@@ -141,12 +141,12 @@ export class RowReader {
 
   /** Looks at a row only for what it shows of the file's conventions. */
   learnFrom(cells: string[]): void {
-    const looks = [(): unknown => this.time(cells, 'created'), (): unknown => this.money(cells)];
+    const reads = [(): unknown => this.time(cells, 'created'), (): unknown => this.money(cells)];
     if (dependsOnOrder(this.cell(cells, 'availableOn')))
-      looks.push(() => this.time(cells, 'availableOn'));
-    for (const look of looks) {
+      reads.push(() => this.time(cells, 'availableOn'));
+    for (const read of reads) {
       try {
-        look();
+        read();
       } catch (error) {
         if (!(error instanceof AmbiguousCell)) throw error;
       }
@@ -154,7 +154,7 @@ export class RowReader {
   }
 
   private isSameHeader(cells: string[]): boolean {
-    return this.header.names.every((name, at) => bare(name) === bare(cells[at] ?? ''));
+    return this.header.names.every((name, at) => normalized(name) === normalized(cells[at] ?? ''));
   }
 
   private time(cells: string[], field: FileField): WrittenTime {
@@ -232,7 +232,7 @@ export class RowReader {
     return { currency, gross, fee, shopperAmount, shopperCurrency };
   }
 
-  /** Until Stripe books a charge, the export leaves its settled amount and its fee empty. */
+  /** Until the provider books a charge, the export leaves its settled amount and its fee empty. */
   private charged(cells: string[], mark: DecimalMark): Money {
     const shopperCurrency = this.currency(cells, 'currency');
     const shopperAmount = this.amount(cells, 'gross', shopperCurrency, mark);
@@ -245,7 +245,7 @@ export class RowReader {
 
   private outcome(cells: string[]): ChargeOutcome {
     const [status, captured] = [this.cell(cells, 'status'), this.cell(cells, 'captured')];
-    const outcome = this.format.outcomeOf(bare(status), bare(captured));
+    const outcome = this.format.outcomeOf(normalized(status), normalized(captured));
     if (outcome) return outcome;
     throw this.wrong(cells, 'status', 'a status such as Paid, Refunded or Failed');
   }

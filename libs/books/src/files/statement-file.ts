@@ -23,7 +23,7 @@ export interface FileFacts {
   hasTags: boolean;
   /** Charges in a payments export that had not been paid. */
   unpaidRows: number;
-  /** The times that its rows span, if it has any. `untilMs` is left out. */
+  /** The times that its rows span, if it has any. `untilMs` is exclusive. */
   span: { fromMs: number; untilMs: number } | null;
 }
 
@@ -34,13 +34,13 @@ export function tooLarge(): CodedError {
   );
 }
 
-/** Hands a Stripe download's rows to `keep` in batches. If it throws, none of them may be used. */
+/** Passes a file's rows to `keep` in batches. If it throws, none of them may be used. */
 export async function readStatement(
   bytes: AsyncIterable<Buffer>,
   options: ReaderOptions,
   keep: (readings: Reading[]) => Promise<void>,
 ): Promise<FileFacts> {
-  // On disk, because an ambiguous cell is settled by reading ahead.
+  // On disk, because an ambiguous cell is resolved by reading ahead.
   const copy = await openScratchFile();
   try {
     const saved = await save(bytes, copy);
@@ -93,11 +93,11 @@ class StatementFile {
       for (const line of lines) {
         let reading = this.at(line, (cells) => this.reader.read(cells));
         while (reading instanceof AmbiguousCell) {
-          await this.settle(reading, line);
+          await this.resolveAmbiguity(reading, line);
           reading = this.at(line, (cells) => this.reader.read(cells));
         }
-        if (reading === 'furniture') {
-          this.reader.passOver(line.cells);
+        if (reading === 'not_data') {
+          this.reader.skip(line.cells);
           continue;
         }
         if (!reading || reading.sourceFailed) this.unpaidRows++;
@@ -138,14 +138,14 @@ class StatementFile {
   }
 
   /** Reads ahead for a row that shows how an ambiguous cell is meant. */
-  private async settle(
+  private async resolveAmbiguity(
     { convention, column, message }: AmbiguousCell,
     { row }: Line,
   ): Promise<void> {
     for await (const lines of this.table.lines()) {
       for (const line of lines) {
         this.at(line, (cells) => this.reader.learnFrom(cells));
-        if (convention.isSettled) return;
+        if (convention.isKnown) return;
       }
     }
     throw refusal(message, row, column);
@@ -154,8 +154,8 @@ class StatementFile {
   private at<Value>(
     line: Line,
     read: (cells: string[]) => Value,
-  ): Value | AmbiguousCell | 'furniture' {
-    if (this.reader.isFurniture(line.cells)) return 'furniture';
+  ): Value | AmbiguousCell | 'not_data' {
+    if (this.reader.isNotData(line.cells)) return 'not_data';
     this.table.requireWidth(line);
     try {
       return read(line.cells);

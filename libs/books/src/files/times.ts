@@ -25,7 +25,7 @@ const MONTH_NAMED = /^(?:(\d\d?)[ -]([a-z]{3,9})\.?|([a-z]{3,9})\.? (\d\d?)),?[ 
 const MONTHS = Info.months('long', { locale: 'en' }).map((name) => name.toLowerCase());
 // Spreadsheets count days from the last days of 1899.
 const SERIAL_DAY_OF_1970 = 25_569;
-// Stripe began in 2010, so a year outside these is a misreading.
+// A year outside these is a misreading.
 const [FIRST_MS, LAST_MS] = [Date.UTC(2010, 0), Date.UTC(2100, 0)];
 
 /** Whether the day and the month could be either way round, going by the form alone. */

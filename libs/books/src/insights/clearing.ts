@@ -38,7 +38,9 @@ const [REFUND_HAS_ROW, FAILURE_HAS_ROW] = ["'refund'", "'refund_failure'"].map((
   hasClearingRow(isOfRecord(category)),
 );
 
-/** A refund that failed before Stripe booked it gets no rows, and its two postings cancel out. */
+/**
+ * A refund that failed before the provider booked it gets no rows, and its two postings cancel out.
+ */
 const IS_REFUND_CLEARED = `CASE p.kind
   WHEN 'refund' THEN ${REFUND_HAS_ROW}
     OR (${hasPosting('p.source_id', "q.kind = 'refund_reversal'")} AND NOT ${FAILURE_HAS_ROW})
@@ -58,7 +60,7 @@ const IS_CLEARED = `CASE
   WHEN p.kind IN ('refund', 'refund_reversal') THEN ${IS_REFUND_CLEARED}
   ELSE ${IS_DISPUTE_CLEARED} END`;
 
-/** What stands in `provider_clearing`: our postings whose row Stripe has not confirmed, or differs. */
+/** Itemises `provider_clearing`: our postings whose row is not confirmed yet, or differs. */
 @Injectable()
 export class Clearing {
   constructor(
@@ -67,14 +69,14 @@ export class Clearing {
   ) {}
 
   /**
-   * Looks first where postings are expected to stand. If those do not come to the ledger's balance,
-   * as when one was dated into a day that had been run, it looks at every posting.
+   * Scans first only the postings that are likely to be uncleared. If they do not add up to the
+   * ledger's balance, as when one was dated into a day that had been run, it scans them all.
    */
   async of(account: string): Promise<ClearingDto> {
-    let items = standing(account, await this.notYetRun(account));
+    let items = unclearedPostings(account, await this.notYetRun(account));
     let balances = await this.balances(account, items);
     if (balances.some(({ unitemised }) => unitemised !== 0)) {
-      items = standing(account, 'TRUE');
+      items = unclearedPostings(account, 'TRUE');
       balances = await this.balances(account, items);
     }
     const oldest = await this.database.query<Omit<ClearingItem, 'posted_at'> & { posted_at: Date }>(
@@ -132,7 +134,7 @@ export class Clearing {
 }
 
 /** Selects the uncleared postings that meet `inTime`, and those of payments with an exception. */
-function standing(account: string, inTime: string): string {
+function unclearedPostings(account: string, inTime: string): string {
   const select = (from: string, condition: string): string =>
     format(
       `SELECT p.payment_id, p.source_id, p.kind, ${SIGNED_AMOUNT} amount, p.currency, p.posted_at

@@ -11,7 +11,7 @@ const REST_FACTOR = 50;
 const OVERLAP_MS = 5 * MINUTE_MS;
 const DAY_DEADLINE_MS = 10 * MINUTE_MS;
 
-/** Stripe left the pending payment unclear, or its request died and another actor took it up. */
+/** A call for the pending payment had no clear outcome, or a background job finished it. */
 const WAS_RECOVERED = `EXISTS (
   SELECT 1 FROM payment_history h
   JOIN payment_history n ON n.payment_id = h.payment_id AND n.version = h.version + 1
@@ -44,8 +44,8 @@ export class HourlySales {
     );
   }
 
-  /** The accounts' names, from the one that has been selling for longest. */
-  async bySeniority(accounts: string[]): Promise<string[]> {
+  /** Sorts the accounts by their first sale. */
+  async oldestFirst(accounts: string[]): Promise<string[]> {
     const selling = await this.database.query<{ account: string }>(
       `SELECT account, MIN(day) first_day FROM hourly_sales WHERE account IN (?)
        GROUP BY account, timezone ORDER BY first_day`,

@@ -25,7 +25,7 @@ export class OpenOperations {
     );
   }
 
-  /** Of those whose outcome Stripe has not made clear. */
+  /** The oldest operations whose outcome at the provider is unknown. */
   async oldestUnclear(account: string): Promise<OverviewOperation[]> {
     const rows = await this.database.query<object>(
       `SELECT id, kind, payment_id, amount, currency, last_error, created_at

@@ -56,7 +56,7 @@ export class Overviews {
     return stakes.map(withTextTimes<OverviewStake>);
   }
 
-  /** What Stripe took from each row, and the fees that it bills as rows of their own. */
+  /** What the provider took from each row, and the fees that it bills as rows of their own. */
   private fees(account: string, firstDay: string): Promise<OverviewFees[]> {
     const { categories } = providerOf(account).books;
     const feeCategories = [...categories.keys()].filter((name) => categories.get(name) === 'fee');

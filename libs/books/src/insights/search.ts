@@ -9,7 +9,7 @@ const MAX_HITS = 50;
 const SUBJECT = `SELECT COALESCE(r.payment_id, o.subject_id) FROM operations o
   LEFT JOIN refunds r ON r.id = o.subject_id`;
 
-/** Every name that leads to a payment. Each is the first column of an index. */
+/** Every id or reference that leads to a payment. Each is the first column of an index. */
 const PAYMENT_IDS = [
   'SELECT id FROM payments WHERE id = :text',
   'SELECT id FROM payments WHERE reference = :text ORDER BY id DESC',

@@ -27,7 +27,7 @@ import type {
 /** A payment that was stuck for days has thousands of steps. This many are kept from each end. */
 const STEPS_AT_EACH_END = 150;
 
-/** Follows a payment from its request to its deposit. It never calls Stripe. */
+/** Follows a payment from its request to its deposit. It never calls the provider. */
 @Injectable()
 export class Traces {
   private readonly payments: Table<Payment>;

@@ -25,10 +25,10 @@ export class Side {
   @ApiProperty({ type: String, nullable: true }) note!: string | null;
 }
 
-/** A difference as one look found it. */
+/** A difference that one check found. It opens or updates an exception. */
 export interface Finding {
   cause: Cause;
-  /** With the kind, what makes it the same exception from run to run. */
+  /** With the kind, identifies the exception from run to run. */
   about: string;
   /** Found in a payments export, which never overrules what balance transactions showed. */
   provisional: boolean;
@@ -39,7 +39,7 @@ export interface Finding {
   currency: string;
   ours: Side | null;
   theirs: Side | null;
-  /** Decides which day it concerns. The time of Stripe's side, or else of ours, unless given. */
+  /** Decides which day it concerns. The time of the provider's side, or else of ours, unless given. */
   occurredAt?: Date;
 }
 
@@ -63,7 +63,7 @@ export function providerSide(row: StatementRow): Side {
   };
 }
 
-/** A finding about a record of ours that has no row at Stripe to set beside it. */
+/** A finding about a record of ours that has no row at the provider to set beside it. */
 export function ofRecord(record: OurRecord, cause: Cause, about: string, note?: string): Finding {
   return {
     cause,
@@ -108,7 +108,7 @@ export function contradiction(before: StatementRow, reading: Reading, row: State
   };
 }
 
-/** Stripe's rows are not meant to change, so finance is told of one that did, came late or went. */
+/** Rows should never change at the provider, so one that changed or came late is raised. */
 export function revision(before: StatementRow | undefined, after: StatementRow): Finding {
   const about = `row ${after.id}`;
   if (!before) return ofRow(after, 'row_late', about);

@@ -1,6 +1,12 @@
 import { HOUR_MS } from '#core';
 import { CAPTURE_REVERSAL } from '../rows/categories.js';
-import { type Claim, type Fault, moneyFault, namesAnotherSource, whole } from './claims.js';
+import {
+  type Candidate,
+  type Mismatch,
+  moneyMismatch,
+  namesAnotherSource,
+  whole,
+} from './candidates.js';
 import { misconversion } from './exchange.js';
 import type { OurRecord, RecordIndex } from './our-records.js';
 import { isExported, isInPaymentsExport, type StatementRow } from '../rows/row.entity.js';
@@ -10,11 +16,11 @@ import { isExported, isInPaymentsExport, type StatementRow } from '../rows/row.e
  * to the hold that was booked beside it and left exactly that much.
  */
 export function withReversalsPlaced(rows: StatementRow[], records: RecordIndex): StatementRow[] {
-  const strays = rows.filter(
+  const unplaced = rows.filter(
     (row) =>
       row.paymentId === null && row.paymentRef === null && !row.fromApi && mayBeReversal(row),
   );
-  if (strays.length === 0) return rows;
+  if (unplaced.length === 0) return rows;
   const placed = new Map<StatementRow, StatementRow>();
   for (const hold of rows) {
     const record =
@@ -27,13 +33,14 @@ export function withReversalsPlaced(rows: StatementRow[], records: RecordIndex):
       )
     )
       continue;
-    const stray = strays.find(
+    const reversal = unplaced.find(
       (row) =>
         !placed.has(row) &&
         Math.abs(row.createdAt.getTime() - hold.createdAt.getTime()) < HOUR_MS &&
         isFor(row, record, -rest),
     );
-    if (stray) placed.set(stray, { ...stray, paymentRef: record.sourceId, paymentId: record.id });
+    if (reversal)
+      placed.set(reversal, { ...reversal, paymentRef: record.sourceId, paymentId: record.id });
   }
   return rows.map((row) => placed.get(row) ?? row);
 }
@@ -42,52 +49,52 @@ export function withReversalsPlaced(rows: StatementRow[], records: RecordIndex):
  * Where a partial capture was booked as the whole hold and a reversal, each of the two rows is set
  * against its own part of the payment. Together they are then what was captured.
  */
-export function withHoldSplit(family: Claim[]): Claim[] {
-  const charge = family.find(
+export function withHoldSplit(group: Candidate[]): Candidate[] {
+  const charge = group.find(
     ({ row, record }) => row.category === 'charge' && record && !namesAnotherSource(row, record),
   );
   const payment =
-    charge?.record ?? family.find(({ row }) => row.category === CAPTURE_REVERSAL)?.record;
-  if (!payment) return family;
+    charge?.record ?? group.find(({ row }) => row.category === CAPTURE_REVERSAL)?.record;
+  if (!payment) return group;
   const { amount, uncaptured = 0 } = payment;
-  const asPart = (claim: Claim, part: number): Claim => ({
-    ...claim,
+  const asPart = (candidate: Candidate, part: number): Candidate => ({
+    ...candidate,
     // Where the charge is a row's source, it gives what was captured and not the row's own amount.
     row:
-      claim.row.shopperAmount === amount && part > 0
-        ? { ...claim.row, shopperAmount: part }
-        : claim.row,
-    record: { ...payment, amount: part, uncaptured: 0, sourceId: claim.row.sourceId },
+      candidate.row.shopperAmount === amount && part > 0
+        ? { ...candidate.row, shopperAmount: part }
+        : candidate.row,
+    record: { ...payment, amount: part, uncaptured: 0, sourceId: candidate.row.sourceId },
   });
   const hold = charge && uncaptured > 0 ? asPart(charge, amount + uncaptured) : undefined;
-  const isWhole = hold?.record !== undefined && !moneyFault(hold, hold.record);
+  const isWhole = hold?.record !== undefined && !moneyMismatch(hold, hold.record);
   const rest = isWhole || !charge ? uncaptured : 0;
   const asRefund =
-    isWhole && !family.some(({ row }) => row.category === CAPTURE_REVERSAL)
-      ? family.find(
-          (claim) =>
-            !claim.record &&
-            mayBeReversal(claim.row) &&
-            !moneyFault(claim, { ...payment, amount: rest }),
+    isWhole && !group.some(({ row }) => row.category === CAPTURE_REVERSAL)
+      ? group.find(
+          (candidate) =>
+            !candidate.record &&
+            mayBeReversal(candidate.row) &&
+            !moneyMismatch(candidate, { ...payment, amount: rest }),
         )
       : undefined;
-  const isReversal = (claim: Claim): boolean =>
-    claim === asRefund || claim.row.category === CAPTURE_REVERSAL;
+  const isReversal = (candidate: Candidate): boolean =>
+    candidate === asRefund || candidate.row.category === CAPTURE_REVERSAL;
   // A payments export gives what was authorised, and has no line for a reversal.
   const isExplained =
-    family.some(isReversal) ||
+    group.some(isReversal) ||
     (charge !== undefined &&
       isInPaymentsExport(charge.row) &&
       isFor(charge.row, payment, amount + uncaptured));
-  if (!isExplained) return family;
-  return family.map((claim) => {
-    if (isReversal(claim)) return asPart(claim, rest);
-    return claim === charge && isWhole ? hold : claim;
+  if (!isExplained) return group;
+  return group.map((candidate) => {
+    if (isReversal(candidate)) return asPart(candidate, rest);
+    return candidate === charge && isWhole ? hold : candidate;
   });
 }
 
 /** One of a partial capture's two rows without the other to explain it. */
-export function holdFault({ row }: Claim, record: OurRecord): Fault | undefined {
+export function holdMismatch({ row }: Candidate, record: OurRecord): Mismatch | undefined {
   const { amount, uncaptured, currency } = record;
   if (row.category === CAPTURE_REVERSAL && amount === 0) return whole(row, 'other_amount');
   if (!uncaptured || row.category !== 'charge' || isFor(row, record, amount)) return undefined;
@@ -96,7 +103,7 @@ export function holdFault({ row }: Claim, record: OurRecord): Fault | undefined 
     : undefined;
 }
 
-/** The Dashboard's exports call the rest of a hold a refund. */
+/** A file may call the rest of a hold a refund. */
 function mayBeReversal({ category, fromApi }: StatementRow): boolean {
   return category === CAPTURE_REVERSAL || (category === 'refund' && !fromApi);
 }

@@ -3,8 +3,14 @@ import type { DisputeMovement } from '#payments';
 import type { Cause } from './causes.js';
 import { type Finding, ourSide, providerSide } from './finding.js';
 import { defaultBookOf, SHOPPER_CATEGORIES } from '../rows/categories.js';
-import { type Claim, type Fault, moneyFault, namesAnotherSource, whole } from './claims.js';
-import { holdFault, withHoldSplit, withReversalsPlaced } from './holds.js';
+import {
+  type Candidate,
+  type Mismatch,
+  moneyMismatch,
+  namesAnotherSource,
+  whole,
+} from './candidates.js';
+import { holdMismatch, withHoldSplit, withReversalsPlaced } from './holds.js';
 import { asMovement, type OurRecord, type RecordIndex } from './our-records.js';
 import {
   isExported,
@@ -25,40 +31,40 @@ export interface Context {
   now: Date;
 }
 
-export interface Judgement {
+export interface MatchResult {
   row: StatementRow;
   finding?: Finding;
 }
 
 /**
- * Decides what each row is. Rows of one payment are judged together, because one can be another's
- * duplicate, undo it or give it its rate; so `rows` must hold every row of each payment in it.
+ * Decides what each row is. One payment's rows are matched as a group, because one can duplicate
+ * another, reverse it or give it its rate. `rows` must hold every row of each payment in it.
  */
-export function judge(rows: StatementRow[], context: Context): Judgement[] {
-  const judgements: Judgement[] = [];
-  const families = new Map<string, Claim[]>();
+export function matchRows(rows: StatementRow[], context: Context): MatchResult[] {
+  const matches: MatchResult[] = [];
+  const groups = new Map<string, Candidate[]>();
   for (const row of withReversalsPlaced(rows, context.records)) {
     const category = SHOPPER_CATEGORIES.get(row.category);
     if (!category || row.paymentId === null) {
-      judgements.push(judgeAlone(row, context));
+      matches.push(classify(row, context));
       continue;
     }
     // A payments export and a payout's page repeat the books and each other, and are no duplicates.
     const key = isExported(row)
       ? `${row.paymentId} ${isInPaymentsExport(row) ? 'export' : 'page'}`
       : row.paymentId;
-    const family = families.get(key) ?? [];
-    family.push({ row, category, record: context.records.named(row) });
-    families.set(key, family);
+    const group = groups.get(key) ?? [];
+    group.push({ row, category, record: context.records.named(row) });
+    groups.set(key, group);
   }
-  for (const family of families.values()) judgements.push(...judgeConfirmedFirst(family, context));
-  return judgements.map((judgement) => unlessUnreadable(judgement, context.records));
+  for (const group of groups.values()) matches.push(...matchConfirmedFirst(group, context));
+  return matches.map((match) => unlessUnreadable(match, context.records));
 }
 
-/** A row that was not read as it stood is explained by nothing, though it keeps its record. */
-function unlessUnreadable(judgement: Judgement, records: RecordIndex): Judgement {
-  const { row } = judgement;
-  if (row.defect === null && row.currency.length === 3) return judgement;
+/** A row with an unreadable field is always a difference, though it keeps its record. */
+function unlessUnreadable(match: MatchResult, records: RecordIndex): MatchResult {
+  const { row } = match;
+  if (row.defect === null && row.currency.length === 3) return match;
   const note = row.defect ?? `Its currency is ${row.currency}, whose decimals are taken to be two.`;
   const raised = differs(row, records.named(row), {
     ...whole(row, 'unreadable_row'),
@@ -68,7 +74,7 @@ function unlessUnreadable(judgement: Judgement, records: RecordIndex): Judgement
   return raised;
 }
 
-function judgeAlone(row: StatementRow, { ourStart }: Context): Judgement {
+function classify(row: StatementRow, { ourStart }: Context): MatchResult {
   if (defaultBookOf(row)) return plain(row, 'classified');
   if (!SHOPPER_CATEGORIES.has(row.category))
     return differs(row, undefined, whole(row, 'unknown_category'));
@@ -79,47 +85,52 @@ function judgeAlone(row: StatementRow, { ourStart }: Context): Judgement {
   return plain(row, isNamed || isHistory ? 'external' : 'unidentified');
 }
 
-/** What a file claims has no say in the result of a row that Stripe confirmed. */
-function judgeConfirmedFirst(family: Claim[], context: Context): Judgement[] {
-  const confirmed = family.filter(({ row }) => row.fromApi);
-  if (confirmed.length === 0 || confirmed.length === family.length)
-    return judgeFamily(family, context);
+/** A row from a file must not change the result of a row that the provider confirmed. */
+function matchConfirmedFirst(group: Candidate[], context: Context): MatchResult[] {
+  const confirmed = group.filter(({ row }) => row.fromApi);
+  if (confirmed.length === 0 || confirmed.length === group.length)
+    return matchGroup(group, context);
   return [
-    ...judgeFamily(confirmed, context),
-    ...judgeFamily(family, context).filter(({ row }) => !row.fromApi),
+    ...matchGroup(confirmed, context),
+    ...matchGroup(group, context).filter(({ row }) => !row.fromApi),
   ];
 }
 
-function judgeFamily(claims: Claim[], context: Context): Judgement[] {
-  if (claims.length > 1) claims.sort(byMerit);
-  for (const claim of claims) {
-    claim.record ??= guessRecord(claim, claims, context.records);
-    claim.movement ??= claim.record && movementOf(claim.record, claim.row, claims);
+function matchGroup(candidates: Candidate[], context: Context): MatchResult[] {
+  if (candidates.length > 1) candidates.sort(byPrecedence);
+  for (const candidate of candidates) {
+    candidate.record ??= guessRecord(candidate, candidates, context.records);
+    candidate.movement ??=
+      candidate.record && movementOf(candidate.record, candidate.row, candidates);
   }
-  const family = withHoldSplit(claims);
+  const group = withHoldSplit(candidates);
   const held = new Set<string>();
-  return family.map((claim): Judgement => {
-    const { row, record } = claim;
+  return group.map((candidate): MatchResult => {
+    const { row, record } = candidate;
     if (!record) return differs(row, record, whole(row, 'not_recorded'));
-    if (record.movements) return judgeDisputeRow(claim, record, family);
-    if (isFailedAttempt(claim, record, family)) return plain(row, 'classified');
+    if (record.movements) return matchDisputeRow(candidate, record, group);
+    if (isFailedAttempt(candidate, record, group)) return plain(row, 'classified');
     const place = row.category + record.id;
     if (namesAnotherSource(row, record)) return differs(row, record, whole(row, 'made_twice'));
     if (held.has(place)) return differs(row, record, whole(row, 'booked_twice'));
     held.add(place);
-    const fault =
-      statusFault(claim, record, family, context.now) ??
-      holdFault(claim, record) ??
-      moneyFault(claim, record);
-    const amount = claim.category.sign * record.amount;
-    const judgement = fault ? differs(row, record, fault) : matched(row, record, amount, family);
-    judgement.row.recordId = record.id;
-    return judgement;
+    const mismatch =
+      statusMismatch(candidate, record, group, context.now) ??
+      holdMismatch(candidate, record) ??
+      moneyMismatch(candidate, record);
+    const amount = candidate.category.sign * record.amount;
+    const match = mismatch ? differs(row, record, mismatch) : matched(row, record, amount, group);
+    match.row.recordId = record.id;
+    return match;
   });
 }
 
-/** A dispute can have any number of rows. Each answers for the movement that bears its id. */
-function judgeDisputeRow({ row, movement }: Claim, dispute: OurRecord, family: Claim[]): Judgement {
+/** A dispute can have any number of rows. Each is matched to the movement that has its id. */
+function matchDisputeRow(
+  { row, movement }: Candidate,
+  dispute: OurRecord,
+  group: Candidate[],
+): MatchResult {
   if (!movement) {
     const isRepeat = dispute.movements?.some(({ settledAmount }) => settledAmount === row.gross);
     const unrecorded = row.gross > 0 ? 'reversal_not_recorded' : 'not_recorded';
@@ -128,7 +139,7 @@ function judgeDisputeRow({ row, movement }: Claim, dispute: OurRecord, family: C
   const { amount, settledAmount, settledCurrency: currency } = movement;
   const record = asMovement(dispute, movement);
   const gap = Math.abs(row.gross - settledAmount);
-  const judgement =
+  const match =
     row.currency !== currency
       ? differs(row, record, {
           cause: 'other_currency',
@@ -141,40 +152,44 @@ function judgeDisputeRow({ row, movement }: Claim, dispute: OurRecord, family: C
             { ...row, shopperAmount: record.amount, shopperCurrency: record.currency },
             record,
             amount,
-            family,
+            group,
           );
-  judgement.row.recordId = dispute.id;
-  return judgement;
+  match.row.recordId = dispute.id;
+  return match;
 }
 
 /** A line of a payout's page has no id to go by, and takes a free movement of its amount. */
 function movementOf(
   dispute: OurRecord,
   row: StatementRow,
-  family: Claim[],
+  group: Candidate[],
 ): DisputeMovement | undefined {
   if (!isExported(row)) return dispute.movements?.find(({ id }) => id === row.id);
   return dispute.movements?.find(
     ({ id, settledAmount }) =>
-      settledAmount === row.gross && !family.some(({ movement }) => movement?.id === id),
+      settledAmount === row.gross && !group.some(({ movement }) => movement?.id === id),
   );
 }
 
 /** Of two rows for one record, the original is the confirmed one, the one that agrees, or the earlier. */
-function byMerit(left: Claim, right: Claim): number {
-  const faults = (claim: Claim): number =>
-    claim.record && moneyFault(claim, claim.record) ? 1 : 0;
+function byPrecedence(left: Candidate, right: Candidate): number {
+  const mismatches = (candidate: Candidate): number =>
+    candidate.record && moneyMismatch(candidate, candidate.record) ? 1 : 0;
   return (
     Number(right.row.fromApi) - Number(left.row.fromApi) ||
-    faults(left) - faults(right) ||
+    mismatches(left) - mismatches(right) ||
     left.row.createdAt.getTime() - right.row.createdAt.getTime() ||
     (left.row.id < right.row.id ? -1 : 1)
   );
 }
 
 /** A file may name a refund's payment and not the refund: take the nearest free one of that amount. */
-function guessRecord(claim: Claim, family: Claim[], records: RecordIndex): OurRecord | undefined {
-  const { row, category } = claim;
+function guessRecord(
+  candidate: Candidate,
+  group: Candidate[],
+  records: RecordIndex,
+): OurRecord | undefined {
+  const { row, category } = candidate;
   const namesOnlyPayment =
     row.sourceId === null || (!row.fromApi && row.sourceId === row.paymentRef);
   if (!namesOnlyPayment || row.paymentId === null) return undefined;
@@ -182,21 +197,25 @@ function guessRecord(claim: Claim, family: Claim[], records: RecordIndex): OurRe
   const distanceMs = (record: OurRecord): number =>
     Math.abs((record[dated]?.getTime() ?? 0) - row.createdAt.getTime());
   const isTaken = ({ id }: OurRecord): boolean =>
-    family.some((other) => other.record?.id === id && other.row.category === row.category);
+    group.some((other) => other.record?.id === id && other.row.category === row.category);
   return records
     .ofPayment(category.record, row.paymentId)
     .filter((record) =>
       record.movements
-        ? movementOf(record, row, family)
-        : !isTaken(record) && !moneyFault(claim, record),
+        ? movementOf(record, row, group)
+        : !isTaken(record) && !moneyMismatch(candidate, record),
     )
     .sort((left, right) => distanceMs(left) - distanceMs(right))[0];
 }
 
-/** A charge that came to nothing, such as a bank debit that bounced, and that we never counted. */
-function isFailedAttempt({ row, category }: Claim, record: OurRecord, family: Claim[]): boolean {
+/** A charge that failed, such as a bank debit that bounced, and that we never posted. */
+function isFailedAttempt(
+  { row, category }: Candidate,
+  record: OurRecord,
+  group: Candidate[],
+): boolean {
   if (category.record !== 'payment') return false;
-  const hasFailed = row.sourceFailed || hasRow(family, 'charge_failure', row.sourceId);
+  const hasFailed = row.sourceFailed || hasRow(group, 'charge_failure', row.sourceId);
   return hasFailed && (record.postedAt === null || namesAnotherSource(row, record));
 }
 
@@ -207,46 +226,51 @@ export function movedNothing(
   return isExported(row) && row.sourceFailed;
 }
 
-function hasRow(family: Claim[], category: string, sourceId: string | null): boolean {
-  return family.some(({ row }) => row.category === category && row.sourceId === sourceId);
+function hasRow(group: Candidate[], category: string, sourceId: string | null): boolean {
+  return group.some(({ row }) => row.category === category && row.sourceId === sourceId);
 }
 
-function statusFault(
-  { row, category }: Claim,
+function statusMismatch(
+  { row, category }: Candidate,
   record: OurRecord,
-  family: Claim[],
+  group: Candidate[],
   now: Date,
-): Fault | undefined {
-  const fault = (cause: Cause): Fault => ({
+): Mismatch | undefined {
+  const mismatch = (cause: Cause): Mismatch => ({
     cause,
     atStake: record.amount,
     currency: record.currency,
   });
-  if (row.category === 'charge_failure') return fault('failed_at_stripe');
+  if (row.category === 'charge_failure') return mismatch('failed_at_stripe');
   if (category.movement?.endsWith('_reversal')) {
-    return record.reversedAt ? undefined : fault('reversal_not_recorded');
+    return record.reversedAt ? undefined : mismatch('reversal_not_recorded');
   }
   if (record.postedAt === null) {
-    if (record.status === 'failed' || record.status === 'canceled') return fault('failed_here');
+    if (record.status === 'failed' || record.status === 'canceled') return mismatch('failed_here');
     const isFresh = now.getTime() - row.createdAt.getTime() < GRACE_MS;
-    return fault(isFresh || record.status === 'processing' ? 'settling' : 'unsettled_here');
+    return mismatch(isFresh || record.status === 'processing' ? 'settling' : 'unsettled_here');
   }
   // Where the failure has a row of its own, that row raises it.
-  const isUnraised = !hasRow(family, `${row.category}_failure`, row.sourceId);
+  const isUnraised = !hasRow(group, `${row.category}_failure`, row.sourceId);
   return row.sourceFailed && !record.reversedAt && isUnraised
-    ? fault('failed_at_stripe')
+    ? mismatch('failed_at_stripe')
     : undefined;
 }
 
 /** `amount` is our side of the row, signed like its gross. */
-function matched(row: StatementRow, record: OurRecord, amount: number, family: Claim[]): Judgement {
-  const judgement = plain(row, 'matched');
-  if (row.currency === record.currency) return judgement;
-  judgement.row.convertedAmount = amount;
-  judgement.row.convertedCurrency = record.currency;
-  if (row.category === 'charge') return judgement;
+function matched(
+  row: StatementRow,
+  record: OurRecord,
+  amount: number,
+  group: Candidate[],
+): MatchResult {
+  const match = plain(row, 'matched');
+  if (row.currency === record.currency) return match;
+  match.row.convertedAmount = amount;
+  match.row.convertedCurrency = record.currency;
+  if (row.category === 'charge') return match;
   // Money that goes back is worth what the charge was worth; the rest is the rate having moved.
-  const charge = family.find(
+  const charge = group.find(
     (other) =>
       other.row.category === 'charge' &&
       other.row.currency === row.currency &&
@@ -254,36 +278,40 @@ function matched(row: StatementRow, record: OurRecord, amount: number, family: C
       other.record.currency === record.currency &&
       !namesAnotherSource(other.row, other.record),
   );
-  judgement.row.exchangeDifference = charge?.record
+  match.row.exchangeDifference = charge?.record
     ? row.gross - scaled(amount, BigInt(charge.row.gross), BigInt(charge.record.amount))
     : null;
-  return judgement;
+  return match;
 }
 
-function plain(row: StatementRow, result: RowResult): Judgement {
+function plain(row: StatementRow, result: RowResult): MatchResult {
   const unconverted = { convertedAmount: null, convertedCurrency: null, exchangeDifference: 0 };
   return { row: { ...row, result, recordId: null, ...unconverted } };
 }
 
-function differs(row: StatementRow, record: OurRecord | undefined, fault: Fault): Judgement {
+function differs(
+  row: StatementRow,
+  record: OurRecord | undefined,
+  mismatch: Mismatch,
+): MatchResult {
   // By source where that is unique, so that a payments export and the API raise one exception.
   const isOneOfMany =
-    fault.cause === 'booked_twice' ||
-    fault.cause === 'unknown_category' ||
-    fault.cause === 'unreadable_row' ||
+    mismatch.cause === 'booked_twice' ||
+    mismatch.cause === 'unknown_category' ||
+    mismatch.cause === 'unreadable_row' ||
     (record
       ? record.movements !== undefined
       : SHOPPER_CATEGORIES.get(row.category)?.record === 'dispute');
   const about = isOneOfMany ? row.id : `${row.category} ${row.sourceId ?? row.id}`;
   const finding: Finding = {
-    ...fault,
+    ...mismatch,
     about,
     provisional: isExported(row),
     rowId: row.id,
     recordId: record?.id ?? null,
     paymentId: row.paymentId,
     ours: record ? ourSide(record) : null,
-    theirs: { ...providerSide(row), ...fault.theirs },
+    theirs: { ...providerSide(row), ...mismatch.theirs },
   };
-  return { ...plain(row, fault.cause === 'settling' ? 'waiting' : 'difference'), finding };
+  return { ...plain(row, mismatch.cause === 'settling' ? 'waiting' : 'difference'), finding };
 }

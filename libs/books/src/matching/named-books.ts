@@ -1,6 +1,6 @@
 import type { Book } from '#ledger';
 import { BALANCE_CORRECTION, SHOPPER_CATEGORIES } from '../rows/categories.js';
-import type { Judgement } from './matching.js';
+import type { MatchResult } from './matching.js';
 
 /** The books that finance can put a row in. */
 export const NAMEABLE_BOOKS = [
@@ -19,15 +19,15 @@ export const NAMEABLE_BOOKS = [
  * A book that a person named holds for as long as the row is a difference. The row then takes the
  * place of our record's posting, which is why it carries that record's money.
  */
-export function withNamedBook(judgement: Judgement): Judgement {
-  const { row, finding } = judgement;
-  if (row.book === null || row.category === BALANCE_CORRECTION) return judgement;
+export function withNamedBook(match: MatchResult): MatchResult {
+  const { row, finding } = match;
+  if (row.book === null || row.category === BALANCE_CORRECTION) return match;
   if (row.result !== 'difference') {
-    return row.ruleId === null ? { row: { ...row, book: null }, finding } : judgement;
+    return row.ruleId === null ? { row: { ...row, book: null }, finding } : match;
   }
   const category = SHOPPER_CATEGORIES.get(row.category);
   const ours = finding?.cause === 'reversal_not_recorded' ? null : finding?.ours;
-  if (row.recordId === null || !category?.movement || !ours?.at) return judgement;
+  if (row.recordId === null || !category?.movement || !ours?.at) return match;
   const posted = { convertedAmount: category.sign * ours.amount, convertedCurrency: ours.currency };
   return { row: { ...row, ...posted }, finding };
 }

@@ -9,7 +9,7 @@ export interface OurRecord {
   type: RecordType;
   id: string;
   paymentId: string;
-  /** The Stripe object that its balance transactions name as their source. */
+  /** The provider's object that its balance transactions name as their source. */
   sourceId: string | null;
   status: string;
   amount: number;
@@ -19,13 +19,16 @@ export interface OurRecord {
   /** When we posted its money, and when we posted that money's return. */
   postedAt: Date | null;
   reversedAt: Date | null;
-  /** A dispute's balance transactions, once they have been read from Stripe. */
+  /** A dispute's balance transactions, once they have been read from the provider. */
   movements?: DisputeMovement[];
 }
 
-type Clues = Pick<StatementRow, 'category' | 'linkedId' | 'sourceId' | 'paymentRef' | 'taggedId'>;
+type RecordKeys = Pick<
+  StatementRow,
+  'category' | 'linkedId' | 'sourceId' | 'paymentRef' | 'taggedId'
+>;
 
-type Selected = OurRecord & { intentId?: string; netWithdrawn?: number | null };
+type Selected = OurRecord & { providerId?: string; netWithdrawn?: number | null };
 
 const COLUMNS: Record<RecordType, string> = {
   payment: `charge_id sourceId, IF(status = 'succeeded', amount_captured, amount) amount,
@@ -44,7 +47,7 @@ export function asMovement(
   return { ...dispute, amount: Math.abs(amount), postedAt: createdAt };
 }
 
-/** Records by any id that leads to them: ours or Stripe's. */
+/** Records by any id that leads to them: ours or the provider's. */
 export class RecordIndex {
   private readonly byId = new Map<string, OurRecord>();
   private readonly byPayment = new Map<string, Map<string, OurRecord>>();
@@ -53,8 +56,8 @@ export class RecordIndex {
     this.byId.set(record.id, record).set(foundBy, record);
     if (record.type === 'payment') return;
     if (record.sourceId) this.byId.set(record.sourceId, record);
-    const family = this.byPayment.get(record.paymentId) ?? new Map<string, OurRecord>();
-    this.byPayment.set(record.paymentId, family.set(record.id, record));
+    const group = this.byPayment.get(record.paymentId) ?? new Map<string, OurRecord>();
+    this.byPayment.set(record.paymentId, group.set(record.id, record));
   }
 
   get(type: RecordType, id: string | null): OurRecord | undefined {
@@ -62,8 +65,8 @@ export class RecordIndex {
     return record?.type === type ? record : undefined;
   }
 
-  /** The record that a row names, by its strongest clue. */
-  named(row: Clues): OurRecord | undefined {
+  /** The record that a row names, by its most reliable key. */
+  named(row: RecordKeys): OurRecord | undefined {
     const type = SHOPPER_CATEGORIES.get(row.category)?.record;
     if (!type) return undefined;
     return (
@@ -74,7 +77,7 @@ export class RecordIndex {
     );
   }
 
-  paymentIdOf(row: Clues): string | null {
+  paymentIdOf(row: RecordKeys): string | null {
     if (!SHOPPER_CATEGORIES.has(row.category)) return null;
     const record =
       this.named(row) ?? this.get('payment', row.paymentRef) ?? this.get('payment', row.taggedId);
@@ -95,10 +98,10 @@ export class OurRecords {
     this.movements = database.table(DisputeMovement);
   }
 
-  /** Adds the rows' records to the index, following weaker clues only where stronger ones fail. */
-  async find(account: string, rows: Clues[], index = new RecordIndex()): Promise<RecordIndex> {
+  /** Adds the rows' records to the index, trying less reliable keys only where the others fail. */
+  async find(account: string, rows: RecordKeys[], index = new RecordIndex()): Promise<RecordIndex> {
     const shoppers = rows.filter(({ category }) => SHOPPER_CATEGORIES.has(category));
-    const ofType = (type: RecordType): Clues[] =>
+    const ofType = (type: RecordType): RecordKeys[] =>
       shoppers.filter(({ category }) => SHOPPER_CATEGORIES.get(category)?.record === type);
     const load = (type: RecordType, column: string, ids: (string | null)[]): Promise<void> =>
       this.load(index, account, type, column, ids);
@@ -106,8 +109,8 @@ export class OurRecords {
 
     for (const [type, column] of Object.entries(sourceColumns) as [RecordType, string][]) {
       const typed = ofType(type);
-      const unknown = (clue: 'linkedId' | 'sourceId'): (string | null)[] =>
-        typed.map((row) => (index.get(type, row[clue]) ? null : row[clue]));
+      const unknown = (key: 'linkedId' | 'sourceId'): (string | null)[] =>
+        typed.map((row) => (index.get(type, row[key]) ? null : row[key]));
       await load(type, 'id', unknown('linkedId'));
       await load(type, column, unknown('sourceId'));
     }
@@ -129,7 +132,7 @@ export class OurRecords {
     return index;
   }
 
-  async intentOf(paymentId: string): Promise<string | null> {
+  async providerIdOf(paymentId: string): Promise<string | null> {
     const sql = 'SELECT provider_id id FROM payments WHERE id = ?';
     return (await this.database.query<{ id: string | null }>(sql, [paymentId]))[0]?.id ?? null;
   }
@@ -139,14 +142,15 @@ export class OurRecords {
     account: string,
     type: RecordType,
     column: string,
-    clues: (string | null)[],
+    keys: (string | null)[],
   ): Promise<void> {
-    const ids = clues.filter((id) => id !== null);
+    const ids = keys.filter((id) => id !== null);
     if (ids.length === 0) return;
-    // An intent is the one clue that a record does not carry already.
-    const intent = type === 'payment' && column === 'provider_id' ? ', provider_id intentId' : '';
+    // A payment's `provider_id` is the only key that `OurRecord` lacks.
+    const providerIdColumn =
+      type === 'payment' && column === 'provider_id' ? ', provider_id providerId' : '';
     const records = await this.database.query<Selected>(
-      `SELECT id, status, currency, ${COLUMNS[type]}${intent} FROM ${type}s
+      `SELECT id, status, currency, ${COLUMNS[type]}${providerIdColumn} FROM ${type}s
        WHERE ${column} IN (?) AND account = ?`,
       [ids, account],
     );
@@ -167,7 +171,7 @@ export class OurRecords {
       };
       if (found.uncaptured) record.uncaptured = found.uncaptured;
       if (movements.has(id)) record.movements = movements.get(id);
-      index.add(record, found.intentId ?? sourceId ?? id);
+      index.add(record, found.providerId ?? sourceId ?? id);
     }
   }
 

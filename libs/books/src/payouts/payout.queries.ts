@@ -44,7 +44,7 @@ export class PayoutQueries {
     return this.rowQueries.ofPayout(id, { ...page, account: (await this.get(id)).account });
   }
 
-  /** Those that had left Stripe by `end`, had not come back, and were due at the bank after `lastDay`. */
+  /** Those sent by `end`, not returned by then, and due at the bank after `lastDay`. */
   inTransit(account: string, end: Date, lastDay: string): Promise<Payout[]> {
     return this.payouts.table.select(
       `WHERE account = ? AND created_at < ? AND (returned_at IS NULL OR returned_at >= ?)

@@ -2,12 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { Database, type Table } from '#db';
 import type { ProviderPayout } from '#providers';
 import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
-import { overwriting } from '../sql/books-lock.js';
 import { RowQueries } from '../bookkeeping/row.queries.js';
 import { ProviderBooks } from '../bookkeeping/provider-books.js';
 import { type CategoryTotal, Totals } from '../rows/totals.js';
-import { ExceptionRegister, type Occasion, subjectOf } from '../exceptions/exception.register.js';
+import { ExceptionRegister, type Actor, subjectOf } from '../exceptions/exception.register.js';
 import type { Finding } from '../matching/finding.js';
+import { commitAll, toReplacements } from '../sql/statements.js';
 import { netOf, Payout, tieOutOf } from '../store/payout.entity.js';
 
 /** Lists each deposit's rows, whatever their dates, and adds them up against the amount paid. */
@@ -25,50 +25,50 @@ export class PayoutTieOut {
     this.table = database.table(Payout);
   }
 
-  /** Ties out the payouts that a run met, and follows up those still on their way. */
-  async refresh(account: string, occasion: Occasion, met: Set<string>): Promise<void> {
+  /** Ties out the payouts that a run saw, and those that are still unfinished. */
+  async refresh(account: string, actor: Actor, met: Set<string>): Promise<void> {
     const unfinished = await this.table.select(
       `WHERE account = ? AND (status IN ('pending', 'in_transit') OR (tie_out = 'pending' AND status = 'paid'))`,
       [account],
     );
     for (const id of new Set([...met, ...unfinished.map((payout) => payout.id)])) {
-      await this.tieOut(account, occasion, id, met.has(id));
+      await this.tieOut(account, actor, id, met.has(id));
     }
   }
 
-  async tieOut(account: string, occasion: Occasion, id: string, isOfRun = false): Promise<void> {
+  async tieOut(account: string, actor: Actor, id: string, isOfRun = false): Promise<void> {
     const found = await this.provider.payout(account, id);
     if (!found) return;
     const known = await this.table.get(id);
     const isTied = known?.tieOut === 'tied' && known.amount === found.amount;
     if (isTied || found.contents !== 'listed')
-      return this.save(account, occasion, found, undefined, isOfRun);
+      return this.save(account, actor, found, undefined, isOfRun);
     const totals = new Totals();
     for await (const { items: readings } of this.provider.pages(account, { payoutId: id })) {
-      await this.bookkeeper.bookAside(account, occasion, readings);
+      await this.bookkeeper.bookUncounted(account, actor, readings);
       for (const reading of readings) totals.add(reading.category, reading);
     }
-    await this.save(account, occasion, found, totals.byCategory(), isOfRun);
+    await this.save(account, actor, found, totals.byCategory(), isOfRun);
   }
 
-  /** It ties only if the rows in the books add up, and so did Stripe's list if that was just read. */
+  /** It ties only if the rows in the books add up, and so does `listed` if it is given. */
   async save(
     account: string,
-    occasion: Occasion,
+    actor: Actor,
     { contents, ...found }: ProviderPayout,
     listed: CategoryTotal[] | undefined,
     isOfRun = true,
   ): Promise<void> {
     const addsUp = (categories: CategoryTotal[]): boolean =>
       netOf({ ...found, categories }) === found.amount;
-    await this.bookkeeper.write(account, occasion, async ({ pen }) => {
+    await this.bookkeeper.write(account, actor, async ({ queryRunner }) => {
       const categories =
         listed && !addsUp(listed) ? listed : await this.rows.totalsOfPayout(account, found.id);
       const sum = addsUp(categories) ? 'tied' : 'differs';
       const tieOut = ({ listed: sum, not_yet: 'pending', manual: 'manual' } as const)[contents];
       const payout: Payout = { ...found, account, categories, tieOut };
       const state = tieOutOf(payout);
-      const exceptions = await this.register.statementsFor(account, occasion, {
+      const exceptions = await this.register.statementsFor(account, actor, {
         findings: state === 'returned' || state === 'differs' ? [findingOf(payout)] : [],
         scope: {
           column: 'subject',
@@ -76,7 +76,7 @@ export class PayoutTieOut {
         },
         isOfRun: () => isOfRun,
       });
-      await pen.commit([...overwriting([this.table.insert(payout)]), ...exceptions]);
+      await commitAll(queryRunner, [...toReplacements([this.table.insert(payout)]), ...exceptions]);
     });
   }
 }

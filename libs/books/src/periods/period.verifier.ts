@@ -20,12 +20,12 @@ export interface Fault {
 export interface Verification {
   account: string;
   months: { id: string; sha256: string; chain_sha256: string }[];
-  /** The latest month's, which stands for all of them. */
+  /** The latest month's, which covers all earlier ones. */
   chain_sha256: string | null;
   faults: Fault[];
 }
 
-type Seal = Omit<ClosedPeriod, 'snapshot'>;
+type PeriodHeader = Omit<ClosedPeriod, 'snapshot'>;
 
 /** Amounts and counts by their names, such as `usd charge fee`. */
 type Sums = Map<string, number>;
@@ -49,28 +49,29 @@ export class PeriodVerifier {
   }
 
   async verify(account: string): Promise<Verification> {
-    const seals = await this.closed.seals(account);
+    const headers = await this.closed.headers(account);
     const faults: Fault[] = [];
-    for (const [place, seal] of seals.entries()) {
-      faults.push(...linkFaults(seal, seals[place - 1]));
-      for (const detail of await this.changesTo(seal)) faults.push({ month: seal.month, detail });
+    for (const [place, header] of headers.entries()) {
+      faults.push(...linkFaults(header, headers[place - 1]));
+      for (const detail of await this.changesTo(header))
+        faults.push({ month: header.month, detail });
     }
-    if (seals.length > 0) faults.push(...(await this.unbookedMoves(account)));
+    if (headers.length > 0) faults.push(...(await this.unbookedMoves(account)));
     return {
       account,
-      months: seals.map(({ month, sha256, chainSha256 }) => ({
+      months: headers.map(({ month, sha256, chainSha256 }) => ({
         id: month,
         sha256,
         chain_sha256: chainSha256,
       })),
-      chain_sha256: seals.at(-1)?.chainSha256 ?? null,
+      chain_sha256: headers.at(-1)?.chainSha256 ?? null,
       faults,
     };
   }
 
-  private async changesTo(seal: Seal): Promise<string[]> {
-    const { account, month } = seal;
-    if (chainHash(seal) !== seal.chainSha256) {
+  private async changesTo(header: PeriodHeader): Promise<string[]> {
+    const { account, month } = header;
+    if (chainHash(header) !== header.chainSha256) {
       return [
         'Its chain hash does not match its SHA-256, its opening source, or who closed it and when.',
       ];
@@ -81,16 +82,19 @@ export class PeriodVerifier {
         if (!(error instanceof SyntaxError)) throw error;
       },
     );
-    if (!snapshot || figuresHash(snapshot) !== seal.sha256) {
+    if (!snapshot || figuresHash(snapshot) !== header.sha256) {
       return ['Its frozen figures do not match their SHA-256.'];
     }
     return [
-      ...(await this.changedDayTotals(seal, snapshot)),
-      ...(await this.changedRows(seal, snapshot)),
+      ...(await this.changedDayTotals(header, snapshot)),
+      ...(await this.changedRows(header, snapshot)),
     ];
   }
 
-  private async changedDayTotals({ account, month }: Seal, frozen: Snapshot): Promise<string[]> {
+  private async changedDayTotals(
+    { account, month }: PeriodHeader,
+    frozen: Snapshot,
+  ): Promise<string[]> {
     const totals = await this.dayTotals.of(account, daysOf(month));
     const stored = rollForward(new Map(), totals, []);
     const changes = differences('day totals', sumsOf(stored), sumsOf(frozen.balances));
@@ -99,7 +103,7 @@ export class PeriodVerifier {
   }
 
   /** Only their money is fixed: a row's result, book and exchange difference can change later. */
-  private async changedRows({ account, month }: Seal, frozen: Snapshot): Promise<string[]> {
+  private async changedRows({ account, month }: PeriodHeader, frozen: Snapshot): Promise<string[]> {
     const { from, to } = daysOf(month);
     const totals = await this.database.query<CategoryTotal>(
       `SELECT currency, category, COUNT(*) \`rows\`, SUM(gross) gross, SUM(fee) fee,
@@ -141,7 +145,10 @@ export class PeriodVerifier {
   }
 }
 
-function linkFaults({ month, previousChainSha256 }: Seal, previous: Seal | undefined): Fault[] {
+function linkFaults(
+  { month, previousChainSha256 }: PeriodHeader,
+  previous: PeriodHeader | undefined,
+): Fault[] {
   const monthBefore = addMonths(month, -1);
   if (!previous && previousChainSha256 === null) return [];
   if (previous?.month !== monthBefore) {

@@ -10,6 +10,7 @@ import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { addMonths, daysOf, monthOf } from '../calendar/calendar.js';
 import type { AccountPage } from '../sql/account-page.js';
 import { PayoutQueries } from '../payouts/payout.queries.js';
+import { commitAll } from '../sql/statements.js';
 import { Verdicts } from '../verdicts/verdicts.js';
 import { CloseBlockers } from './close-blockers.js';
 import { ClosedPeriods } from '../store/closed-periods.js';
@@ -29,7 +30,7 @@ export interface Closing {
   sha256?: string;
 }
 
-/** Month end: the roll-forward of Stripe's balance, and closing it. */
+/** Month end: the roll-forward of the provider's balance, and closing it. */
 @Injectable()
 export class PeriodsService {
   constructor(
@@ -71,7 +72,7 @@ export class PeriodsService {
   /** Closing a closed month again gives it as it was closed, unless that asks for something else. */
   close(closing: Closing): Promise<PeriodDto> {
     const { account, month, person, sha256: seen } = closing;
-    return this.bookkeeper.write(account, { person }, async ({ pen, now }) => {
+    return this.bookkeeper.write(account, { person }, async ({ queryRunner, now }) => {
       const before = await this.closed.get(account, month);
       if (before) {
         requireRepeat(closing, before);
@@ -98,7 +99,7 @@ export class PeriodsService {
         closedAt: now,
       };
       const period = { ...link, chainSha256: chainHash(link) };
-      await pen.commit(toStatements([this.closed.table.insert(period)]));
+      await commitAll(queryRunner, toStatements([this.closed.table.insert(period)]));
       return this.view(period);
     });
   }

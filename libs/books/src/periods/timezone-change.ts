@@ -4,10 +4,11 @@ import { Clock, CodedError, DEFAULT_ACCOUNT } from '#core';
 import { Database, toStatements } from '#db';
 import { providerOf } from '#providers';
 import { BookBalances } from '../balance/book-balances.js';
-import { BooksLock, PATIENCE_MS } from '../sql/books-lock.js';
+import { BooksLock, LOCK_WAIT_MS } from '../sql/books-lock.js';
 import { BooksReview } from '../bookkeeping/books-review.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { addDays, Calendar, isSameZone } from '../calendar/calendar.js';
+import { commitAll } from '../sql/statements.js';
 import { ClosedPeriods } from '../store/closed-periods.js';
 
 // Zones are up to 26 hours apart, and the hours between a closed month's two ends must be run too.
@@ -29,10 +30,10 @@ export class TimezoneChange {
   /** For a process that does nothing else. Setting the same zone finishes a change that broke off. */
   async to(zone: string): Promise<void> {
     const accounts = await this.accounts();
-    await this.lock.hold(DEFAULT_ACCOUNT, PATIENCE_MS, async (pen) => {
+    await this.lock.hold(DEFAULT_ACCOUNT, LOCK_WAIT_MS, async (queryRunner) => {
       const pinned = await this.calendar.pinned();
       if (pinned && isSameZone(pinned, zone)) return;
-      await this.requireSettled();
+      await this.requireIdle();
       const statements = [format('REPLACE INTO business_timezone VALUES (1, ?)', [zone])];
       for (const account of accounts) {
         const openings = await this.balances.openingsIn(account, new Calendar(zone));
@@ -43,12 +44,14 @@ export class TimezoneChange {
           ...(await this.rescheduling(account)),
         );
       }
-      await pen.commit(statements);
+      await commitAll(queryRunner, statements);
     });
     await this.calendar.load();
     for (const account of accounts) {
       // Again under the account's own lock: a review in the old zone may have ended the request.
-      await this.lock.hold(account, Infinity, (pen) => pen.commit([this.review.request(account)]));
+      await this.lock.hold(account, Infinity, (queryRunner) =>
+        commitAll(queryRunner, [this.review.request(account)]),
+      );
       await this.review.finish(account, {});
     }
   }
@@ -59,7 +62,7 @@ export class TimezoneChange {
     return (await this.database.query<{ account: string }>(sql)).map(({ account }) => account);
   }
 
-  private async requireSettled(): Promise<void> {
+  private async requireIdle(): Promise<void> {
     const [run] = await this.database.query<{ id: string }>(
       "SELECT id FROM statement_runs WHERE status = 'running' AND leased_until > ? LIMIT 1",
       [this.clock.now()],

@@ -3,12 +3,12 @@ import { type CategoryKind, providerOf, type StandardCategory } from '#providers
 
 export type RecordType = 'payment' | 'refund' | 'dispute';
 
-/** A category that a record of ours can stand behind. */
+/** A category whose rows are matched to a payment, refund or dispute of ours. */
 export interface ShopperCategory {
   record: RecordType;
   /** Our posting for the same money. A failed bank debit and the rest of a hold have none. */
   movement: MovementKind | null;
-  /** Which way it moves Stripe's balance. */
+  /** Which way it moves the provider's balance. */
   sign: 1 | -1;
   book: Book;
 }

@@ -23,7 +23,7 @@ export interface DayTotal {
 
 type DayTransfer = Omit<Transfer, 'account' | 'postedAt'> & { day: string };
 
-/** The book on the other side of Stripe's balance, for rows of this kind. */
+/** The book on the other side of the provider's balance, for rows of this kind. */
 export function bookOf(rows: Pick<DayTotal, 'account' | 'category' | 'result' | 'book'>): Book {
   const { category, result, book } = rows;
   if (book) return book;

@@ -72,7 +72,7 @@ export function newRow(reading: Reading, placement: Placement): StatementRow {
 }
 
 /**
- * Adds a reading to what is known. The API outranks a file, and a later file an earlier one.
+ * Merges a reading into a stored row. The API overrides a file, and a later file an earlier one.
  * Nothing changes the money or the time of a row in a closed month.
  */
 export function merged(known: StatementRow, reading: Reading, placement: Placement): StatementRow {

@@ -19,21 +19,21 @@ export const ROW_RESULTS = [
 
 export type RowResult = (typeof ROW_RESULTS)[number];
 
-/** One of Stripe's balance transactions: all that any source has said of it, and what we made of it. */
+/** One entry of the provider's balance, merged from the API and files, with its match result. */
 @Entity('statement_rows')
 export class StatementRow {
   @ExactColumn({ primary: true }) account!: string;
   @ExactColumn({ primary: true }) id!: string;
   @TimeColumn() createdAt!: Date;
   /**
-   * The business day whose totals hold it: its own, unless that month was closed when it came.
-   * Null until Stripe has confirmed it: a file's row is matched, and counts toward nothing.
+   * The business day whose totals hold it: its own, unless that month was closed when it came. Null
+   * until the provider has confirmed it: a file's row is matched, and counts toward nothing.
    */
   @ExactColumn({ nullable: true }) bookedOn!: string | null;
   @ExactColumn() category!: string;
   @ExactColumn() currency!: string;
   @IntegerColumn() gross!: number;
-  /** Null while Stripe has not worked it out. */
+  /** Null while the provider has not worked it out. */
   @IntegerColumn({ nullable: true }) fee!: number | null;
   @TextColumn({ nullable: true }) description!: string | null;
   @ExactColumn({ nullable: true }) sourceId!: string | null;
@@ -46,14 +46,14 @@ export class StatementRow {
   @ExactColumn({ nullable: true }) shopperCurrency!: string | null;
   @ExactColumn({ nullable: true }) exchangeRate!: string | null;
   @ExactColumn({ nullable: true }) payoutId!: string | null;
-  /** What Stripe's answer had that could not be read. Such a row is a difference. */
+  /** What the provider's answer had that could not be read. Such a row is a difference. */
   @TextColumn({ nullable: true }) defect!: string | null;
   @BooleanColumn() fromApi!: boolean;
   /** The record that a person linked it to. */
   @ExactColumn({ nullable: true }) linkedId!: string | null;
   @ExactColumn() result!: RowResult;
   @ExactColumn({ nullable: true }) paymentId!: string | null;
-  /** The payment, refund or dispute that it answers for. A duplicate answers for none. */
+  /** The payment, refund or dispute that it is matched to. Null for a duplicate. */
   @ExactColumn({ nullable: true }) recordId!: string | null;
   /** Our record's money, signed like `gross`, if the row clears it without being equal to it. */
   @IntegerColumn({ nullable: true }) convertedAmount!: number | null;
@@ -95,7 +95,7 @@ export function isInPaymentsExport(row: StatementRow): boolean {
 
 export const MAX_DESCRIPTION_LENGTH = 200;
 
-/** What one source says of one row. */
+/** One row as the API or a file gave it. */
 export interface Reading extends Pick<
   StatementRow,
   | 'id'

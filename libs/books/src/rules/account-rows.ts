@@ -1,20 +1,20 @@
 import { type Finding, ofRow } from '../matching/finding.js';
 import { type Categorised, defaultBookOf, SHOPPER_CATEGORIES } from '../rows/categories.js';
 import type { CategoryRule } from './rule.entity.js';
-import type { Judgement } from '../matching/matching.js';
+import type { MatchResult } from '../matching/matching.js';
 import type { StatementRow } from '../rows/row.entity.js';
 
-/** Whether rows of the category are explained only by a person's word, or a rule. */
+/** Whether such a row is a difference until a person or a rule accepts it. */
 export function needsAcceptance(row: Categorised): boolean {
   const book = defaultBookOf(row) ?? 'other_activity';
   return book === 'other_activity' && !SHOPPER_CATEGORIES.has(row.category);
 }
 
-/** Decides on a row that no record of ours can answer for, once matching has classified it. */
-export function judgeAccountRow(judgement: Judgement, rules: CategoryRule[]): Judgement {
-  const { finding } = judgement;
+/** For a row that needs no record of ours: accepts it by a rule, or raises it. */
+export function applyRules(match: MatchResult, rules: CategoryRule[]): MatchResult {
+  const { finding } = match;
   // A rule's book holds only for as long as the rule accepts the row.
-  const row = judgement.row.ruleId ? { ...judgement.row, book: null, ruleId: null } : judgement.row;
+  const row = match.row.ruleId ? { ...match.row, book: null, ruleId: null } : match.row;
   if (finding && finding.cause !== 'unknown_category') return { row, finding };
   if (row.category === 'payout_reversal') return { row, finding: returnedPayout(row) };
   if (!needsAcceptance(row)) return { row, finding };
@@ -26,7 +26,7 @@ export function judgeAccountRow(judgement: Judgement, rules: CategoryRule[]): Ju
   };
 }
 
-/** By when we first read the row, so that judging it again gives the same result. */
+/** Goes by when we first read the row, so that matching it again gives the same result. */
 function accepts(rule: CategoryRule, row: StatementRow): boolean {
   const size = Math.max(Math.abs(row.gross), Math.abs(row.gross - (row.fee ?? 0)));
   return (

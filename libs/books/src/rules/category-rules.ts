@@ -6,7 +6,7 @@ import { needsAcceptance } from './account-rows.js';
 import { CategoryRule } from './rule.entity.js';
 import { type RuleDto, toRuleDto } from './rule.dto.js';
 
-export type RuleTerms = Pick<
+export type RuleParams = Pick<
   CategoryRule,
   'account' | 'name' | 'category' | 'currency' | 'maxAmount' | 'book' | 'reason' | 'createdBy'
 >;
@@ -38,13 +38,13 @@ export class CategoryRules {
     return toPage(await this.table.select(...clauses), limit, toRuleDto);
   }
 
-  async create(terms: RuleTerms): Promise<RuleDto> {
-    if (!needsAcceptance(terms)) {
-      const detail = `${terms.category} rows are matched or classified by payonce, so no rule can accept them`;
+  async create(params: RuleParams): Promise<RuleDto> {
+    if (!needsAcceptance(params)) {
+      const detail = `${params.category} rows are matched or classified by payonce, so no rule can accept them`;
       throw new CodedError('invalid_request', detail);
     }
     const made = { id: newId('rule'), createdAt: this.clock.now() };
-    const rule = { ...terms, ...made, revokedBy: null, revokedAt: null };
+    const rule = { ...params, ...made, revokedBy: null, revokedAt: null };
     await this.database.commit([this.table.insert(rule)]);
     return toRuleDto(rule);
   }

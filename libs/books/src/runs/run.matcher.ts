@@ -11,7 +11,7 @@ import type { Tally } from './tally.js';
 
 const PROGRESS_EVERY_MS = SECOND_MS / 2;
 
-/** Takes a run's readings into the books. Doing so twice changes nothing, which is how it resumes. */
+/** Books a run's readings. Doing so twice changes nothing, which is how a run resumes. */
 @Injectable()
 export class RunMatcher {
   constructor(

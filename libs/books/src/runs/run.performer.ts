@@ -12,7 +12,7 @@ import { PartialCaptures } from '../checks/partial-captures.js';
 import { ProviderBooks } from '../bookkeeping/provider-books.js';
 import { UnlistedRows } from '../checks/unlisted-rows.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
-import type { Occasion } from '../exceptions/exception.register.js';
+import type { Actor } from '../exceptions/exception.register.js';
 import { ExceptionReview } from '../checks/exception.review.js';
 import { PayoutTieOut } from '../payouts/payout.tie-out.js';
 import { subjectOfRun, Verdicts } from '../verdicts/verdicts.js';
@@ -24,21 +24,21 @@ import { RunStore, START } from '../store/run.store.js';
 import { Tally } from './tally.js';
 import { runDueAt } from '../store/timetable.js';
 
-// About two days of trying, which rides out an outage without spending reads on a lost cause.
+// About two days of retries: enough to outlast an outage.
 const MAX_ATTEMPTS = 14;
 const RETRY_BACKOFF = { firstMs: MINUTE_MS, factor: 3, capMs: 6 * HOUR_MS };
 
-/** The run cannot see everything, and trying it again would not help. */
-class OutOfSight extends Error {}
+/** The run cannot check everything, and a retry would not help. */
+class IncompleteRunError extends Error {}
 
 /** One attempt at a run. */
 interface Attempt {
   run: Run;
   providerName: string;
-  occasion: Occasion;
+  actor: Actor;
   tally: Tally;
   notes: string[];
-  straddling: number;
+  bookedOutsideSpan: number;
   proof?: Proof;
 }
 
@@ -68,10 +68,10 @@ export class RunPerformer {
     const attempt: Attempt = {
       run,
       providerName: providerOf(run.account).name,
-      occasion: { runId: run.id },
+      actor: { runId: run.id },
       tally: new Tally((time) => this.calendar.dayOf(time)),
       notes: [],
-      straddling: 0,
+      bookedOutsideSpan: 0,
     };
     try {
       await this.store.update(run, { status: 'running', phase: 'reading', finishedAt: null });
@@ -80,27 +80,23 @@ export class RunPerformer {
       else if (run.payoutId !== null) await this.ofPayout(attempt, run.payoutId);
       else await this.ofDays(attempt);
     } catch (error) {
-      return this.finish(attempt, this.setback(run, error));
+      return this.finish(attempt, this.changesAfterError(run, error));
     }
     return this.finish(attempt, { phase: 'done', dueAt: null, lastError: null });
   }
 
   private async ofDays(attempt: Attempt): Promise<void> {
-    const { run, providerName, occasion, tally, notes } = attempt;
+    const { run, providerName, actor, tally, notes } = attempt;
     const span = spanOf(run);
     const isFresh = await this.fetch(run, span);
-    const [removed, unlisted] = await this.bookkeeper.write(
-      run.account,
-      occasion,
-      async (books) => {
-        await this.matcher.match(run, books, tally);
-        return [
-          await this.unlisted.removeUnconfirmed(books, tally, span, run.startedAt),
-          await this.unlisted.confirmed(books, tally, span, run.startedAt),
-        ] as const;
-      },
-    );
-    for (const id of unlisted) await this.unlisted.askFor(run.account, occasion, id);
+    const [removed, unlisted] = await this.bookkeeper.write(run.account, actor, async (books) => {
+      await this.matcher.match(run, books, tally);
+      return [
+        await this.unlisted.removeUnconfirmed(books, tally, span, run.startedAt),
+        await this.unlisted.confirmed(books, tally, span, run.startedAt),
+      ] as const;
+    });
+    for (const id of unlisted) await this.unlisted.reread(run.account, actor, id);
     notes.push(
       ...counted(
         removed,
@@ -113,25 +109,25 @@ export class RunPerformer {
         `${providerName} had not booked all of the last day when this run began, so more may follow.`,
       );
     const until = span.until <= run.startedAt ? span.until : after(run.startedAt, 1);
-    attempt.straddling = await this.missing.atProvider({ ...span, until }, occasion);
-    await this.captures.catchUp(run.account, occasion, tally);
-    await this.missing.afterWaiting(run.account, occasion);
-    await this.payouts.refresh(run.account, occasion, tally.payoutIds);
-    await this.review.operations(run.account, occasion);
-    await this.review.all(run.account, occasion);
+    attempt.bookedOutsideSpan = await this.missing.atProvider({ ...span, until }, actor);
+    await this.captures.catchUp(run.account, actor, tally);
+    await this.missing.afterWaiting(run.account, actor);
+    await this.payouts.refresh(run.account, actor, tally.payoutIds);
+    await this.review.operations(run.account, actor);
+    await this.review.all(run.account, actor);
     await this.proveBalance(attempt, this.calendar.dayOf(finalAt), isFresh ? span : undefined);
   }
 
   /** `nextDay` follows the last day that the run made final. */
   private async proveBalance(attempt: Attempt, nextDay: string, justRead?: Span): Promise<void> {
-    const { run, providerName, occasion, notes } = attempt;
+    const { run, providerName, actor, notes } = attempt;
     if (nextDay <= this.calendar.dayOf(spanOf(run).from)) return;
     const isScheduled = run.scheduledDay !== null;
     // While missed days are caught up, the last run's proof holds for them all.
     const isCatchingUp =
       isScheduled && runDueAt(this.calendar, run.account, nextDay) <= this.clock.now();
     if (isCatchingUp && run.attempts <= 1) return;
-    attempt.proof = await this.prover.prove(run.account, occasion, {
+    attempt.proof = await this.prover.prove(run.account, actor, {
       day: nextDay,
       isRequired: isScheduled,
       justRead,
@@ -143,81 +139,84 @@ export class RunPerformer {
   }
 
   private async ofPayout(
-    { run, providerName, occasion, tally, notes }: Attempt,
+    { run, providerName, actor, tally, notes }: Attempt,
     payoutId: string,
   ): Promise<void> {
     const { account } = run;
     const payout = await this.provider.payout(account, payoutId);
-    if (!payout) throw new OutOfSight(`${providerName} has no payout ${payoutId} in this account`);
+    if (!payout)
+      throw new IncompleteRunError(`${providerName} has no payout ${payoutId} in this account`);
     if (payout.contents === 'listed') await this.fetch(run, { payoutId });
-    await this.bookkeeper.write(account, occasion, (books) =>
-      this.matcher.match(run, books, tally),
-    );
-    await this.bookkeeper.bookAside(
+    await this.bookkeeper.write(account, actor, (books) => this.matcher.match(run, books, tally));
+    await this.bookkeeper.bookUncounted(
       account,
-      occasion,
+      actor,
       await this.provider.ofSource(account, payoutId),
     );
-    await this.captures.catchUp(account, occasion, tally);
-    await this.payouts.save(account, occasion, payout, tally.totals.byCategory());
+    await this.captures.catchUp(account, actor, tally);
+    await this.payouts.save(account, actor, payout, tally.totals.byCategory());
     if (payout.failure)
       notes.push(`This payout failed, and its money went back to the balance. ${payout.failure}`);
     if (payout.contents === 'manual') {
-      throw new OutOfSight(
+      throw new IncompleteRunError(
         `This is a manual payout, which cannot be itemised: ${providerName} does not say which rows it pays`,
       );
     }
     if (payout.contents === 'not_yet')
-      throw new OutOfSight(`${providerName} has not listed this payout's rows yet`);
+      throw new IncompleteRunError(`${providerName} has not listed this payout's rows yet`);
   }
 
-  private async ofFile({ run, providerName, occasion, tally, notes }: Attempt): Promise<void> {
+  private async ofFile({ run, providerName, actor, tally, notes }: Attempt): Promise<void> {
     const { account, file } = run;
     if (!file) {
       await this.store.dropReadings(run);
-      throw new OutOfSight('The import stopped before the file had been read. Import it again.');
+      throw new IncompleteRunError(
+        'The import stopped before the file had been read. Import it again.',
+      );
     }
     notes.push(...fileNotes(file, providerName));
-    if (!file.span) throw new OutOfSight('The file has a header and no rows, so it shows nothing');
+    if (!file.span)
+      throw new IncompleteRunError('The file has a header and no rows, so it shows nothing');
     if (!(await this.accountStart.of(account)))
       notes.push(`We have no payment on the account ${account}, so there is nothing to match.`);
     const span = spanOf(run);
-    if (!file.namesSources && (await this.identify(span, occasion))) {
+    if (!file.namesSources && (await this.identify(span, actor))) {
       notes.push(`${providerName} was asked what its rows are.`);
     }
-    await this.bookkeeper.write(account, occasion, (books) =>
-      this.matcher.match(run, books, tally),
-    );
-    await this.captures.catchUp(account, occasion, tally);
-    await this.review.all(account, occasion);
-    // Any record that seems to be missing may be among the rows that have no name.
+    await this.bookkeeper.write(account, actor, (books) => this.matcher.match(run, books, tally));
+    await this.captures.catchUp(account, actor, tally);
+    await this.review.all(account, actor);
+    // A record that seems to be missing may be among the unidentified rows.
     if (tally.results.unidentified > 0)
-      throw new OutOfSight(unidentified(tally.results.unidentified, providerName));
+      throw new IncompleteRunError(unidentified(tally.results.unidentified, providerName));
     if (await this.seemsForeign(run, tally)) {
-      await this.bookkeeper.write(account, occasion, (books) =>
+      await this.bookkeeper.write(account, actor, (books) =>
         this.unlisted.removeRead(books, tally),
       );
-      throw new OutOfSight(
+      throw new IncompleteRunError(
         `None of its rows is ours, though we took payments on its days, so it may be another ${providerName} account's file.`,
       );
     }
     if (file.layout === 'payout_reconciliation' || file.layout === 'payout_page') return;
 
     const isPaymentsExport = file.layout === 'payments';
-    const beyondReach = await this.missing.inFile(span, occasion, {
+    const outOfScope = await this.missing.inFile(span, actor, {
       isPaymentsExport,
       categories: isPaymentsExport ? ['charge'] : [...SHOPPER_CATEGORIES.keys()],
       currencies: isPaymentsExport ? undefined : tally.currencies,
     });
     notes.push(
       ...counted(
-        beyondReach,
+        outOfScope,
         'Records of ours in currencies that the file does not have, which it cannot confirm',
       ),
     );
   }
 
-  /** A file that matches no record of ours, on days when we took payments. Stripe can vouch for it. */
+  /**
+   * Whether a file seems to be another account's: it matches nothing on days when we took payments,
+   * and the provider does not confirm its first row.
+   */
   private async seemsForeign(run: Run, { results }: Tally): Promise<boolean> {
     const { account, from, until } = spanOf(run);
     if (results.external === 0 || results.matched + results.waiting > 0) return false;
@@ -232,8 +231,8 @@ export class RunPerformer {
     return !first || !this.provider.hasKey(account) || !(await this.provider.has(account, first));
   }
 
-  /** For a file with no ids: lists the same times at Stripe, as far as they can hold anything of ours. */
-  private async identify({ account, from, until }: Span, occasion: Occasion): Promise<boolean> {
+  /** For a file with no ids: lists the same times through the API, from our first payment on. */
+  private async identify({ account, from, until }: Span, actor: Actor): Promise<boolean> {
     const ourStart = await this.accountStart.of(account);
     if (!this.provider.hasKey(account) || !ourStart || until <= ourStart) return false;
     const earliest = new Date(Math.max(from.getTime(), ourStart.getTime() - HOUR_MS));
@@ -241,7 +240,7 @@ export class RunPerformer {
       from: earliest,
       until,
     })) {
-      await this.bookkeeper.bookAside(account, occasion, readings);
+      await this.bookkeeper.bookUncounted(account, actor, readings);
     }
     return true;
   }
@@ -250,7 +249,7 @@ export class RunPerformer {
   private async fetch(run: Run, filter: EntryFilter): Promise<boolean> {
     let last = await this.store.position(run);
     // Old pages would put back figures that the later run has corrected.
-    if (last.number > 0 && (await this.store.isOvertaken(run))) {
+    if (last.number > 0 && (await this.store.isSuperseded(run))) {
       await this.store.dropReadings(run);
       last = START;
     }
@@ -264,12 +263,12 @@ export class RunPerformer {
     return isFresh;
   }
 
-  private setback(run: Run, error: unknown): Partial<Run> {
+  private changesAfterError(run: Run, error: unknown): Partial<Run> {
     const changes = {
       status: 'incomplete',
       lastError: messageOf(error).slice(0, 500).toWellFormed(),
     } as const;
-    if (error instanceof OutOfSight) return { ...changes, phase: 'done', dueAt: null };
+    if (error instanceof IncompleteRunError) return { ...changes, phase: 'done', dueAt: null };
     const now = this.clock.now();
     if (error instanceof StoppingError) return { ...changes, dueAt: now };
     if (!(error instanceof CodedError))
@@ -280,7 +279,7 @@ export class RunPerformer {
   }
 
   private async finish(
-    { run, tally, notes, straddling, proof }: Attempt,
+    { run, tally, notes, bookedOutsideSpan, proof }: Attempt,
     end: Partial<Run>,
   ): Promise<void> {
     const { differences, waiting } = await this.verdicts.counts(subjectOfRun(run));
@@ -289,7 +288,7 @@ export class RunPerformer {
       findings: {
         ...tally.findings(),
         differences,
-        timing: waiting + straddling,
+        timing: waiting + bookedOutsideSpan,
         balance: proof?.figures,
         notes: [...notes, ...tallyNotes(tally)],
       },

@@ -8,7 +8,7 @@ import { BusinessCalendar } from '../calendar/business-calendar.js';
 import type { AccountPage } from '../sql/account-page.js';
 import type { VerdictStatus } from '../verdicts/verdict.js';
 import { subjectOfRun, Verdicts } from '../verdicts/verdicts.js';
-import { type Cover, finalUntil } from '../store/coverage.js';
+import { type ApiRun, finalUntil } from '../store/coverage.js';
 import { type RunRowDto, toRunRowDto } from './run-row.dto.js';
 import type { RunSource } from '../store/run.entity.js';
 import { RunStore } from '../store/run.store.js';
@@ -17,7 +17,7 @@ import { type RunDetailDto, type RunDto, toRunDto } from './run.dto.js';
 export interface RunFilter extends AccountPage {
   source?: RunSource;
   status?: VerdictStatus;
-  /** Runs against Stripe that cover this business day. */
+  /** Runs against the provider that cover this business day. */
   day?: string;
 }
 
@@ -69,9 +69,9 @@ export class RunQueries {
     return toPage(views, limit, (view) => view);
   }
 
-  /** For each account that has had a final run against Stripe, the end of the latest one. */
+  /** For each account that has had a final run against the provider, the end of the latest one. */
   async completeUntil(): Promise<{ account: string; until: Date }[]> {
-    const runs = await this.database.query<Pick<Cover, 'account' | 'untilAt' | 'startedAt'>>(
+    const runs = await this.database.query<Pick<ApiRun, 'account' | 'untilAt' | 'startedAt'>>(
       `SELECT account, until_at untilAt, started_at startedAt FROM statement_runs
        WHERE source = 'api' AND status NOT IN ('running', 'incomplete') ORDER BY until_at`,
     );

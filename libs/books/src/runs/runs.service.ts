@@ -14,18 +14,18 @@ import { RunStore, START } from '../store/run.store.js';
 
 const PROGRESS_BATCHES = 50;
 
-export interface RunOrder {
+export interface RunParams {
   account: string;
   /** A person's name, or what else began it. */
   startedBy: string;
 }
 
-export interface DaysOrder extends RunOrder, Days {
+export interface DaysParams extends RunParams, Days {
   /** The business time zone, unless given. */
   timezone?: string;
 }
 
-export interface FileOrder extends RunOrder, FileOptions {
+export interface FileParams extends RunParams, FileOptions {
   name?: string;
   bytes: AsyncIterable<Buffer>;
   /** Cancels the import, unless the whole file has been read and stored. */
@@ -38,7 +38,7 @@ export interface Started {
   ended: Promise<unknown>;
 }
 
-/** Starts runs, and takes up those that were left unfinished. */
+/** Starts runs, and resumes unfinished ones. */
 @Injectable()
 export class RunsService implements OnModuleDestroy {
   private readonly underWay = new Set<Promise<unknown>>();
@@ -55,35 +55,35 @@ export class RunsService implements OnModuleDestroy {
   ) {}
 
   /** Asking again for days whose run broke off resumes that run. */
-  async ofDays(order: DaysOrder): Promise<Started> {
-    const run = this.daysRun(order);
+  async ofDays(params: DaysParams): Promise<Started> {
+    const run = this.daysRun(params);
     const { bookingLagMs } = providerOf(run.account).books;
     const [broken] = await this.store.table.select(
       `WHERE account = ? AND source = 'api' AND until_at = ? AND from_at = ?
        AND status = 'incomplete' AND started_at >= ? ORDER BY started_at DESC LIMIT 1`,
       [run.account, run.untilAt, run.fromAt, run.untilAt && after(run.untilAt, bookingLagMs)],
     );
-    return (broken && (await this.takeUp(broken.id))) ?? this.begin(run);
+    return (broken && (await this.resumeIncomplete(broken.id))) ?? this.begin(run);
   }
 
   /** Does nothing if the last of these days has had its scheduled run. */
-  async onSchedule(order: DaysOrder): Promise<void> {
-    const run = { ...this.daysRun(order), scheduledDay: order.to };
+  async onSchedule(params: DaysParams): Promise<void> {
+    const run = { ...this.daysRun(params), scheduledDay: params.to };
     if (await this.store.add(run)) await this.perform(run).ended;
   }
 
-  async ofPayout(order: RunOrder & { payoutId: string }): Promise<Started> {
-    this.provider.requireKey(order.account);
-    return this.begin({ ...this.newRun(order, 'payout'), payoutId: order.payoutId });
+  async ofPayout(params: RunParams & { payoutId: string }): Promise<Started> {
+    this.provider.requireKey(params.account);
+    return this.begin({ ...this.newRun(params, 'payout'), payoutId: params.payoutId });
   }
 
   /** Resolves once the whole file has been read and found sound; the matching then goes on. */
-  async ofFile(order: FileOrder): Promise<Started> {
-    const run = this.newRun(order, 'file', order.timezone);
+  async ofFile(params: FileParams): Promise<Started> {
+    const run = this.newRun(params, 'file', params.timezone);
     await this.store.add(run);
-    const reading = this.readFile(run, order).catch(async (error: unknown) => {
+    const reading = this.readFile(run, params).catch(async (error: unknown) => {
       await this.store.drop(run);
-      order.signal?.throwIfAborted();
+      params.signal?.throwIfAborted();
       throw error;
     });
     // A refusal goes to the caller, and leaves the run nothing to do.
@@ -99,7 +99,7 @@ export class RunsService implements OnModuleDestroy {
 
   async resume(id: string): Promise<Started> {
     const { status, phase } = existing(await this.store.table.get(id), 'run');
-    const started = await this.takeUp(id);
+    const started = await this.resumeIncomplete(id);
     if (started) return started;
     const why = phase === 'done' ? 'has gone as far as it can: start a new one' : `is ${status}`;
     throw new CodedError(
@@ -128,47 +128,48 @@ export class RunsService implements OnModuleDestroy {
     return this.stop();
   }
 
-  private async readFile(run: Run, order: FileOrder): Promise<void> {
+  private async readFile(run: Run, params: FileParams): Promise<void> {
     let last = Promise.resolve(START);
     const options = {
-      ...order,
+      ...params,
       provider: providerOf(run.account),
       deployment: await this.deployment.id(),
     };
-    const facts = await readStatement(order.bytes, options, async (readings) => {
+    const facts = await readStatement(params.bytes, options, async (readings) => {
       this.lock.throwIfStopping();
-      order.signal?.throwIfAborted();
+      params.signal?.throwIfAborted();
       const stored = await last;
       if (stored.number % PROGRESS_BATCHES === 0)
         await this.store.update(run, { rowsRead: stored.rowsThrough });
-      // One batch is stored while the next is parsed. Its failure is met by the next wait for it.
+      // One batch is stored while the next is parsed. Its failure is thrown at the next `await
+      // last`.
       last = this.store.append(run, stored, readings);
       last.catch(() => undefined);
     }).finally(() => last);
-    order.signal?.throwIfAborted();
+    params.signal?.throwIfAborted();
     await this.store.update(run, {
-      file: { ...facts, name: order.name ?? null },
+      file: { ...facts, name: params.name ?? null },
       rowsRead: (await last).rowsThrough,
       fromAt: facts.span && new Date(facts.span.fromMs),
       untilAt: facts.span && new Date(facts.span.untilMs),
     });
   }
 
-  private daysRun(order: DaysOrder): Run {
-    const run = this.newRun(order, 'api', order.timezone);
+  private daysRun(params: DaysParams): Run {
+    const run = this.newRun(params, 'api', params.timezone);
     const calendar = new Calendar(run.timezone);
-    const [fromAt, untilAt] = [calendar.startOf(order.from), calendar.endOf(order.to)];
+    const [fromAt, untilAt] = [calendar.startOf(params.from), calendar.endOf(params.to)];
     if (untilAt <= fromAt) throw new CodedError('invalid_request', 'from must not be after to');
     const today = calendar.dayOf(run.startedAt);
-    if (order.to > today) {
-      const detail = `${order.to} has not begun in ${run.timezone}. The last day that can be run is ${today}.`;
+    if (params.to > today) {
+      const detail = `${params.to} has not begun in ${run.timezone}. The last day that can be run is ${today}.`;
       throw new CodedError('invalid_request', detail);
     }
-    this.provider.requireKey(order.account);
+    this.provider.requireKey(params.account);
     return { ...run, fromAt, untilAt };
   }
 
-  private newRun({ account, startedBy }: RunOrder, source: Run['source'], timezone?: string): Run {
+  private newRun({ account, startedBy }: RunParams, source: Run['source'], timezone?: string): Run {
     const startedAt = this.clock.now();
     return {
       id: newId('run'),
@@ -188,7 +189,7 @@ export class RunsService implements OnModuleDestroy {
     return this.perform(run);
   }
 
-  private async takeUp(id: string): Promise<Started | undefined> {
+  private async resumeIncomplete(id: string): Promise<Started | undefined> {
     const dueBy = this.clock.now();
     const madeDue = await this.database.execute(
       `UPDATE statement_runs SET due_at = ?, attempts = 0, status = 'running'

@@ -10,7 +10,7 @@ import { ExceptionReview } from '../checks/exception.review.js';
 import { RunsService } from './runs.service.js';
 import { runDueAt } from '../store/timetable.js';
 
-const LOOK_EVERY_MS = 15 * MINUTE_MS;
+const POLL_MS = 15 * MINUTE_MS;
 const RAISE_EVERY_MS = 5 * SECOND_MS;
 const RESUME_EVERY_MS = 10 * SECOND_MS;
 
@@ -34,7 +34,7 @@ export class Schedule {
         return { dueAt: after(clock.now(), RESUME_EVERY_MS) };
       },
     });
-    // Finance hears of a flag or a recovery within seconds, and not with the next look.
+    // Polls often, so that finance hears of a flag or a recovery within seconds.
     jobs.define({
       id: 'raise_flags',
       run: async (raised) => {
@@ -50,25 +50,25 @@ export class Schedule {
   }
 
   private async run(account: string, lastDay: string): Promise<{ dueAt: Date; bookmark: string }> {
-    const nextLook = (): Date => after(this.clock.now(), LOOK_EVERY_MS);
+    const nextPoll = (): Date => after(this.clock.now(), POLL_MS);
     const ourStart = await this.accountStart.of(account);
-    if (!ourStart) return { dueAt: nextLook(), bookmark: lastDay };
+    if (!ourStart) return { dueAt: nextPoll(), bookmark: lastDay };
 
     const dueAt = (day: string): Date => runDueAt(this.calendar, account, day);
     let day = lastDay ? addDays(lastDay, 1) : this.calendar.dayOf(ourStart);
     for (; dueAt(day) <= this.clock.now(); day = addDays(day, 1)) {
       if (this.lock.isStopping) return { dueAt: this.clock.now(), bookmark: lastDay };
-      // A replica that started before a change of time zone would use the day up with its old hours.
+      // A replica that started before a change of time zone would run the day with the old hours.
       await this.calendar.requireCurrent();
       // The first run reaches back to the start of its month, so that the month can be closed.
       const from = lastDay ? day : daysOf(monthOf(day)).from;
       await this.runs.onSchedule({ account, startedBy: 'schedule', from, to: day });
       lastDay = day;
     }
-    // Between runs, so that what is stuck does not wait for the night. It asks nothing of Stripe.
+    // Raises stuck operations between daily runs. It makes no call to the provider.
     if (!this.lock.isStopping) await this.review.operations(account, {});
     return {
-      dueAt: new Date(Math.min(dueAt(day).getTime(), nextLook().getTime())),
+      dueAt: new Date(Math.min(dueAt(day).getTime(), nextPoll().getTime())),
       bookmark: lastDay,
     };
   }

@@ -1,4 +1,4 @@
 import { MINUTE_MS } from '#core';
 
-/** A search for what is missing takes no locks, and may pass millions of rows before it finds one. */
+/** For scans that take no locks, and may pass millions of rows. */
 export const SCAN_DEADLINE_MS = 10 * MINUTE_MS;

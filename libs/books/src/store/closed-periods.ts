@@ -15,7 +15,7 @@ export interface OpenDays {
   dayFor: (createdAt: Date) => string;
 }
 
-/** An account's closed months, which are one unbroken run. */
+/** An account's closed months, which are consecutive. */
 @Injectable()
 export class ClosedPeriods {
   readonly table: Table<ClosedPeriod>;
@@ -40,7 +40,7 @@ export class ClosedPeriods {
   }
 
   /** Oldest first, without their figures. */
-  seals(account: string): Promise<Omit<ClosedPeriod, 'snapshot'>[]> {
+  headers(account: string): Promise<Omit<ClosedPeriod, 'snapshot'>[]> {
     const select = this.table.selecting([
       'account',
       'month',
@@ -70,7 +70,7 @@ export class ClosedPeriods {
     const dayOf = (createdAt: Date): string => this.calendar.dayOf(createdAt);
     if (!first || !last) return { firstOpenDay: '', openDay: (day) => day, dayFor: dayOf };
     const firstOpenDay = `${addMonths(last.month, 1)}-01`;
-    // An opening balance from Stripe or from finance already holds all that came before it.
+    // An opening balance from the provider or from finance already holds all that came before it.
     const opening = await this.openingOf(account, first);
     const openDay = (day: string): string =>
       day >= firstOpenDay || (opening && day <= opening.lastDay) ? day : firstOpenDay;

@@ -6,7 +6,7 @@ import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { addDays, type Calendar, type Days } from '../calendar/calendar.js';
 import { isComplete, Run } from './run.entity.js';
 
-const COVER = [
+const API_RUN_FIELDS = [
   'id',
   'account',
   'status',
@@ -20,32 +20,32 @@ const COVER = [
   'provedUntil',
 ] as const;
 
-/** A run of days against Stripe. */
-export type Cover = Pick<Run, (typeof COVER)[number]> & { fromAt: Date; untilAt: Date };
+/** A run that listed days through the provider's API. */
+export type ApiRun = Pick<Run, (typeof API_RUN_FIELDS)[number]> & { fromAt: Date; untilAt: Date };
 
-/** An unbroken run of final days. `until` is left out, so the two are equal when there are none. */
-export interface Stretch {
+/** Consecutive final days. `until` is exclusive, so the two are equal when there are none. */
+export interface FinalDays {
   from: string;
   until: string;
 }
 
-/** The moment up to which a run saw all that Stripe will ever book. */
+/** The moment up to which a run saw all that the provider will ever book. */
 export function finalUntil({
   account,
   untilAt,
   startedAt,
-}: Pick<Cover, 'account' | 'untilAt' | 'startedAt'>): Date {
+}: Pick<ApiRun, 'account' | 'untilAt' | 'startedAt'>): Date {
   const booked = after(startedAt, -providerOf(account).books.bookingLagMs);
   return booked < untilAt ? booked : untilAt;
 }
 
-/** Which days are final: seen whole by complete runs that began after Stripe had booked all of them. */
+/** Which days are final: read whole by complete runs that began after the booking lag. */
 export class Coverage {
-  private readonly stretches: Stretch[];
+  private readonly ranges: FinalDays[];
 
   /** `runs` are oldest first. */
   constructor(
-    private readonly runs: Cover[],
+    private readonly runs: ApiRun[],
     private readonly calendar: Calendar,
   ) {
     const spans: { from: Date; until: Date }[] = [];
@@ -55,7 +55,7 @@ export class Coverage {
       if (!last || run.fromAt > last.until) spans.push({ from: run.fromAt, until });
       else if (until > last.until) last.until = until;
     }
-    this.stretches = spans
+    this.ranges = spans
       .map(({ from, until }) => ({
         from: calendar.firstDayFrom(from),
         until: calendar.dayOf(until),
@@ -64,13 +64,13 @@ export class Coverage {
   }
 
   isFinal(day: string): boolean {
-    return this.stretches.some(({ from, until }) => from <= day && day < until);
+    return this.ranges.some(({ from, until }) => from <= day && day < until);
   }
 
-  /** The stretch that holds the day, or that ends where the day begins. */
-  stretchAt(day: string): Stretch {
-    const stretch = this.stretches.find(({ from, until }) => from <= day && day <= until);
-    return stretch ?? { from: day, until: day };
+  /** The range that holds the day, or that ends where the day begins. */
+  rangeAt(day: string): FinalDays {
+    const range = this.ranges.find(({ from, until }) => from <= day && day <= until);
+    return range ?? { from: day, until: day };
   }
 
   /** Those of the days that are not final. */
@@ -86,12 +86,12 @@ export class Coverage {
   }
 
   /** The runs that have any part of the days, oldest first. */
-  runsOf({ from, to }: Days): Cover[] {
+  runsOf({ from, to }: Days): ApiRun[] {
     const [start, end] = [this.calendar.startOf(from), this.calendar.endOf(to)];
     return this.runs.filter(({ fromAt, untilAt }) => fromAt < end && untilAt > start);
   }
 
-  /** Whether one run has set all of the days against Stripe's balance. */
+  /** Whether one run has set all of the days against the provider's balance. */
   isProved({ from, to }: Days): boolean {
     const [start, end] = [this.calendar.startOf(from), this.calendar.endOf(to)];
     return this.runs.some(
@@ -114,11 +114,11 @@ export class Coverages {
 
   /** `finishingId` is a run that has read all of its days, and is counted as complete. */
   async of(account: string, finishingId?: string): Promise<Coverage> {
-    const runs = await this.table.selecting([...COVER])(
+    const runs = await this.table.selecting([...API_RUN_FIELDS])(
       "WHERE account = ? AND source = 'api' ORDER BY started_at, id",
       [account],
     );
     for (const run of runs) if (run.id === finishingId) run.status = 'complete';
-    return new Coverage(runs as Cover[], this.calendar);
+    return new Coverage(runs as ApiRun[], this.calendar);
   }
 }

@@ -3,7 +3,9 @@ import { Entity } from 'typeorm';
 import { ExactColumn, IntegerColumn, JsonColumn, TextColumn, TimeColumn } from '#db';
 import type { CategoryTotal } from '../rows/totals.js';
 
-/** `pending` until its rows have been added up; Stripe never lists those of a `manual` payout. */
+/**
+ * `pending` until its rows have been added up; the provider never lists those of a `manual` payout.
+ */
 export const TIE_OUTS = ['tied', 'differs', 'pending', 'manual', 'returned'] as const;
 
 export type TieOut = (typeof TIE_OUTS)[number];
@@ -33,8 +35,8 @@ export function tieOutOf({ status, tieOut }: Payout): TieOut {
   return status === 'failed' || status === 'canceled' ? 'returned' : tieOut;
 }
 
-/** For the commit that changes rows of these payouts, so that no sum outlives its rows. */
-export function untying(ids: string[]): string[] {
+/** Commit it with any change to these payouts' rows, so that their sums are never stale. */
+export function resetTieOuts(ids: string[]): string[] {
   const sql = `UPDATE payouts SET tie_out = 'pending', categories = '[]'
     WHERE id IN (?) AND tie_out IN ('tied', 'differs')`;
   return ids.length > 0 ? [format(sql, [[...new Set(ids)]])] : [];

@@ -3,8 +3,8 @@ import { ExactColumn, JsonColumn, TextColumn, TimeColumn } from '#db';
 import type { Snapshot } from './snapshot.js';
 
 /**
- * Where a month's opening balances come from. Until Stripe has been asked, they are the sum of the
- * `known_rows`. Only months that version 0.1.0 closed have `entered`.
+ * Where a month's opening balances come from. Until the provider has been asked, they are the sum
+ * of the `known_rows`. Only months that version 0.1.0 closed have `entered`.
  */
 export const OPENING_SOURCES = ['previous_month', 'provider', 'entered', 'known_rows'] as const;
 

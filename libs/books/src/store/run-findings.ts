@@ -23,7 +23,7 @@ export class PayoutShare {
   amount!: number | null;
 }
 
-/** Opening + rows against Stripe's own balance, in one currency. */
+/** Opening + rows against the provider's own balance, in one currency. */
 export class CurrencyProof {
   @ApiProperty() currency!: string;
   @ApiProperty({ type: 'integer' }) opening!: number;

@@ -9,7 +9,7 @@ export const RUN_PHASES = ['reading', 'matching', 'checking', 'done'] as const;
 export type RunSource = (typeof RUN_SOURCES)[number];
 export type RunPhase = (typeof RUN_PHASES)[number];
 
-/** One comparison of Stripe's books with ours. It stays in the queue while it can still be finished. */
+/** One comparison of the provider's books with ours. It is queued until it is finished. */
 @Entity('statement_runs')
 export class Run extends Queued {
   @ExactColumn() account!: string;
@@ -21,7 +21,7 @@ export class Run extends Queued {
   @TextColumn() startedBy!: string;
   @ExactColumn() timezone!: string;
   @TimeColumn({ nullable: true }) fromAt!: Date | null;
-  /** Left out. */
+  /** Exclusive. */
   @TimeColumn({ nullable: true }) untilAt!: Date | null;
   @ExactColumn({ nullable: true }) payoutId!: string | null;
   /** Null until the whole file has been read. */
@@ -30,7 +30,7 @@ export class Run extends Queued {
   @IntegerColumn() rowsRead!: number;
   @IntegerColumn() rowsChecked!: number;
   @JsonColumn({ nullable: true }) findings!: RunFindings | null;
-  /** The times that it set against Stripe's balance, which can reach beyond its own days. */
+  /** The times that it set against the provider's balance, which can reach beyond its own days. */
   @TimeColumn({ nullable: true }) provedFrom!: Date | null;
   @TimeColumn({ nullable: true }) provedUntil!: Date | null;
   @TimeColumn() startedAt!: Date;

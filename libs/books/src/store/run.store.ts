@@ -10,11 +10,11 @@ const compress = promisify(brotliCompress);
 const decompress = promisify(brotliDecompress);
 const FASTEST = { params: { [constants.BROTLI_PARAM_QUALITY]: 0 }, chunkSize: 128 * 1024 };
 
-/** Where a run's reading has got to. */
+/** How far a run has read. */
 export interface Position {
   number: number;
   rowsThrough: number;
-  /** For Stripe's next page. Null once there is none. */
+  /** For the provider's next page. Null once there is none. */
   nextCursor: string | null;
 }
 
@@ -60,7 +60,7 @@ export class RunStore {
     nextCursor: string | null = null,
   ): Promise<Position> {
     const packed = await compress(JSON.stringify(readings), FASTEST);
-    // Bytes travel as hex. A page of Stripe's always fits, and must stay whole with its cursor.
+    // Bytes travel as hex. A provider's page always fits, and must stay whole with its cursor.
     if (run.source === 'file' && 2 * packed.length > PAYLOAD_BYTES && readings.length > 1) {
       const half = readings.length >> 1;
       const middle = await this.append(run, last, readings.slice(0, half));
@@ -99,8 +99,8 @@ export class RunStore {
     return (JSON.parse(json.toString()) as Reading[]).slice(skipped - batch.rowsThrough);
   }
 
-  /** Whether a later run has asked Stripe for any of the same rows. */
-  async isOvertaken({ id, account, startedAt, fromAt, untilAt }: Run): Promise<boolean> {
+  /** Whether a later run has asked the provider for any of the same rows. */
+  async isSuperseded({ id, account, startedAt, fromAt, untilAt }: Run): Promise<boolean> {
     const later = await this.database.query(
       `SELECT 1 FROM statement_runs WHERE account = ? AND id <> ? AND source <> 'file'
        AND started_at >= ? AND COALESCE(from_at < ? AND until_at > ?, TRUE) LIMIT 1`,

@@ -9,7 +9,7 @@ import { ExceptionStakeDto } from '../exceptions/exception.dto.js';
 /** A snapshot is written in one packet. */
 export const MAX_LISTED_EXCEPTIONS = 500;
 
-/** Opening + activity − payouts = closing, for Stripe's balance in one currency. */
+/** Opening + activity − payouts = closing, for the provider's balance in one currency. */
 export class RollForward {
   @ApiProperty() currency!: string;
   @ApiProperty({ type: 'integer' }) opening!: number;
@@ -115,7 +115,7 @@ export function rollForward(
   });
 }
 
-/** In the settlement currency and on Stripe's dates, so it agrees with the roll-forward to the cent. */
+/** In the settlement currency and on the provider's dates, to agree with the roll-forward. */
 export function journalOf(days: DayTotal[]): JournalEntry[] {
   const nets = new Map<string, { currency: string; memo: string; book: Book; inflow: number }>();
   for (const total of days) {

@@ -4,10 +4,10 @@ import { AccountStart } from '#payments';
 import { DayTotals } from '../rows/day-totals.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { addDays, type Days } from '../calendar/calendar.js';
-import { type Cover, type Coverage, Coverages, finalUntil } from '../store/coverage.js';
+import { type ApiRun, type Coverage, Coverages, finalUntil } from '../store/coverage.js';
 import { isComplete } from '../store/run.entity.js';
 import { firstDayNotLate } from '../store/timetable.js';
-import { openCount, type Sight, type Verdict } from './verdict.js';
+import { openCount, type Completeness, type Verdict } from './verdict.js';
 import { Verdicts } from './verdicts.js';
 import type { DailyCheckDto } from './daily-check.dto.js';
 
@@ -31,8 +31,8 @@ export class DailyChecks {
     ]);
     const checks: DailyCheckDto[] = [];
     for (let day = days.from; day <= days.to; day = addDays(day, 1)) {
-      const [sight, run] = this.evidence(coverage, day);
-      const verdict = await this.verdicts.ofDay(account, day, sight);
+      const [completeness, run] = this.evidence(coverage, day);
+      const verdict = await this.verdicts.ofDay(account, day, completeness);
       const isOurs = ourStart !== null && this.calendar.dayOf(ourStart) <= day;
       const rows = totals.reduce((sum, total) => sum + (total.day === day ? total.rows : 0), 0);
       checks.push({
@@ -49,8 +49,8 @@ export class DailyChecks {
     return checks;
   }
 
-  /** A final day stays final, whatever becomes of a later run. Its own run speaks before a longer one. */
-  private evidence(coverage: Coverage, day: string): [Sight, Cover | undefined] {
+  /** A final day stays final, whatever a later run does. Its own run is preferred to a longer one. */
+  private evidence(coverage: Coverage, day: string): [Completeness, ApiRun | undefined] {
     const runs = coverage.runsOf({ from: day, to: day });
     const [start, end] = [this.calendar.startOf(day), this.calendar.endOf(day)];
     if (coverage.isFinal(day)) {

@@ -30,8 +30,8 @@ export class Verdict {
   @ApiProperty({ example: 'Clean: 1 accepted difference.' }) summary!: string;
 }
 
-/** How much of its subject a verdict has seen. */
-export type Sight = 'running' | 'incomplete' | 'so_far' | 'whole';
+/** How much of a verdict's subject has been checked. */
+export type Completeness = 'running' | 'incomplete' | 'so_far' | 'whole';
 
 const WORDS: Record<VerdictStatus, string> = {
   running: 'Running',
@@ -42,18 +42,18 @@ const WORDS: Record<VerdictStatus, string> = {
 
 /** Clean means that everything was seen, and that nothing is open. */
 export function verdictOf(
-  sight: Sight,
+  completeness: Completeness,
   { differences, accepted }: Pick<Verdict, 'differences' | 'accepted'>,
 ): Verdict {
   const open = openCount(differences);
-  const isSeen = sight === 'whole' || sight === 'so_far';
-  const status = !isSeen ? sight : open > 0 ? 'differences' : 'clean';
-  const headline = WORDS[status] + (sight === 'so_far' ? ' so far' : '');
+  const isSeen = completeness === 'whole' || completeness === 'so_far';
+  const status = !isSeen ? completeness : open > 0 ? 'differences' : 'clean';
+  const headline = WORDS[status] + (completeness === 'so_far' ? ' so far' : '');
   const counts = [counted(open, 'open exception'), counted(accepted, 'accepted difference')]
     .filter(Boolean)
     .join(', ');
   const summary = counts ? `${headline}: ${counts}.` : `${headline}.`;
-  return { status, so_far: sight === 'so_far', differences, accepted, summary };
+  return { status, so_far: completeness === 'so_far', differences, accepted, summary };
 }
 
 export function openCount(differences: Verdict['differences']): number {

@@ -5,14 +5,14 @@ import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { addDays, addMonths, type Days, daysOf } from '../calendar/calendar.js';
 import type { ExceptionKind } from '../matching/causes.js';
-import { concerning, type Subject } from '../exceptions/concerns.js';
+import { exceptionIdsOf, type Subject } from '../exceptions/subject.js';
 import type { ExceptionStatus } from '../exceptions/exception.entity.js';
 import { type Payout, tieOutOf } from '../store/payout.entity.js';
 import { ClosedPeriods } from '../store/closed-periods.js';
 import { Coverages, finalUntil } from '../store/coverage.js';
 import { isComplete, type Run } from '../store/run.entity.js';
 import { firstDayNotLate } from '../store/timetable.js';
-import { type Sight, verdictOf, type Verdict } from './verdict.js';
+import { type Completeness, verdictOf, type Verdict } from './verdict.js';
 import type { OpenDayDto } from './open-day.dto.js';
 
 export interface ExceptionCounts extends Pick<Verdict, 'differences' | 'accepted'> {
@@ -31,22 +31,24 @@ export class Verdicts {
   ) {}
 
   ofRun(run: Run): Promise<Verdict> {
-    return this.of(subjectOfRun(run), sightOf(run));
+    return this.of(subjectOfRun(run), completenessOf(run));
   }
 
-  ofDay(account: string, day: string, sight: Sight): Promise<Verdict> {
-    return this.of(this.subjectOfDay(account, day), sight);
+  ofDay(account: string, day: string, completeness: Completeness): Promise<Verdict> {
+    return this.of(this.subjectOfDay(account, day), completeness);
   }
 
   ofPayout(payout: Payout): Promise<Verdict> {
     const tieOut = tieOutOf(payout);
-    const sight = tieOut === 'pending' || tieOut === 'manual' ? 'incomplete' : 'whole';
-    return this.of({ account: payout.account, payoutId: payout.id }, sight);
+    const completeness = tieOut === 'pending' || tieOut === 'manual' ? 'incomplete' : 'whole';
+    return this.of({ account: payout.account, payoutId: payout.id }, completeness);
   }
 
   async ofMonth(account: string, month: string, isClosed: boolean): Promise<Verdict> {
-    const sight = isClosed ? 'whole' : await this.sightOfMonth(account, daysOf(month));
-    return this.of(await this.subjectOfMonth(account, month), sight);
+    const completeness = isClosed
+      ? 'whole'
+      : await this.completenessOfMonth(account, daysOf(month));
+    return this.of(await this.subjectOfMonth(account, month), completeness);
   }
 
   subjectOfDay(account: string, day: string): Subject {
@@ -65,7 +67,7 @@ export class Verdicts {
   }
 
   async counts(subject: Subject): Promise<ExceptionCounts> {
-    const [ids, ...parameters] = concerning(subject);
+    const [ids, ...parameters] = exceptionIdsOf(subject);
     const groups = await this.database.query<{
       kind: ExceptionKind;
       status: ExceptionStatus;
@@ -86,7 +88,7 @@ export class Verdicts {
 
   /** What is open on the account and does not concern the subject, oldest day first. */
   async openElsewhere(subject: Subject): Promise<OpenDayDto[]> {
-    const [ids, ...parameters] = concerning(subject);
+    const [ids, ...parameters] = exceptionIdsOf(subject);
     // A business day begins on a quarter of an hour in every time zone.
     const quarters = await this.database.query<{ at: Date; count: number }>(
       `SELECT MIN(occurred_at) at, COUNT(*) count FROM exceptions
@@ -106,11 +108,11 @@ export class Verdicts {
     return { from: this.calendar.startOf(from), until: this.calendar.endOf(to) };
   }
 
-  private async of(subject: Subject, sight: Sight): Promise<Verdict> {
-    return verdictOf(sight, await this.counts(subject));
+  private async of(subject: Subject, completeness: Completeness): Promise<Verdict> {
+    return verdictOf(completeness, await this.counts(subject));
   }
 
-  private async sightOfMonth(account: string, days: Days): Promise<Sight> {
+  private async completenessOfMonth(account: string, days: Days): Promise<Completeness> {
     const coverage = await this.coverages.of(account);
     const [gap] = coverage.gapsIn(days);
     if (!gap) return coverage.isProved(days) ? 'whole' : 'incomplete';
@@ -124,7 +126,7 @@ export function subjectOfRun({ id, account, fromAt, untilAt, payoutId }: Run): S
   return { account, runId: id, times, payoutId: payoutId ?? undefined };
 }
 
-function sightOf(run: Run): Sight {
+function completenessOf(run: Run): Completeness {
   const { account, status, source, untilAt, startedAt } = run;
   if (!isComplete(run)) return status === 'running' ? 'running' : 'incomplete';
   const isEarly =

@@ -13,8 +13,8 @@ const ROWS_PER_COMMIT = 1_000;
 const MAX_RETRY_AFTER_MS = HOUR_MS;
 
 /**
- * Tells finance what it has not been told. A message is written when it is sent, and never stored,
- * so none goes stale and a backlog becomes one summary.
+ * Sends finance its pending messages. A message is written when it is sent, and never stored, so
+ * none goes stale and a backlog becomes one summary.
  */
 @Injectable()
 export class Notifier {
@@ -37,11 +37,11 @@ export class Notifier {
     this.queue = new WorkQueue(database, this.queues, clock, log);
   }
 
-  /** One pass. It leaves out an account that is backing off, or that another process has in hand. */
+  /** One pass. It skips an account that is backing off, or that another process has leased. */
   async sendDue(accounts = this.settings.accounts.map(({ name }) => name)): Promise<void> {
     const url = this.settings.notifyUrl;
     if (!url) return;
-    // A process that started before a change of time zone would judge other hours than the day's.
+    // A process that started before a change of time zone would report on the wrong hours.
     await this.calendar.requireCurrent();
     for (const id of accounts) {
       const dueBy = this.clock.now();
@@ -65,7 +65,7 @@ export class Notifier {
   private async attempt(url: string, row: NotificationQueue): Promise<void> {
     try {
       for (const source of [this.findings, this.verdicts]) {
-        const message = await source.untold(row.id);
+        const message = await source.nextMessage(row.id);
         if (!message) continue;
         await this.webhook.send(url, message);
         // After the send: a crash between the two repeats a message, where the other order loses it.

@@ -15,7 +15,7 @@ import { verdictLines } from './verdict.text.js';
 
 const LOOK_BACK_DAYS = 90;
 
-/** A day is told at most twice: that its report is overdue, and its final verdict. */
+/** A day gets at most two messages: that its report is overdue, and its final verdict. */
 type Stage = 'overdue' | 'final';
 
 @Injectable()
@@ -30,19 +30,19 @@ export class DailyVerdicts {
     private readonly clock: Clock,
   ) {}
 
-  /** The latest day that has news, in full, and a summary of any before it. */
-  async untold(account: string): Promise<Message | undefined> {
+  /** The latest day with something unsent, in full, and a summary of any before it. */
+  async nextMessage(account: string): Promise<Message | undefined> {
     const idOf = (day: string, stage: Stage): string => `day ${account} ${day} ${stage}`;
     const days = await this.days(account);
-    const told = await this.told(days.flatMap((day) => [idOf(day, 'overdue'), idOf(day, 'final')]));
-    const unsettled = days.filter((day) => !told.has(idOf(day, 'final')));
-    const checks = await this.checksOf(account, unsettled);
-    const news = checks.flatMap((check) => {
+    const sent = await this.sent(days.flatMap((day) => [idOf(day, 'overdue'), idOf(day, 'final')]));
+    const notFinal = days.filter((day) => !sent.has(idOf(day, 'final')));
+    const checks = await this.checksOf(account, notFinal);
+    const unsent = checks.flatMap((check) => {
       const stage = stageOf(check);
       const id = stage && idOf(check.day, stage);
-      return id && !told.has(id) ? [{ check, id }] : [];
+      return id && !sent.has(id) ? [{ check, id }] : [];
     });
-    const latest = news.at(-1)?.check;
+    const latest = unsent.at(-1)?.check;
     if (!latest) return undefined;
     // The schedule catches up a day at a time. Those days wait for the last, to make one message.
     if (checks.some(({ day, status }) => day > latest.day && status === 'late')) return undefined;
@@ -55,9 +55,9 @@ export class DailyVerdicts {
       balance:
         runId && stageOf(latest) === 'final' ? (await this.runs.get(runId)).balance : undefined,
       openElsewhere: await this.verdicts.openElsewhere(subject),
-      earlier: news.slice(0, -1).map(({ check }) => check),
+      earlier: unsent.slice(0, -1).map(({ check }) => check),
     });
-    return { account, lines, notificationIds: news.map(({ id }) => id) };
+    return { account, lines, notificationIds: unsent.map(({ id }) => id) };
   }
 
   /** From the account's first payment to yesterday, which is always among them. */
@@ -73,21 +73,21 @@ export class DailyVerdicts {
     return days;
   }
 
-  private async told(ids: string[]): Promise<Set<string>> {
+  private async sent(ids: string[]): Promise<Set<string>> {
     const sql = 'SELECT id FROM sent_notifications WHERE id IN (?)';
     return new Set((await this.database.query<{ id: string }>(sql, [ids])).map(({ id }) => id));
   }
 
-  /** Each unbroken stretch is read at once, and the days between them not at all. */
+  /** Reads each range of consecutive days at once, and skips the days between. */
   private async checksOf(account: string, days: string[]): Promise<DailyCheckDto[]> {
-    const stretches: { from: string; to: string }[] = [];
+    const ranges: { from: string; to: string }[] = [];
     for (const day of days) {
-      const last = stretches.at(-1);
+      const last = ranges.at(-1);
       if (last?.to === addDays(day, -1)) last.to = day;
-      else stretches.push({ from: day, to: day });
+      else ranges.push({ from: day, to: day });
     }
     const checks: DailyCheckDto[] = [];
-    for (const stretch of stretches) checks.push(...(await this.checks.of(account, stretch)));
+    for (const range of ranges) checks.push(...(await this.checks.of(account, range)));
     return checks;
   }
 }

@@ -7,7 +7,7 @@ export interface Message {
   account: string;
   /** Plain text. The last is a link. */
   lines: (string | Link)[];
-  /** One for each fact that it tells, stored once it is sent. */
+  /** One for each fact in it, stored once it is sent. */
   notificationIds: string[];
 }
 

@@ -28,7 +28,7 @@ const MAX_LISTED = 5;
 const MAX_SUMMED = 100_000;
 const SCAN_DEADLINE_MS = MINUTE_MS;
 const MAX_WAIT_FOR_RUN_MS = 10 * MINUTE_MS;
-const ALLOWANCE = { messages: 5, perMs: 15 * MINUTE_MS };
+const RATE_LIMIT = { messages: 5, perMs: 15 * MINUTE_MS };
 const ID_PREFIX = 'opening ';
 
 /** An open exception, with the entry in its trail that last opened it. */
@@ -50,8 +50,8 @@ export class UrgentFindings {
     private readonly clock: Clock,
   ) {}
 
-  async untold(account: string): Promise<Message | undefined> {
-    if (await this.isAllowanceSpent(account)) return undefined;
+  async nextMessage(account: string): Promise<Message | undefined> {
+    if (await this.isRateLimited(account)) return undefined;
     const openings = await this.openings(account);
     const [oldest] = openings;
     if (!oldest || (await this.waitsForRun(account, oldest))) return undefined;
@@ -80,12 +80,12 @@ export class UrgentFindings {
     );
   }
 
-  private async isAllowanceSpent(account: string): Promise<boolean> {
+  private async isRateLimited(account: string): Promise<boolean> {
     const messages = await this.database.query(
       'SELECT DISTINCT sent_at FROM sent_notifications WHERE account = ? AND sent_at > ? AND id LIKE ?',
-      [account, after(this.clock.now(), -ALLOWANCE.perMs), `${ID_PREFIX}%`],
+      [account, after(this.clock.now(), -RATE_LIMIT.perMs), `${ID_PREFIX}%`],
     );
-    return messages.length >= ALLOWANCE.messages;
+    return messages.length >= RATE_LIMIT.messages;
   }
 
   /** A run may find many more, or the row that explains this one. */

@@ -10,18 +10,18 @@ const TALLIED = {
   late: 'late',
 };
 
-export interface Morning {
+export interface DailySummary {
   account: string;
   check: DailyCheckDto;
   /** Null if the day's run proved none, and undefined while the day is not final. */
   balance: BalanceProof | null | undefined;
   openElsewhere: OpenDayDto[];
-  /** Other days that have news. */
+  /** Earlier days with something unsent. */
   earlier: DailyCheckDto[];
 }
 
-export function verdictLines(morning: Morning): Message['lines'] {
-  const { account, check, balance, openElsewhere, earlier } = morning;
+export function verdictLines(summary: DailySummary): Message['lines'] {
+  const { account, check, balance, openElsewhere, earlier } = summary;
   const { day, status, verdict, error, run_id: runId } = check;
   const kinds = Object.entries(verdict.differences).map(
     ([kind, count]) => `${count} ${words(kind)}`,

@@ -1,22 +1,22 @@
 import type { Condition } from '#db';
 
-/** What a verdict is about. An exception concerns it if it meets any one part. */
+/** What a verdict is about. An exception belongs to it if it meets any one of these. */
 export interface Subject {
   account: string;
-  /** `until` is left out. */
+  /** `until` is exclusive. */
   times?: { from: Date; until: Date };
   runId?: string;
   payoutId?: string;
   /** A gap in the balance may lie on any day that is still open, whichever day found it. */
   hasEveryGap?: boolean;
-  /** The day on which it holds the rows that came late for closed months. */
+  /** The day that takes the rows that came late for closed months. */
   lateRowsOn?: string;
 }
 
 const STANDING = ['open', 'accepted'];
 
 /** A query for the ids of the exceptions that concern the subject. Verdicts and lists both use it. */
-export function concerning(subject: Subject): Condition {
+export function exceptionIdsOf(subject: Subject): Condition {
   const { account, times, runId, payoutId, hasEveryGap, lateRowsOn } = subject;
   const parts: Condition[] = [];
   const add = (statuses: string[], condition: string, ...values: unknown[]): unknown =>

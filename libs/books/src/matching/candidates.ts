@@ -6,10 +6,10 @@ import { misconversion } from './exchange.js';
 import type { OurRecord } from './our-records.js';
 import { isExported, type StatementRow } from '../rows/row.entity.js';
 
-export type Fault = Pick<Finding, 'cause' | 'atStake' | 'currency'> & { theirs?: Partial<Side> };
+export type Mismatch = Pick<Finding, 'cause' | 'atStake' | 'currency'> & { theirs?: Partial<Side> };
 
 /** A row of a payment, with the record that it seems to be. */
-export interface Claim {
+export interface Candidate {
   row: StatementRow;
   category: ShopperCategory;
   record: OurRecord | undefined;
@@ -22,7 +22,10 @@ export function namesAnotherSource(row: StatementRow, record: OurRecord): boolea
   return row.sourceId !== null && row.sourceId !== record.sourceId;
 }
 
-export function moneyFault({ row, category }: Claim, record: OurRecord): Fault | undefined {
+export function moneyMismatch(
+  { row, category }: Candidate,
+  record: OurRecord,
+): Mismatch | undefined {
   const { currency, amount } = record;
   const isConverted = row.currency !== currency;
   if ((row.shopperCurrency ?? currency) !== currency) {
@@ -48,6 +51,6 @@ export function moneyFault({ row, category }: Claim, record: OurRecord): Fault |
   return { cause: 'misconverted', atStake: Math.abs(expected - row.gross), currency: row.currency };
 }
 
-export function whole(row: StatementRow, cause: Cause): Fault {
+export function whole(row: StatementRow, cause: Cause): Mismatch {
   return { cause, atStake: Math.abs(row.gross), currency: row.currency };
 }
