@@ -173,7 +173,7 @@ export class RunsService implements OnModuleDestroy {
     const startedAt = this.clock.now();
     return {
       id: newId('run'),
-      ...this.store.queue.leasedFromBirth(startedAt),
+      ...this.store.queue.leasedAtInsert(startedAt),
       ...{ account, source, startedBy, startedAt },
       status: 'running',
       phase: 'reading',

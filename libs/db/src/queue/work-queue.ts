@@ -35,7 +35,7 @@ export class WorkQueue<Row extends Queued> {
   ) {}
 
   /** The queue columns of a new row that is inserted already leased to this process. */
-  leasedFromBirth(now: Date): Omit<Queued, 'id'> {
+  leasedAtInsert(now: Date): Omit<Queued, 'id'> {
     const leasedUntil = after(now, LEASE_MS);
     return { dueAt: now, leasedUntil, leaseOwner: this.owner, attempts: 1, lastError: null };
   }

@@ -60,7 +60,7 @@ export class Operations {
       kind,
       queue,
       subjectId,
-      ...this.queue.leasedFromBirth(createdAt),
+      ...this.queue.leasedAtInsert(createdAt),
       answerStatus: null,
       answerBody: null,
       answerExpiresAt: null,
