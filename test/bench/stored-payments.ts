@@ -149,7 +149,6 @@ function claimRows({ tenant, id, time, amount, reference, key, keyDigest, finger
       reference,
       key: `CONCAT('m.', ${keyDigest}, '.', ${fingerprint})`,
     }),
-    key_round: 0,
     confirm_by: time(HOUR_MS),
     expires_at: time(DAY_MS),
   };

@@ -13,7 +13,7 @@ import {
 import { useAccount } from './account.js';
 
 const providers = useAccount();
-const stripe = () => providers().payments('default', BACKGROUND);
+const stripe = () => providers().connector('default', BACKGROUND);
 const fresh = () => ({ key: newId('check') });
 // Leaves room for this machine's clock being ahead of Stripe's.
 const since = after(new Date(), -5 * MINUTE_MS);
@@ -34,33 +34,36 @@ const all = async <Item>(list: (cursor?: string) => Promise<Outcome<Listing<Item
 const soon = <Result>(check: () => Promise<Result>) =>
   vi.waitFor(check, { timeout: 45_000, interval: 1_000 });
 
+const createIntent = (params: PaymentParams, providerMetadata: object, send: object) =>
+  stripe().execute({ name: 'create', params, providerMetadata, ...send });
+const confirmIntent = (id: string, params: PaymentParams, send: object) =>
+  stripe().execute({ name: 'confirm', id, params, ...send });
+
 async function create(changes: Partial<PaymentParams> = {}) {
-  const terms = { ...CARD, ...changes };
-  const tags = newTags();
+  const params = { ...CARD, ...changes };
+  const providerMetadata = newTags();
   const send = fresh();
-  const created = valueOf(await stripe().createIntent(terms, tags, send));
+  const created = valueOf(await createIntent(params, providerMetadata, send));
   const { id } = created;
   return {
     id,
     created,
-    terms,
-    tags,
+    params,
+    providerMetadata,
     send,
-    confirm: (key = fresh()) => stripe().confirmIntent(id, terms, key),
-    cancel: () => stripe().cancelIntent(id, fresh()),
-    capture: (amount: number) => stripe().captureIntent(id, amount, fresh()),
-    read: async () => valueOf(await stripe().readIntent(id)),
+    confirm: (key = fresh()) => confirmIntent(id, params, key),
+    cancel: () => stripe().execute({ name: 'cancel', id, ...fresh() }),
+    capture: (amount: number) => stripe().execute({ name: 'capture', id, amount, ...fresh() }),
+    read: async () => valueOf(await stripe().execute({ name: 'read', id })),
     refund: (amount: number, key = fresh()) =>
-      stripe().createRefund(
-        {
-          intentId: id,
-          amount,
-          reason: 'requested_by_customer',
-          tags: { ...tags, refund: key.key },
-        },
-        key,
-      ),
-    refunds: () => all((cursor) => stripe().listRefunds({ intentId: id }, cursor)),
+      stripe().createRefund({
+        operationId: key.key,
+        providerPaymentId: id,
+        amount,
+        reason: 'requested_by_customer',
+        providerMetadata: { ...providerMetadata, refund: key.key },
+      }),
+    refunds: () => all((cursor) => stripe().listRefunds({ providerPaymentId: id }, cursor)),
   };
 }
 
@@ -121,18 +124,18 @@ describe('an intent', () => {
   });
 
   test('is refused outright when its amount is too small', async () => {
-    const { terms, tags } = await create();
-    const outcome = await stripe().createIntent({ ...terms, amount: 1 }, tags, fresh());
+    const { params, providerMetadata } = await create();
+    const outcome = await createIntent({ ...params, amount: 1 }, providerMetadata, fresh());
     expect(outcome).toMatchObject({ kind: 'refused', failure: { code: 'amount_too_small' } });
   });
 
   test('is listed at once, with all that recovery needs', async () => {
     const metadata = { order: '1001' };
-    const { id, tags } = await create({ ...HELD, metadata });
+    const { id, providerMetadata } = await create({ ...HELD, metadata });
     const listed = await all((cursor) => stripe().listPayments(since, cursor));
     expect(listed.find((intent) => intent.id === id)).toMatchObject({
-      tags,
-      terms: { amount: 2000, currency: 'usd', metadata, ...HELD },
+      providerMetadata,
+      params: { amount: 2000, currency: 'usd', metadata, ...HELD },
     });
   });
 });
@@ -188,20 +191,18 @@ describe('parameters', () => {
       { off_session: true, setup_future_usage: 'off_session' },
     ],
   ])('are refused with %s', async (_name, changes) => {
-    const terms = { ...CARD, ...changes };
-    const created = await stripe().createIntent(terms, newTags(), fresh());
+    const params = { ...CARD, ...changes };
+    const created = await createIntent(params, newTags(), fresh());
     const outcome =
-      created.kind === 'ok'
-        ? await stripe().confirmIntent(created.value.id, terms, fresh())
-        : created;
+      created.kind === 'ok' ? await confirmIntent(created.value.id, params, fresh()) : created;
     expect(outcome.kind).toBe('refused');
   });
 });
 
 describe('an idempotency key', () => {
   test('replays the first answer, not the intent as it is now, and says so', async () => {
-    const { id, terms, tags, send } = await confirmed();
-    expect(await stripe().createIntent(terms, tags, send)).toMatchObject({
+    const { id, params, providerMetadata, send } = await confirmed();
+    expect(await createIntent(params, providerMetadata, send)).toMatchObject({
       replayed: true,
       value: { id, status: 'requires_payment_method' },
     });
@@ -215,8 +216,8 @@ describe('an idempotency key', () => {
   });
 
   test('does no work for other parameters', async () => {
-    const { terms, tags, send } = await create();
-    const outcome = await stripe().createIntent({ ...terms, amount: 2001 }, tags, send);
+    const { params, providerMetadata, send } = await create();
+    const outcome = await createIntent({ ...params, amount: 2001 }, providerMetadata, send);
     expect(outcome).toMatchObject({ kind: 'unknown', keySpent: true });
   });
 });
@@ -244,11 +245,11 @@ describe('a hold', () => {
 
 describe('a refund', () => {
   test('is made once for a key, and is listed at once with our id', async () => {
-    const { id: intentId, refund, refunds } = await confirmed();
+    const { id: providerPaymentId, refund, refunds } = await confirmed();
     const key = fresh();
     const { id } = valueOf(await refund(500, key));
     expect(await refunds()).toMatchObject([
-      { id, intentId, amount: 500, tags: { refund: key.key } },
+      { id, providerPaymentId, amount: 500, providerMetadata: { refund: key.key } },
     ]);
     expect(await refund(500, key)).toMatchObject({ replayed: true, value: { id } });
     expect(await refunds()).toHaveLength(1);
@@ -265,13 +266,13 @@ describe('a refund', () => {
 
 describe('news', () => {
   test('of a payment and of its refund reaches the list of events', async () => {
-    const { id: intentId, refund } = await confirmed();
+    const { id: providerPaymentId, refund } = await confirmed();
     const { id: refundId } = valueOf(await refund(500));
     await soon(async () => {
       const notices = await all((cursor) => stripe().listEvents(since, cursor));
       const expected = [
-        { subject: 'intent', intentId, hintedStatus: 'succeeded', livemode: false },
-        { subject: 'refund', intentId, objectId: refundId },
+        { subject: 'payment', providerPaymentId, hintedStatus: 'succeeded', livemode: false },
+        { subject: 'refund', providerPaymentId, objectId: refundId },
       ];
       for (const notice of expected)
         expect(notices).toContainEqual(expect.objectContaining(notice));
@@ -279,10 +280,10 @@ describe('news', () => {
   });
 
   test('of a chargeback names its intent, and when the money left', async () => {
-    const { id: intentId } = await confirmed({ payment_method: 'pm_card_createDispute' });
+    const { id: providerPaymentId } = await confirmed({ payment_method: 'pm_card_createDispute' });
     await soon(async () => {
       const disputes = await all((cursor) => stripe().listDisputes(since, cursor));
-      const listed = disputes.find((dispute) => dispute.intentId === intentId);
+      const listed = disputes.find((dispute) => dispute.providerPaymentId === providerPaymentId);
       expect(listed).toMatchObject({
         amount: 2000,
         entries: [{ createdAt: expect.any(Date) }],

@@ -3,11 +3,18 @@ import { expect, it } from 'vitest';
 import type { MerchantCaller } from '#access';
 import { newId } from '#core';
 import { Database } from '#db';
-import { Idempotent, Operations, type Work } from '#operations';
+import {
+  ConflictError,
+  Idempotent,
+  Keyed,
+  type KeyedRequest,
+  Operations,
+  Runner,
+} from '#operations';
 import { Allow, CurrentCaller } from '../../apps/server/src/http/access.decorators.js';
 import { startSystem } from '../support/system.js';
 
-it('makes a route that has nothing to do with payments idempotent with one decorator', async () => {
+it('makes a route that has nothing to do with payments idempotent', async () => {
   const issued: string[] = [];
 
   @Controller('vouchers')
@@ -15,28 +22,27 @@ it('makes a route that has nothing to do with payments idempotent with one decor
   class VouchersController {
     @Post()
     @Idempotent()
-    issue(@CurrentCaller() { tenant }: MerchantCaller): Work {
+    issue(@Keyed() request: KeyedRequest, @CurrentCaller() { tenant }: MerchantCaller) {
       const operations = system.get(Operations);
-      const answerFor = (id: string) => ({ status: 201, body: JSON.stringify({ id }) });
-      return {
+      const responseFor = (id: string) => ({ status: 201, body: JSON.stringify({ id }) });
+      return system.get(Runner).once(request, {
         tenantId: tenant.id,
-        keyScope: '',
-        request: {},
-        async begin(identity) {
+        body: {},
+        async claim(identity) {
           const operation = operations.open(identity, 'voucher', newId('vou'));
-          const answer = answerFor(operation.subjectId);
-          const result = await system
+          const response = responseFor(operation.subjectId);
+          const conflict = await system
             .get(Database)
             .commit([
               operations.claim(operation),
-              operations.progress(operation.id, { dueAt: null, answer }),
+              operations.progress(operation.id, { dueAt: null, response }),
             ]);
-          if (result === 'conflict') return undefined;
+          if (conflict) throw new ConflictError('key_taken', operation.subjectId);
           issued.push(operation.subjectId);
-          return { operation, done: Promise.resolve(answer) };
+          return { operation, response };
         },
-        describe: async ({ subjectId }) => answerFor(subjectId),
-      };
+        describe: async ({ subjectId }) => responseFor(subjectId),
+      });
     }
   }
   @Module({ controllers: [VouchersController] })

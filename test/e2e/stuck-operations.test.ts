@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '#core';
-import { Foreground } from '#payments';
+import { Runner } from '#operations';
 import type { FaultSpec } from '#sandbox/stripe-simulator';
 import { openExceptions } from '../support/finance.js';
 import { settle } from '../support/flows.js';
@@ -16,7 +16,7 @@ async function paid(fields: object = {}) {
   async function post(route: string, body: object, key: string, fault: FaultSpec) {
     system.stripe.faults.add(fault);
     const reply = await system.api.at(replica.url).post(`/payments/${id}/${route}`, body, key);
-    await replica.app.get(Foreground).drain();
+    await replica.app.get(Runner).drain();
     expect(reply.status).toBe(202);
     return reply.body;
   }

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '#core';
-import { Foreground, Recovery, RestoreGuard } from '#payments';
+import { Runner } from '#operations';
+import { Recovery, RestoreGuard } from '#payments';
 import { Reconciler } from '#reconciler';
 import type { Api } from '../support/api.js';
 import { backUp } from '../support/backup.js';
@@ -94,7 +95,7 @@ it('does not commit the outcome of a payment whose claim the database has lost',
   await settling.reached;
   await restore();
   settling.release();
-  await replica.app.get(Foreground).drain();
+  await replica.app.get(Runner).drain();
 
   expect(await system.sql('SELECT source_id FROM postings')).toEqual([]);
   const retry = await (await startReplica(system)).pay({}, 'in-flight');

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '#core';
-import { Foreground } from '#payments';
+import { Runner } from '#operations';
 import type { Reply } from '../support/api.js';
 import { System } from '../support/system.js';
 
@@ -112,7 +112,7 @@ class Scenario {
   async resend(request: Scenario['sent'][number]) {
     const reply = await this.system.api.post(request.path, request.body, request.key);
     request.replies.push(reply);
-    await this.system.get(Foreground).drain();
+    await this.system.get(Runner).drain();
     return reply;
   }
 

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { MINUTE_MS } from '#core';
-import { Foreground } from '#payments';
+import { Runner } from '#operations';
 import { Reconciler } from '#reconciler';
 import { eventually, startSystem, type System } from '../support/system.js';
 
@@ -54,7 +54,7 @@ it('takes a backlog oldest first, holding only some of it at a time', async () =
   const system = await startSystem({ role: 'api', env: NO_WAIT });
   system.stripe.faults.add({ call: 'create', kind: 'proxy_503', count: 'always' });
   await times(300, () => system.api.pay());
-  await system.get(Foreground).drain();
+  await system.get(Runner).drain();
   system.stripe.faults.clear();
   system.advance(MINUTE_MS);
   const gates = Array.from({ length: 256 }, () =>
@@ -81,7 +81,7 @@ it("settles one account's payment while another's backlog hangs at Stripe", asyn
   await times(150, () => system.api.pay());
   const { id } = (await boutique.pay()).body;
   await times(150, () => system.api.pay());
-  await system.get(Foreground).drain();
+  await system.get(Runner).drain();
   system.stripe.faults.clear();
   for (let gates = 0; gates < 300; gates++) system.stripe.hold({ call: 'create', at: 'request' });
   system.advance(MINUTE_MS);
@@ -94,7 +94,7 @@ it('ends the backoffs of an outage as soon as Stripe answers again', async () =>
   const system = await startSystem({ role: 'api', env: NO_WAIT });
   system.stripe.faults.add({ call: 'create', kind: 'proxy_503', count: 'always' });
   await times(10, () => system.api.pay());
-  await system.get(Foreground).drain();
+  await system.get(Runner).drain();
   await system.sql('UPDATE operations SET due_at = due_at + INTERVAL 2 MINUTE');
   system.stripe.faults.clear();
   await system.api.pay();

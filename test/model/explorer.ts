@@ -216,7 +216,7 @@ class Explorer {
       for (let runs = 0; runs < SETTLING.runs; runs++, hour += SETTLING.hoursApart) {
         [rows, stripe] = this.runAlone(rows, stripe, this.product.resume(rows), hour);
         if (isSettled(this.product.told(rows), stripe, accepted)) return undefined;
-        stripe = model.inTheEnd(stripe, this.scenario);
+        stripe = model.inTheEnd(stripe);
       }
       return `every pending payment settles: the reconciler leaves it at ${this.summary(rows)}`;
     },

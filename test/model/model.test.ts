@@ -24,12 +24,13 @@ const SAFEGUARDS: Record<keyof typeof WITHOUT, Breach> = {
   'cancelling the intent before failing': ['payment', 'but pi_1 is succeeded'],
   'a timeout being unknown': ['refund', 'the refund has failed, but'],
   'a 500 being unknown': ['refund', 'the refund has failed, but'],
-  'a wrong state being unknown': ['capture', WRONG_402, ALONE],
   'a new key after a stored 500': ['capture', 'every pending payment settles'],
+  'a new key after a stored refusal': ['capture', 'every pending payment settles', TWO_FAULTS],
   'the send count': ['refund', 'the refund has failed, but'],
   "a refund's one key": ['refund', 'refunded twice'],
   'the list before a resend': ['refund', 'every pending payment settles'],
-  'the deadline of a send': ['refund', 'refunded twice'],
+  "the deadline of a refund's send": ['refund', 'refunded twice'],
+  "the deadline of a capture's send": ['capture', WRONG_402, ALONE],
   'the 12-hour limit on resends': ['refund', 'every pending payment settles'],
   'the reconciler': ['payment', 'every pending payment settles'],
 };
@@ -42,15 +43,8 @@ const NEEDS: Record<Assumption, Breach | null> = {
   'a key is kept for 24 hours': ['refund', 'refunded twice'],
   'a request arrives within 12 hours or never': ['refund', 'refunded twice'],
   'a refused request has done nothing': ['refund', 'the refund has failed, but'],
-  'a wrong state is reported as one': ['capture', WRONG_402, TWO_FAULTS],
-  // Stripe promises only 24 hours, so this one is a known gap. See docs/model.md.
-  'an error stored for a capture is never forgotten': ['capture', WRONG_402, ALONE],
-  'a hold that cannot be captured runs out': [
-    'capture',
-    'every pending payment settles',
-    TWO_FAULTS,
-  ],
-  'a replay is marked as one': null,
+  'a replay is marked as one': ['capture', 'every pending payment settles', TWO_FAULTS],
+  'a wrong state is reported as one': null,
   'a read of an intent does not lag': null,
   'a list of refunds does not lag': null,
 };

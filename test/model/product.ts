@@ -1,22 +1,24 @@
 /**
- * The model's only contact with the product. Every decision is the product's own. The loops around
- * them follow `PaymentDriver` and `RefundDriver`, which cannot be paused or copied.
+ * The model's only contact with the product. Every decision is the product's own. The loop around them
+ * follows `Runner.advance`, which cannot be paused or copied.
  */
 import Stripe from 'stripe';
 import { CodedError, HOUR_MS, MINUTE_MS } from '#core';
 import { notRun, type Outcome } from '#providers';
-import { withCancel, withCapture } from '../../libs/payments/src/lifecycle/payment.actions.js';
-import * as entity from '../../libs/payments/src/lifecycle/payment.entity.js';
-import { newPayment, nextPayment } from '../../libs/payments/src/lifecycle/payment.lifecycle.js';
-import * as steps from '../../libs/payments/src/lifecycle/payment.steps.js';
+import {
+  newPayment,
+  withCancel,
+  withCapture,
+} from '../../libs/payments/src/lifecycle/payment.actions.js';
+import { dueOperationId, type Payment } from '../../libs/payments/src/lifecycle/payment.entity.js';
 import { isRefundDecided, type Refund } from '../../libs/payments/src/lifecycle/refund.entity.js';
 import * as refunds from '../../libs/payments/src/lifecycle/refund.lifecycle.js';
 import { type Change, progressOf } from '../../libs/payments/src/store/change.js';
-import { toIntent, toRefund } from '../../libs/providers/src/stripe/stripe-objects.js';
+import * as steps from '../../libs/payments/src/workflows/payment.steps.js';
+import { nextRefund } from '../../libs/payments/src/workflows/refund.workflow.js';
+import { toPayment, toRefund } from '../../libs/providers/src/stripe/stripe-objects.js';
 import { outcomeOfError } from '../../libs/providers/src/stripe/stripe-outcomes.js';
 import { type Call, PRICE, type Product, type Reply, type Request } from './world.js';
-
-type Payment = entity.Payment;
 
 interface Rows {
   payment: Payment;
@@ -26,13 +28,13 @@ interface Rows {
   answers: Record<string, number>;
 }
 
-type PaymentRun = { payment: Payment; knowledge: steps.Knowledge; id: string; step?: steps.Step };
+type PaymentRun = steps.PaymentState & { planned?: steps.PlannedStep };
 /** With a refund whose send it has counted, it sends. Without, it lists. */
 type RefundRun = { intent: string; counted?: Refund };
 
 const LIMITS = { chargeWindowMs: 5 * MINUTE_MS, shopperWaitMs: 24 * HOUR_MS };
-const TAGS = { deployment: 'dep', tenant: 'shop', payment: 'pay', key: 'key' };
-const JUST_CLAIMED = { inSync: true, sendIsCounted: true };
+const METADATA = { deployment: 'dep', tenant: 'shop', payment: 'pay', key: 'key' };
+const JUST_CLAIMED = { isInSync: true, isSendCounted: true };
 
 const at = (hour: number) => new Date(hour * HOUR_MS);
 const hourOf = (time: Date) => time.getTime() / HOUR_MS;
@@ -49,8 +51,9 @@ export const product: Product<Rows, PaymentRun | RefundRun> = {
 
   resume({ payment, refund, due }) {
     if (refund && due.includes(refund.operationId)) return { intent: payment.providerId! };
-    const id = entity.dueOperationId(payment);
-    return id && due.includes(id) ? { payment, knowledge: { inSync: false }, id } : undefined;
+    const id = dueOperationId(payment);
+    if (!id || !due.includes(id)) return undefined;
+    return { payment, sync: { isInSync: false }, options: { operationId: id } };
   },
 
   plan(run, hour) {
@@ -58,9 +61,10 @@ export const product: Product<Rows, PaymentRun | RefundRun> = {
       const call = refundCall(run, at(hour));
       return { run, step: call.name, call };
     }
-    const step = steps.nextStep(run.payment, run.knowledge, { operationId: run.id }, at(hour));
-    if (step === 'rest') return undefined;
-    return { run: { ...run, step }, step, call: paymentCall(run.payment, step) };
+    const planned = steps.planStep(run, at(hour));
+    if (!planned) return undefined;
+    const { step, call } = planned;
+    return { run: { ...run, planned }, step: call?.name ?? step, call: call && paymentCall(call) };
   },
 
   record(rows, run, reply, isStale, hour) {
@@ -87,26 +91,35 @@ function claim(rows: Rows, request: Request, now: Date) {
   const operation: any = { id, subjectId: request.kind, tenantId: 'shop', createdAt: now };
   const begin = (payment: Payment) => ({
     rows: commit(rows, { payment, claim: operation }, now),
-    run: { payment, knowledge: JUST_CLAIMED, id },
+    run: { payment, sync: JUST_CLAIMED, options: { operationId: id } },
   });
   switch (request.kind) {
     case 'payment': {
-      const terms = {
+      const params = {
         amount: PRICE,
         currency: 'usd',
         payment_method: 'pm_1',
         capture_method: request.method === 'hold' ? ('manual' as const) : undefined,
       };
-      const order = { account: 'default', terms, tags: TAGS, tokenExpiresAt: null };
+      const order = {
+        account: 'default',
+        params,
+        providerMetadata: METADATA,
+        tokenExpiresAt: null,
+      };
       return begin(newPayment(operation, order, LIMITS));
     }
     case 'capture':
-      return begin(withCapture(rows.payment, id, request.amount));
+      return begin(withCapture(rows.payment, id, now, request.amount));
     case 'cancel':
       return begin(withCancel(rows.payment, id, now));
     case 'refund': {
       const amount = refunds.amountToRefund(rows.payment, request.amount);
-      const next = refunds.newRefund(operation, rows.payment, { amount, reason: null, tags: TAGS });
+      const next = refunds.newRefund(operation, rows.payment, {
+        amount,
+        reason: null,
+        providerMetadata: METADATA,
+      });
       const run = { intent: rows.payment.providerId!, counted: next };
       return { rows: commitRefund(rows, next, now, operation), run };
     }
@@ -118,55 +131,40 @@ function claim(rows: Rows, request: Request, now: Date) {
   }
 }
 
-/** As `PaymentDriver.take`. */
-function paymentCall(payment: Payment, name: Exclude<steps.Step, 'rest'>): Call | undefined {
-  if (name === 'close' || name === 'count_capture') return undefined;
-  const { action, terms, providerId } = payment;
-  const key = `${action?.operationId ?? payment.operationId}:${name}:${payment.keyRound}`;
-  const [intent, notAfter] = [providerId!, hourOf(payment.confirmBy)];
-  if (name === 'create') return { name, key, notAfter, manual: terms.capture_method === 'manual' };
-  if (name === 'confirm') return { name, intent, key, notAfter };
-  if (name === 'capture') return { name, intent, key, amount: (action as entity.Capture).amount };
-  return { name, intent };
+/** The connector's call, in the model's words. Each cancel has a fresh key. */
+function paymentCall({ name, id, key, notAfter, amount, params }: any): Call {
+  if (name === 'read' || name === 'cancel') return { name, intent: id };
+  const manual = params?.capture_method === 'manual';
+  return { name, intent: id, key, notAfter: hourOf(notAfter), amount, manual };
 }
 
-/** As `PaymentDriver.record`. A run that backs off ends, and the reconciler makes the next attempt. */
+/** As `PaymentWorkflow.commit`. After an error the reconciler makes the next attempt. */
 function recordPayment(rows: Rows, run: PaymentRun, outcome: any, isStale: boolean, now: Date) {
-  const { step, id, payment: read } = run;
-  const news: any = outcome
-    ? { step, outcome, sent: read.action }
-    : { step, reason: steps.closingReason(read, now) };
-  const isKept = isStale && steps.outlastsChange(news, rows.payment);
-  const payment = nextPayment(isKept ? rows.payment : read, news, now);
-  const { knowledge, setback } = steps.weigh(news, payment);
-  if (isStale && !isKept) {
-    const inSync = entity.isFinal(rows.payment);
-    return { run: setback ? undefined : { payment: rows.payment, knowledge: { inSync }, id } };
-  }
-  const next = setback ? undefined : { payment, knowledge, id };
-  return { rows: commit(rows, { payment }, now), run: next };
+  const current = isStale ? rows.payment : undefined;
+  const { before, next } = steps.applyStep(run, { ...run.planned!, outcome }, now, current);
+  const { payment, sync, options, error } = next;
+  return {
+    rows: before && commit(rows, { payment }, now),
+    run: error ? undefined : { payment, sync, options },
+  };
 }
 
-/** As `RefundDriver.send`. */
+/** As `RefundWorkflow.execute`. */
 function refundCall({ intent, counted }: RefundRun, now: Date): Call {
   if (!counted) return { name: 'list_refunds', intent };
   const [key, notAfter] = [`${counted.operationId}:refund`, refunds.resendUntil(counted, now)];
   return { name: 'refund', intent, amount: counted.amount, key, notAfter: hourOf(notAfter) };
 }
 
-/** As `RefundDriver`, which decides on the row as it is at the commit. */
+/** As `RefundWorkflow.commit`, which decides on the row as it is at the commit. */
 function recordRefund(rows: Rows, run: RefundRun, outcome: Outcome<any>, now: Date) {
   const before = rows.refund!;
   if (isRefundDecided(before)) return {};
-  let next: Refund;
-  if (outcome.kind !== 'ok') {
-    next = run.counted
-      ? refunds.afterRefundSetback(before, run.counted.sends, outcome, now)
-      : refunds.failedIfOverdue(before, now);
-  } else {
-    const [found] = [outcome.value].flat();
-    next = found ? refunds.adoptRefund(before, found, now) : before;
-    if (!run.counted) next = refunds.afterLook(next, undefined, now);
+  const [found] = outcome.kind === 'ok' ? [outcome.value].flat() : [];
+  let next = found ? refunds.adoptRefund(before, found, now) : before;
+  if (!(found && run.counted)) {
+    const step = run.counted ? 'refund' : 'list_refunds';
+    next = nextRefund(next, { step, outcome }, { send: run.counted?.sends ?? 0 }, now);
   }
   const sending = next.sends > before.sends ? { ...run, counted: next } : undefined;
   return { rows: commitRefund(rows, next, now), run: sending };
@@ -183,16 +181,16 @@ function commit(rows: Rows | undefined, change: Omit<Change, 'note'>, now: Date)
   const answers = { ...rows?.answers };
   if (change.claim) due.add(change.claim.id);
   const progress = progressOf({ ...change, before: rows?.payment } as Change, now);
-  for (const [id, { dueAt, answer }] of progress) {
+  for (const [id, { dueAt, response }] of progress) {
     if (dueAt) due.add(id);
     if (dueAt === null) due.delete(id);
-    if (answer) answers[id] ??= answer.status;
+    if (response) answers[id] ??= response.status;
   }
   const refund = change.refund?.next ?? rows?.refund;
   return { payment: change.payment, refund, due: [...due].sort(), answers };
 }
 
-/** Puts a reply in Stripe's words, for the adapter to classify. */
+/** Puts a reply in Stripe's words, for the connector to classify. */
 function outcomeOf(reply: Reply): Outcome<any> {
   const replayed = reply.replayed ?? false;
   const ok = (value: unknown) => ({ kind: 'ok' as const, value, replayed, requestId: null });
@@ -202,7 +200,7 @@ function outcomeOf(reply: Reply): Outcome<any> {
       const { id, status, declined, taken } = reply.intent;
       const money = { amount: PRICE, currency: 'usd', amount_received: taken.at(-1) ?? 0 };
       const last_payment_error = declined ? { type: 'card_error', code: 'card_declined' } : null;
-      return ok(toIntent({ id, status, ...money, last_payment_error } as any));
+      return ok(toPayment({ id, status, ...money, last_payment_error } as any));
     }
     case 'refund':
       return ok(refundOf(reply.refund));

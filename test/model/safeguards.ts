@@ -22,6 +22,9 @@ const hearing =
       product.record(rows, run, reply && change(reply), ...rest),
   });
 
+const withoutDeadline = (name: Call['name']) =>
+  sending((call) => (call.name === name ? { ...call, notAfter: undefined } : call));
+
 const isError = (reply: Reply, status: number) => reply.kind === 'error' && reply.status === status;
 
 export const WITHOUT = {
@@ -46,10 +49,11 @@ export const WITHOUT = {
   }),
   'a timeout being unknown': hearing((reply) => (reply.kind === 'timeout' ? REFUSAL : reply)),
   'a 500 being unknown': hearing((reply) => (isError(reply, 500) ? REFUSAL : reply)),
-  'a wrong state being unknown': hearing((reply) =>
-    isError(reply, 400) ? { ...REFUSAL, replayed: reply.replayed } : reply,
-  ),
   'a new key after a stored 500': hearing((reply) => (isError(reply, 500) ? TIMEOUT : reply)),
+  'a new key after a stored refusal': sending((call) => ({
+    ...call,
+    key: call.key?.replace(/:capture:[2-9]$/, ':capture:1'),
+  })),
   // A replayed refusal is taken to answer for every send.
   'the send count': hearing((reply) =>
     isError(reply, 400) ? { ...reply, replayed: true } : reply,
@@ -58,10 +62,11 @@ export const WITHOUT = {
   'the list before a resend': hearing((reply) =>
     reply.kind === 'list' ? { kind: 'list', refunds: [] } : reply,
   ),
-  'the deadline of a send': sending((call) => ({ ...call, notAfter: undefined })),
+  "the deadline of a refund's send": withoutDeadline('refund'),
+  "the deadline of a capture's send": withoutDeadline('capture'),
   // To the product it is always hour 0, and no send has a deadline.
   'the 12-hour limit on resends': (product) =>
-    sending((call) => ({ ...call, notAfter: undefined }))({
+    withoutDeadline('refund')({
       ...product,
       record: (rows, run, reply, isStale) => product.record(rows, run, reply, isStale, 0),
     }),

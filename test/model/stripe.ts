@@ -12,8 +12,6 @@ export const ASSUMPTIONS = [
   'a replay is marked as one',
   'a read of an intent does not lag',
   'a list of refunds does not lag',
-  'an error stored for a capture is never forgotten',
-  'a hold that cannot be captured runs out',
 ] as const;
 
 export type Assumption = (typeof ASSUMPTIONS)[number];
@@ -25,7 +23,6 @@ export interface Rules {
 }
 
 interface Stored {
-  call: Call['name'];
   hour: number;
   reply: Reply;
 }
@@ -139,10 +136,7 @@ export function* happenings(
     }
   }
   const keptHours = rules.dropped === 'a key is kept for 24 hours' ? 0 : KEY_HOURS;
-  const errorsLast = rules.dropped !== 'an error stored for a capture is never forgotten';
-  const kept = Object.entries(stripe.keys).filter(
-    ([, stored]) => hour - stored.hour < keptHours || (errorsLast && isCaptureError(stored)),
-  );
+  const kept = Object.entries(stripe.keys).filter(([, stored]) => hour - stored.hour < keptHours);
   if (kept.length < Object.keys(stripe.keys).length) {
     yield ['Stripe forgets its old keys', { ...stripe, keys: Object.fromEntries(kept) }];
   }
@@ -164,18 +158,9 @@ export function* happenings(
 }
 
 /** Stripe after a wait for what is sure to happen. No shopper returns, and no key need be forgotten. */
-export function inTheEnd(stripe: Stripe, rules: Rules): Stripe {
+export function inTheEnd(stripe: Stripe): Stripe {
   const [answer] = bankAnswers(stripe);
-  if (answer) return answer[1];
-  const hold = stripe.intents.find(({ status }) => status === 'requires_capture');
-  const runsOut =
-    rules.dropped !== 'a hold that cannot be captured runs out' &&
-    Object.values(stripe.keys).some((stored) => isCaptureError(stored) && stored.reply === REFUSAL);
-  return hold && runsOut ? put(stripe, { ...hold, status: 'canceled' }) : stripe;
-}
-
-function isCaptureError({ call, reply }: Stored): boolean {
-  return call === 'capture' && reply.kind === 'error';
+  return answer ? answer[1] : stripe;
 }
 
 function* bankAnswers(stripe: Stripe): Generator<[string, Stripe]> {
@@ -253,10 +238,10 @@ function work(stripe: Stripe, call: Call, rules: Rules, ignoresCancel = false): 
   }
 }
 
-function store(served: Served, { name, key }: Call, hour: number): Served {
+function store(served: Served, { key }: Call, hour: number): Served {
   if (!key) return served;
   const { stripe, reply } = served;
-  const keys = Object.entries({ ...stripe.keys, [key]: { call: name, hour, reply } });
+  const keys = Object.entries({ ...stripe.keys, [key]: { hour, reply } });
   keys.sort(([left], [right]) => left.localeCompare(right));
   return { ...served, stripe: { ...stripe, keys: Object.fromEntries(keys) } };
 }

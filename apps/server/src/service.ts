@@ -3,7 +3,8 @@ import { type DynamicModule, Module, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { FastifyAdapter, NestFastifyApplication } from '@nestjs/platform-fastify';
 import { Log, type Runtime, SECOND_MS, untilDeadline } from '#core';
-import { Foreground, RestoreGuard } from '#payments';
+import { Runner } from '#operations';
+import { RestoreGuard } from '#payments';
 import { Providers } from '#providers';
 import { BusinessCalendar, RunsService } from '#books';
 import { ApiModule } from './api.module.js';
@@ -76,7 +77,7 @@ async function stop(app: NestFastifyApplication, role: Role): Promise<void> {
   const drained = Promise.all([
     app.get(RunsService).stop(),
     role === 'api' ? undefined : app.get(Timers).stop(),
-    (app.getHttpAdapter() as FastifyAdapter).close().then(() => app.get(Foreground).drain()),
+    (app.getHttpAdapter() as FastifyAdapter).close().then(() => app.get(Runner).drain()),
   ]);
   if (!(await untilDeadline(drained, Date.now() + DRAIN_MS))) {
     app.get(Log).warn({}, 'the drain was cut short; other replicas will finish the work');

@@ -10,5 +10,4 @@ export * from './values/maps.js';
 export * from './values/money.js';
 export * from './api/page.js';
 export * from './settings/settings.js';
-export * from './together.js';
 export * from './process/keyed-mutex.js';

@@ -1,6 +1,6 @@
 export { groupedLookup } from './queries/batcher.js';
 export * from './queries/columns.js';
-export { isDatabaseFailure } from './connection/database-errors.js';
+export { type Conflict, isDatabaseFailure } from './connection/database-errors.js';
 export { Database } from './queries/database.js';
 export { DatabaseModule } from './database.module.js';
 export { Deployment } from './deployment/deployment.js';

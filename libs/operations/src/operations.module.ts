@@ -1,5 +1,6 @@
 import { Global, Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
+import { Runner } from './runner/runner.js';
 import { Operation } from './store/operation.entity.js';
 import { Operations } from './store/operations.js';
 
@@ -7,7 +8,7 @@ import { Operations } from './store/operations.js';
 @Global()
 @Module({
   imports: [TypeOrmModule.forFeature([Operation])],
-  providers: [Operations],
-  exports: [Operations],
+  providers: [Operations, Runner],
+  exports: [Operations, Runner],
 })
 export class OperationsModule {}

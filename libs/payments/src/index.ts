@@ -2,7 +2,6 @@ export { AccountStart } from './store/account-start.js';
 export { DisputeMovement } from './lifecycle/dispute-movement.entity.js';
 export { Dispute } from './lifecycle/dispute.entity.js';
 export { DisputeDto, toDisputeDto } from './responses/dispute.dto.js';
-export { Foreground } from './requests/foreground.js';
 export { OPEN_OPERATIONS, WAITS } from './store/open-operations.sql.js';
 export { PaymentQueries } from './requests/payment.queries.js';
 export { Payment, PAYMENT_STATUSES, type PaymentStatus } from './lifecycle/payment.entity.js';

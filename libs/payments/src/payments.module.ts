@@ -8,11 +8,10 @@ import { AccountStart } from './store/account-start.js';
 import { DisputeMovement } from './lifecycle/dispute-movement.entity.js';
 import { DisputeAdopter } from './workflows/dispute.adopter.js';
 import { Dispute } from './lifecycle/dispute.entity.js';
-import { Foreground } from './requests/foreground.js';
 import { PaymentQueries } from './requests/payment.queries.js';
 import { CardTries } from './workflows/card-tries.js';
 import { ChargeBacklog } from './requests/charge-backlog.js';
-import { PaymentDriver } from './workflows/payment.workflow.js';
+import { PaymentWorkflow } from './workflows/payment.workflow.js';
 import { Payment } from './lifecycle/payment.entity.js';
 import { PaymentsService } from './requests/payments.service.js';
 import { References } from './requests/references.js';
@@ -26,7 +25,7 @@ import { RestoreCheck } from './restore-check/restore-check.js';
 import { RestoreGuard } from './restore-check/restore-guard.js';
 import { UnsentRefunds } from './recovery/unsent-refunds.js';
 import { RefundAdopter } from './workflows/refund.adopter.js';
-import { RefundDriver } from './workflows/refund.workflow.js';
+import { RefundWorkflow } from './workflows/refund.workflow.js';
 import { Refund } from './lifecycle/refund.entity.js';
 import { RefundsService } from './requests/refunds.service.js';
 import { PaymentSync } from './workflows/payment-sync.js';
@@ -40,7 +39,6 @@ const EXPORTS = [
   RefundsService,
   PaymentQueries,
   PaymentSync,
-  Foreground,
   Recovery,
   Recoveries,
   RestoreGuard,
@@ -69,9 +67,9 @@ const EXPORTS = [
     ...EXPORTS,
     PaymentStore,
     ChangeObserver,
-    PaymentDriver,
+    PaymentWorkflow,
     ShopperRefresh,
-    RefundDriver,
+    RefundWorkflow,
     RefundAdopter,
     DisputeAdopter,
     PaymentRestorer,

@@ -1,5 +1,6 @@
 export type * from './connector/books-connector.js';
 export * from './connector/books-format.js';
+export type * from './connector/connector.js';
 export * from './connector/file-format.js';
 export type * from './connector/failure.js';
 export { Allowances } from './governor/allowances.js';
@@ -19,7 +20,6 @@ export type * from './connector/provider-dispute.js';
 export { ProvidersModule } from './providers.module.js';
 export { Providers } from './registry/providers.js';
 export { EVENT_TYPES } from './stripe/stripe-events.js';
-export { assertStripeAccepts } from './stripe/stripe-rules.js';
 export type { Provider } from './connector/provider.js';
 export { providerOf } from './registry/provider-of.js';
 export * from './registry/money.js';

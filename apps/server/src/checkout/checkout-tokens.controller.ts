@@ -43,7 +43,11 @@ export class CheckoutTokensController {
     @CurrentCaller() caller: MerchantCaller,
     @Body() request: CheckoutTokenRequest,
   ): Promise<CheckoutToken> {
-    const minted = await this.tokens.mint(caller.tenant.id, request.reference, tokenTerms(request));
+    const minted = await this.tokens.mint(
+      caller.tenant.id,
+      request.reference,
+      tokenTerms(caller.tenant.account, request),
+    );
     // After the mint, so that the old token cannot begin another payment in between.
     await this.references.followToken(caller, {
       reference: request.reference,

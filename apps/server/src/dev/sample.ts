@@ -4,7 +4,7 @@ import { type DynamicModule, Module } from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
 import { Keys } from '#access';
 import { createLog, type Log, Settings, untilDeadline, type Variables } from '#core';
-import { Foreground } from '#payments';
+import { Runner } from '#operations';
 import { Reconciler } from '#reconciler';
 import {
   planSample,
@@ -87,7 +87,7 @@ export class Sample {
 
   private async make(live: Service, simulator: Simulator, variables: Variables): Promise<void> {
     const giveWay = (): Promise<void> =>
-      untilDeadline(live.app.get(Foreground).drain(), Date.now() + GIVE_WAY_MS);
+      untilDeadline(live.app.get(Runner).drain(), Date.now() + GIVE_WAY_MS);
     // A script pays as soon as it sees the address.
     await sleep(GIVE_WAY_MS).then(giveWay);
     const settings = replicaSettings(variables);
@@ -107,7 +107,7 @@ export class Sample {
       const owner = { role: 'merchant', tenant: 'sample-shop', account: SAMPLE_ACCOUNT } as const;
       const key = await app.get(Keys).create(owner);
       const drain = async (): Promise<void> => {
-        await app.get(Foreground).drain();
+        await app.get(Runner).drain();
         await stripe.webhooks.idle({});
         await giveWay();
       };

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import { errorCodes, type FastifyInstance, type FastifyReply } from 'fastify';
-import { CodedError, newId, SECOND_MS, together } from '#core';
+import { CodedError, newId, SECOND_MS } from '#core';
 import { sendProblem } from './problem.filter.js';
 import { repeatedMemberIn, undecodableQueryIn } from './strict-input.js';
 
@@ -31,7 +31,6 @@ export function createAdapter(): FastifyAdapter {
       sendProblem(reply, new CodedError('invalid_request', `The URL is not valid: ${error.name}`)),
   });
   const fastify = adapter.getInstance<FastifyInstance>();
-  fastify.addHook('onRequest', together);
   fastify.addHook('preValidation', ({ url }, _reply, done) => done(undecodableQueryIn(url)));
   acceptJson(fastify);
   acceptCsv(fastify);

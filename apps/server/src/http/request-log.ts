@@ -48,7 +48,7 @@ export class RequestLog {
     this.seconds.observe({ route, status }, elapsedMs / 1000);
     const ms = Math.round(elapsedMs);
     this.log.info(
-      { request_id: request.id, operation_id: request.operationId, route, status, ms },
+      { request_id: request.id, operation_id: request.keyed?.operationId, route, status, ms },
       'request',
     );
   }

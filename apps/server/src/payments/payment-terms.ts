@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isObject } from 'class-validator';
 import type { TenantCaller } from '#access';
 import { CodedError, invalidField } from '#core';
-import { assertStripeAccepts, type PaymentParams } from '#providers';
+import { type PaymentParams, providerOf } from '#providers';
 import type { PaymentRequest } from './requests.dto.js';
 
 /** The terms of the payment that a caller asks for: its own, or those of its checkout token. */
@@ -23,9 +23,9 @@ export function termsFor(caller: TenantCaller, request: PaymentRequest): Payment
 }
 
 /** The terms for a checkout token, checked now so that the error reaches the merchant. */
-export function tokenTerms(request: PaymentRequest): Partial<PaymentParams> {
+export function tokenTerms(account: string, request: PaymentRequest): Partial<PaymentParams> {
   const terms = normalised(request);
-  assertStripeAccepts(terms);
+  providerOf(account).payments.validate(terms);
   return terms;
 }
 

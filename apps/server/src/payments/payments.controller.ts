@@ -1,7 +1,7 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import type { MerchantCaller, TenantCaller } from '#access';
 import type { Page } from '#core';
-import { Idempotent, type Work } from '#operations';
+import { Idempotent, Keyed, type KeyedRequest, type OperationResponse } from '#operations';
 import { DisputeDto, HistoryDto, PaymentQueries, PaymentsService, PaymentDto } from '#payments';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { PageQuery, withLimit } from '../http/page.dto.js';
@@ -32,8 +32,12 @@ export class PaymentsController {
       'account_not_configured',
     ],
   })
-  pay(@CurrentCaller() caller: TenantCaller, @Body() request: PaymentRequest): Work {
-    return this.payments.pay(caller, termsFor(caller, request));
+  pay(
+    @Keyed() request: KeyedRequest,
+    @CurrentCaller() caller: TenantCaller,
+    @Body() body: PaymentRequest,
+  ): Promise<OperationResponse> {
+    return this.payments.pay(request, caller, termsFor(caller, body));
   }
 
   @Post(':id/capture')
@@ -49,11 +53,12 @@ export class PaymentsController {
     ],
   })
   capture(
+    @Keyed() request: KeyedRequest,
     @CurrentCaller() { tenant }: MerchantCaller,
     @Param('id') id: string,
     @Body() { amount }: CaptureRequest,
-  ): Work {
-    return this.payments.capture(tenant, id, amount);
+  ): Promise<OperationResponse> {
+    return this.payments.act(request, tenant, id, { kind: 'capture', amount });
   }
 
   @Post(':id/cancel')
@@ -63,11 +68,12 @@ export class PaymentsController {
     errors: ['cancel_failed', 'payment_not_cancelable', 'operation_in_progress'],
   })
   cancel(
+    @Keyed() request: KeyedRequest,
     @CurrentCaller() { tenant }: MerchantCaller,
     @Param('id') id: string,
-    @Body() _request: CancelRequest,
-  ): Work {
-    return this.payments.cancel(tenant, id);
+    @Body() _body: CancelRequest,
+  ): Promise<OperationResponse> {
+    return this.payments.act(request, tenant, id, { kind: 'cancel' });
   }
 
   @Get()

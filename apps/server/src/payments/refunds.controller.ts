@@ -1,7 +1,7 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import type { MerchantCaller } from '#access';
 import type { Page } from '#core';
-import { Idempotent, type Work } from '#operations';
+import { Idempotent, Keyed, type KeyedRequest, type OperationResponse } from '#operations';
 import { PaymentQueries, RefundsService, RefundDto } from '#payments';
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { PageQuery, withLimit } from '../http/page.dto.js';
@@ -29,11 +29,12 @@ export class RefundsController {
     ],
   })
   refund(
+    @Keyed() request: KeyedRequest,
     @CurrentCaller() { tenant }: MerchantCaller,
     @Param('id') id: string,
     @Body() { amount, reason }: RefundRequest,
-  ): Work {
-    return this.refunds.refund(tenant, id, { amount, reason: reason ?? undefined });
+  ): Promise<OperationResponse> {
+    return this.refunds.refund(request, tenant, id, { amount, reason: reason ?? undefined });
   }
 
   @Post('refunds/:id/cancel')
@@ -44,11 +45,12 @@ export class RefundsController {
     errors: ['refund_not_cancelable', 'operation_in_progress', 'provider_unavailable'],
   })
   cancel(
+    @Keyed() request: KeyedRequest,
     @CurrentCaller() { tenant }: MerchantCaller,
     @Param('id') id: string,
-    @Body() _request: CancelRequest,
-  ): Work {
-    return this.refunds.cancel(tenant, id);
+    @Body() _body: CancelRequest,
+  ): Promise<OperationResponse> {
+    return this.refunds.cancel(request, tenant, id);
   }
 
   @Get('payments/:id/refunds')

@@ -42,7 +42,13 @@ export class DisputeReview {
     try {
       const intentId = (await this.records.providerIdOf(paymentId)) ?? '';
       await this.sync.follow(
-        { account, subject: 'dispute', objectId: id, intentId, hintedStatus: null },
+        {
+          account,
+          subject: 'dispute',
+          objectId: id,
+          providerPaymentId: intentId,
+          hintedStatus: null,
+        },
         'reconciler',
       );
       return true;

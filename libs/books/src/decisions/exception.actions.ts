@@ -153,11 +153,11 @@ export class ExceptionActions {
     if (!intentId) return undefined;
     const type = SHOPPER_CATEGORIES.get(theirs?.type ?? '')?.record ?? ours?.type;
     const objectId = theirs?.source_id ?? ours?.source_id;
-    const base = { account, intentId, hintedStatus: null };
+    const base = { account, providerPaymentId: intentId, hintedStatus: null };
     if (type === 'refund') return { ...base, subject: type, objectId: objectId ?? intentId };
     if (type === 'dispute') return objectId ? { ...base, subject: type, objectId } : undefined;
     // `hintedStatus` makes the sync read even a payment that is final here.
-    return { ...base, subject: 'intent', objectId: intentId, hintedStatus: 'succeeded' };
+    return { ...base, subject: 'payment', objectId: intentId, hintedStatus: 'succeeded' };
   }
 }
 

@@ -18,8 +18,8 @@ const binaryAsText: TypeCast = (field, next) =>
   field.type === 'VAR_STRING' ? field.string('utf8') : next();
 
 class SnakeCaseColumns extends DefaultNamingStrategy {
-  override columnName(propertyName: string): string {
-    return snakeCase(propertyName);
+  override columnName(propertyName: string, customName: string | undefined): string {
+    return customName ?? snakeCase(propertyName);
   }
 }
 

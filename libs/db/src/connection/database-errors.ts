@@ -1,4 +1,6 @@
 const DUPLICATE_ENTRY = 1062;
+// "Duplicate entry 'value' for key 'index'". MySQL, unlike MariaDB, writes 'table.index'.
+const DUPLICATE_MESSAGE = /'(.*)'[^']+'(?:\w+\.)?(\w+)'[^']*$/s;
 const WRONG_VALUE_FOR_VARIABLE = 1231;
 const NO_SUCH_TABLE = 1146;
 const LOCK_WAIT_TIMEOUT = 1205;
@@ -31,13 +33,20 @@ function errorNumber(error: unknown): number {
   return (error as { errno?: number }).errno ?? 0;
 }
 
-export function isDuplicate(error: unknown): boolean {
-  return errorNumber(error) === DUPLICATE_ENTRY;
+/** Why a commit wrote nothing. Both parts are absent if an update did not find its row. */
+export interface Conflict {
+  /** The unique index that refused a row. Every table's primary key is `PRIMARY`. */
+  index?: string;
+  /** The value that it already held. */
+  value?: string;
 }
 
-/** An update did not find the row that it had to. See `failUnlessMatched`. */
-export function isUnmatched(error: unknown): boolean {
-  return errorNumber(error) === WRONG_VALUE_FOR_VARIABLE;
+export function conflictOf(error: unknown): Conflict | undefined {
+  // See `failUnlessMatched`.
+  if (errorNumber(error) === WRONG_VALUE_FOR_VARIABLE) return {};
+  if (errorNumber(error) !== DUPLICATE_ENTRY) return undefined;
+  const [, value, index] = DUPLICATE_MESSAGE.exec((error as Error).message) ?? [];
+  return { index, value };
 }
 
 export function isMissingTable(error: unknown): boolean {

@@ -1,4 +1,5 @@
 import { Access1798761600001 } from './access.migration.js';
+import { Connectors1798934400020 } from './connectors.migration.js';
 import { Console1798761600020 } from './console.migration.js';
 import { DisputeMovements1798848000001 } from './dispute-movements.migration.js';
 import { Events1798761600003 } from './events.migration.js';
@@ -25,4 +26,5 @@ export const MIGRATIONS = [
   UnreadableRows1798934400002,
   Periods1798934400003,
   Notifications1798934400010,
+  Connectors1798934400020,
 ];

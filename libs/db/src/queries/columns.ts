@@ -1,30 +1,33 @@
-import { Column } from 'typeorm';
+import { Column, type ColumnOptions } from 'typeorm';
 
 // The migrations define the schema. These tell TypeORM and `Table` how to read and write it.
 
+/** `name` is for a column that is not its property's name in snake case. */
+type Options = Pick<ColumnOptions, 'name' | 'nullable' | 'primary'>;
+
 /** An id, a key or a name: text that is compared byte for byte. */
-export function ExactColumn({ nullable = false, primary = false } = {}): PropertyDecorator {
-  return Column({ type: 'varchar', nullable, primary });
+export function ExactColumn(options?: Options): PropertyDecorator {
+  return Column({ type: 'varchar', ...options });
 }
 
-export function TextColumn({ nullable = false } = {}): PropertyDecorator {
-  return Column({ type: 'text', nullable });
+export function TextColumn(options?: Options): PropertyDecorator {
+  return Column({ type: 'text', ...options });
 }
 
 /** A count, or money in minor units. */
-export function IntegerColumn({ nullable = false, primary = false } = {}): PropertyDecorator {
-  return Column({ type: 'bigint', nullable, primary });
+export function IntegerColumn(options?: Options): PropertyDecorator {
+  return Column({ type: 'bigint', ...options });
 }
 
 export function BooleanColumn(): PropertyDecorator {
   return Column({ type: 'boolean' });
 }
 
-export function TimeColumn({ nullable = false } = {}): PropertyDecorator {
-  return Column({ type: 'datetime', precision: 3, nullable });
+export function TimeColumn(options?: Options): PropertyDecorator {
+  return Column({ type: 'datetime', precision: 3, ...options });
 }
 
 /** Stored as text, because MySQL's JSON type reorders members and MariaDB's does not. */
-export function JsonColumn({ nullable = false } = {}): PropertyDecorator {
-  return Column({ type: 'simple-json', nullable });
+export function JsonColumn(options?: Options): PropertyDecorator {
+  return Column({ type: 'simple-json', ...options });
 }

@@ -1,18 +1,17 @@
 import { Batcher, type Waiting } from './batcher.js';
 import {
-  isDuplicate,
+  type Conflict,
+  conflictOf,
   isLockTimeout,
   isUnavailable,
-  isUnmatched,
 } from '../connection/database-errors.js';
 import { maxBytesOf, toStatements, type Write } from './writes.js';
 
 /**
- * `conflict`: a unique key refused one of the rows or an expected row was not there, and this try
- * wrote nothing. The row that holds the key may be the caller's own, from a commit whose
- * acknowledgement was lost: read it back.
+ * Nothing if the writes were committed. A conflict may be with the caller's own rows, if a commit's
+ * acknowledgement was lost and it was sent again.
  */
-export type CommitResult = 'committed' | 'conflict';
+export type CommitResult = Conflict | undefined;
 
 type RunTransaction = (statements: string[], options: { isShared: boolean }) => Promise<void>;
 type Group = Waiting<Write[], CommitResult>[];
@@ -38,7 +37,7 @@ export class GroupCommitter {
     const isShared = group.length > 1;
     try {
       await this.runTransaction(toStatements(group.flatMap(({ item }) => item)), { isShared });
-      for (const { resolve } of group) resolve('committed');
+      for (const { resolve } of group) resolve(undefined);
     } catch (error) {
       if (isUnavailable(error)) throw error;
       if (isShared && isLockTimeout(error)) {
@@ -47,7 +46,7 @@ export class GroupCommitter {
       } else if (isShared) {
         await this.commitOrBisect(group.slice(0, group.length >> 1));
         await this.commitOrBisect(group.slice(group.length >> 1));
-      } else if (isDuplicate(error) || isUnmatched(error)) group[0]?.resolve('conflict');
+      } else if (conflictOf(error)) group[0]?.resolve(conflictOf(error));
       else group[0]?.reject(error);
     }
   }

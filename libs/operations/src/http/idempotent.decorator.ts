@@ -1,8 +1,14 @@
-import { applyDecorators, UseInterceptors } from '@nestjs/common';
+import { applyDecorators, createParamDecorator, UseInterceptors } from '@nestjs/common';
 import { ApiHeader } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
 import { IdempotencyInterceptor } from './idempotency.interceptor.js';
 
-/** Makes a route safe to retry. Its handler returns a `Work`, which then runs once for each key. */
+/** The `KeyedRequest` of an `@Idempotent()` route. */
+export const Keyed = createParamDecorator(
+  (_data, context) => context.switchToHttp().getRequest<FastifyRequest>().keyed,
+);
+
+/** Makes a route safe to retry. Its handler passes `@Keyed()` to `Runner.once`, and returns the result. */
 export function Idempotent(): MethodDecorator {
   return applyDecorators(
     UseInterceptors(IdempotencyInterceptor),

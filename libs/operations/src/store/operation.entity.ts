@@ -1,13 +1,13 @@
 import { Entity } from 'typeorm';
 import { ExactColumn, IntegerColumn, Queued, TextColumn, TimeColumn } from '#db';
 
-/** One intention of a client. It stays in the queue until its work is finished. */
+/** What one idempotency key asked for. It stays in the queue until its work is finished. */
 @Entity('operations')
 export class Operation extends Queued {
   @ExactColumn() tenantId!: string;
   /** Keeps apart the keys of callers that share a tenant. Empty for the tenant's own. */
   @ExactColumn() keyScope!: string;
-  /** The identity is the digest, so that it can be restored from Stripe without the key. */
+  /** The identity is the digest, so that it can be restored from the provider's metadata. */
   @ExactColumn({ nullable: true }) keyDigest!: string | null;
   @ExactColumn({ nullable: true }) idempotencyKey!: string | null;
   @ExactColumn({ nullable: true }) fingerprint!: string | null;
@@ -16,9 +16,9 @@ export class Operation extends Queued {
   @ExactColumn() queue!: string;
   /** The object that the operation made or acts on. */
   @ExactColumn() subjectId!: string;
-  @IntegerColumn({ nullable: true }) answerStatus!: number | null;
-  @TextColumn({ nullable: true }) answerBody!: string | null;
-  @TimeColumn({ nullable: true }) answerExpiresAt!: Date | null;
+  @IntegerColumn({ name: 'answer_status', nullable: true }) responseStatus!: number | null;
+  @TextColumn({ name: 'answer_body', nullable: true }) responseBody!: string | null;
+  @TimeColumn({ name: 'answer_expires_at', nullable: true }) responseExpiresAt!: Date | null;
   @TimeColumn() createdAt!: Date;
 }
 
@@ -29,7 +29,7 @@ export type Identity = Pick<
 >;
 
 /** What it takes to answer a request that bears an operation's key. */
-export type Claimed = Pick<
+export type StoredOperation = Pick<
   Operation,
-  'id' | 'subjectId' | 'fingerprint' | 'answerStatus' | 'answerBody'
+  'id' | 'subjectId' | 'fingerprint' | 'responseStatus' | 'responseBody'
 >;

@@ -1,17 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { after, Clock, DAY_MS, Log, newId } from '#core';
-import { Database, groupedLookup, type Table, WorkQueue, type Write } from '#db';
-import { type Claimed, type Identity, Operation } from './operation.entity.js';
+import { type Conflict, Database, groupedLookup, type Table, WorkQueue, type Write } from '#db';
+import { type StoredOperation, type Identity, Operation } from './operation.entity.js';
 import type { OperationResponse } from './operation-response.js';
 
-const ANSWER_RETENTION_MS = 30 * DAY_MS;
+const RESPONSE_RETENTION_MS = 30 * DAY_MS;
 
 type Key = Pick<Identity, 'tenantId' | 'keyScope' | 'keyDigest'>;
 
-/** A change to an operation's place in the queue, and its answer once that is decided. */
+/** A change to an operation's place in the queue, and its response once that is decided. */
 export type Progress = Partial<
   Pick<Operation, 'dueAt' | 'leasedUntil' | 'leaseOwner' | 'attempts' | 'lastError'>
-> & { answer?: OperationResponse };
+> & { response?: OperationResponse };
 
 export function keyOf({ tenantId, keyDigest, keyScope }: Key): string {
   return `${tenantId} ${keyDigest} ${keyScope}`;
@@ -20,7 +20,7 @@ export function keyOf({ tenantId, keyDigest, keyScope }: Key): string {
 @Injectable()
 export class Operations {
   readonly queue: WorkQueue<Operation>;
-  readonly find: (key: Key) => Promise<Claimed | undefined>;
+  readonly find: (key: Key) => Promise<StoredOperation | undefined>;
   private readonly table: Table<Operation>;
 
   constructor(
@@ -37,10 +37,10 @@ export class Operations {
       'keyDigest',
       'fingerprint',
       'subjectId',
-      'answerStatus',
-      'answerBody',
+      'responseStatus',
+      'responseBody',
     ]);
-    this.find = groupedLookup<Key, Key & Claimed>(
+    this.find = groupedLookup<Key, Key & StoredOperation>(
       (keys) =>
         select('WHERE key_digest IN (?) AND tenant_id IN (?) AND key_scope IN (?)', [
           keys.map(({ keyDigest }) => keyDigest),
@@ -61,16 +61,21 @@ export class Operations {
       queue,
       subjectId,
       ...this.queue.leasedAtInsert(createdAt),
-      answerStatus: null,
-      answerBody: null,
-      answerExpiresAt: null,
+      responseStatus: null,
+      responseBody: null,
+      responseExpiresAt: null,
       createdAt,
     };
   }
 
-  /** The write that takes the key. The unique index lets one such write through. */
+  /** The insert that takes the key. The unique index lets only one through. */
   claim(operation: Operation): Write {
     return this.table.insert(operation);
+  }
+
+  /** Whether a commit failed because of `claim(operation)`. A refund's id is made from its key. */
+  isKeyTaken({ index, value }: Conflict, operation: Operation): boolean {
+    return index === 'one_operation_per_key' || value === operation.id;
   }
 
   /** The write that gives up an operation's key, for the earlier one that a restore had lost. */
@@ -78,13 +83,13 @@ export class Operations {
     return this.table.update(id, { keyDigest: null });
   }
 
-  progress(id: string, { answer, ...queueChanges }: Progress): Write {
-    if (!answer) return this.table.update(id, queueChanges);
+  progress(id: string, { response, ...queueChanges }: Progress): Write {
+    if (!response) return this.table.update(id, queueChanges);
     return this.table.update(id, {
       ...queueChanges,
-      answerStatus: answer.status,
-      answerBody: answer.body,
-      answerExpiresAt: after(this.clock.now(), ANSWER_RETENTION_MS),
+      responseStatus: response.status,
+      responseBody: response.body,
+      responseExpiresAt: after(this.clock.now(), RESPONSE_RETENTION_MS),
     });
   }
 
@@ -116,8 +121,8 @@ export class Operations {
     );
   }
 
-  /** Drops old answers. The rows stay, so their keys can never start a second operation. */
-  purgeAnswers(): Promise<number> {
+  /** Drops old responses. The rows stay, so their keys can never start a second operation. */
+  purgeResponses(): Promise<number> {
     return this.database.executeInBatches(
       `UPDATE operations SET answer_status = NULL, answer_body = NULL, answer_expires_at = NULL
        WHERE answer_expires_at < ? AND due_at IS NULL`,

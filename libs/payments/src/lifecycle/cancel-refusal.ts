@@ -1,25 +1,25 @@
 import { HOUR_MS, SECOND_MS } from '#core';
 
-/** Stripe would not cancel the intent. */
+/** The provider would not cancel the payment. */
 export interface CancelRefusal {
   count: number;
-  /** Epoch milliseconds. No cancel is sent before this, unless the intent's status changes. */
+  /** Epoch milliseconds. No cancel is sent before this, unless the provider's status changes. */
   untilMs: number;
-  /** Null until the intent has been read after the refusal. */
+  /** The provider's status, once it has been read after the refusal. */
   intentStatus: string | null;
 }
 
-// Nothing after the first refusal, then 3 seconds, 15 seconds, a minute, and so on.
-const CANCEL_REST = { unitMs: SECOND_MS, factor: 4, capMs: 6 * HOUR_MS };
+// No wait after the first refusal, then 3 seconds, 15 seconds, a minute, and so on.
+const CANCEL_BACKOFF = { unitMs: SECOND_MS, factor: 4, capMs: 6 * HOUR_MS };
 
 export function refusedAgain(last: CancelRefusal | null, now: Date): CancelRefusal {
-  const { unitMs, factor, capMs } = CANCEL_REST;
+  const { unitMs, factor, capMs } = CANCEL_BACKOFF;
   const { count = 0, intentStatus = null } = last ?? {};
   const untilMs = now.getTime() + Math.min((factor ** count - 1) * unitMs, capMs);
   return { count: count + 1, untilMs, intentStatus };
 }
 
-/** A refusal holds only while the intent stays in the status that it was refused in. */
+/** A refusal holds only while the provider's status stays the same. */
 export function refusalAfterRead(
   refusal: CancelRefusal | null,
   intentStatus: string,
@@ -29,6 +29,6 @@ export function refusalAfterRead(
 }
 
 /** The time before which no cancel is sent, if that is still to come. */
-export function restsUntil(refusal: CancelRefusal | null, now: Date): Date | undefined {
+export function refusedUntil(refusal: CancelRefusal | null, now: Date): Date | undefined {
   return refusal && now.getTime() < refusal.untilMs ? new Date(refusal.untilMs) : undefined;
 }

@@ -44,8 +44,8 @@ export function newMovements(
 }
 
 /**
- * Stripe gives a converted row neither a rate nor an amount in the shopper's currency. `estimate` is
- * the row at the withdrawal's rate. If it is close to an amount that Stripe is expected to move, it
+ * A provider may give a converted row neither a rate nor an amount in the shopper's currency. `estimate` is
+ * the row at the withdrawal's rate. If it is close to an amount that the provider is expected to move, it
  * is that amount at another day's rate.
  */
 function convertedValue(

@@ -3,7 +3,7 @@ import type { Identity } from '#operations';
 import type { ProviderMetadata } from '#providers';
 
 /** An identity in one metadata value, without the key itself. Only a reference is ever a scope. */
-export function keyTag({ keyScope, keyDigest, fingerprint }: Identity): string {
+export function encodeIdentity({ keyScope, keyDigest, fingerprint }: Identity): string {
   return `${keyScope === '' ? 'm' : 'c'}.${keyDigest}.${fingerprint}`;
 }
 
@@ -11,7 +11,7 @@ export function isFromCheckout({ key }: ProviderMetadata): boolean {
   return key.startsWith('c.');
 }
 
-export function identityFromTags(
+export function identityFromMetadata(
   tenantId: string,
   { key, reference = '' }: ProviderMetadata,
 ): Identity {

@@ -1,12 +1,57 @@
-import { CodedError } from '#core';
-import { hasMetSetback, NO_SENDS, withSend } from './send-count.js';
-import { hasStandingVoucher, isFinal, type Payment } from './payment.entity.js';
-import { standingVoucher } from '../responses/payment.dto.js';
+import { after, CodedError } from '#core';
+import type { Operation } from '#operations';
+import { hasStandingVoucher, isFinal, type Payment, standingVoucher } from './payment.entity.js';
+import { hasFailedSend, NO_SENDS, withCaptureSend } from './send-count.js';
+
+export function newPayment(
+  operation: Operation,
+  order: Pick<Payment, 'account' | 'params' | 'providerMetadata' | 'tokenExpiresAt'>,
+  limits: { chargeWindowMs: number; shopperWaitMs: number },
+): Payment {
+  const { account, params, providerMetadata, tokenExpiresAt } = order;
+  const { createdAt } = operation;
+  return {
+    id: operation.subjectId,
+    version: 0,
+    tenantId: operation.tenantId,
+    account,
+    operationId: operation.id,
+    status: 'pending',
+    amount: params.amount,
+    currency: params.currency,
+    amountCaptured: 0,
+    amountRefunded: 0,
+    amountReserved: 0,
+    reference: params.reference ?? null,
+    params,
+    providerMetadata,
+    providerId: null,
+    chargeId: null,
+    paymentMethod: params.payment_method ?? null,
+    failure: null,
+    providerState: null,
+    closing: null,
+    cancelRefusal: null,
+    action: null,
+    disputeStatus: null,
+    flag: null,
+    confirmBy: after(createdAt, limits.chargeWindowMs),
+    expiresAt: after(createdAt, limits.shopperWaitMs),
+    providerDeadline: null,
+    tokenExpiresAt,
+    failedTries: 0,
+    authorizedAt: null,
+    succeededAt: null,
+    flaggedAt: null,
+    createdAt,
+  };
+}
 
 /** Opens a capture, or throws the reason why not. */
 export function withCapture(
   payment: Payment,
   operationId: string,
+  now: Date,
   amount = payment.amount,
 ): Payment {
   refuseIfBusy(payment);
@@ -20,16 +65,16 @@ export function withCapture(
       amount_capturable: payment.amount,
     });
   }
-  // The claim is the commit before the first send.
-  const action = withSend({ kind: 'capture', operationId, amount, ...NO_SENDS } as const);
-  return { ...payment, action, keyRound: 0, failure: null };
+  // The claim counts the first send.
+  const action = withCaptureSend({ kind: 'capture', operationId, amount, ...NO_SENDS }, now);
+  return { ...payment, action, failure: null };
 }
 
 /** Opens a cancel, or throws the reason why not. */
 export function withCancel(payment: Payment, operationId: string, now: Date): Payment {
-  // The intent is either captured or cancelled, never both, so a capture that is stuck can be overtaken.
+  // The provider captures or cancels, never both, so a cancel may overtake a capture that is stuck.
   const { action } = payment;
-  const supersedes = action?.kind === 'capture' && hasMetSetback(action) ? action : undefined;
+  const supersedes = action?.kind === 'capture' && hasFailedSend(action) ? action : undefined;
   if (!supersedes) refuseIfBusy(payment);
   if (hasStandingVoucher(payment)) {
     const { detail, free_at } = standingVoucher(payment, now);

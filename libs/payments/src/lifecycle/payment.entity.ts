@@ -1,7 +1,7 @@
 import { Entity } from 'typeorm';
 import { ExactColumn, IntegerColumn, JsonColumn, TextColumn, TimeColumn } from '#db';
-import type { Failure, PaymentParams, ProviderMetadata } from '#providers';
-import type { SendCount } from './send-count.js';
+import { type Failure, type PaymentParams, type ProviderMetadata, providerOf } from '#providers';
+import type { SendCount, SendTimes } from './send-count.js';
 import type { CancelRefusal } from './cancel-refusal.js';
 
 export const PAYMENT_STATUSES = [
@@ -23,13 +23,13 @@ export type ClosingReason =
   | 'expired'
   | 'replaced'
   | 'requested'
-  /** The intent's amount or currency was changed at Stripe. */
+  /** Its amount or currency was changed at the provider. */
   | 'altered'
   | 'attempts_exhausted'
   /** A retry that a restored database took for new. The payment that it repeats answers for it. */
   | 'duplicate';
 
-export interface Capture extends SendCount {
+export interface Capture extends SendCount, SendTimes {
   kind: 'capture';
   operationId: string;
   amount: number;
@@ -38,7 +38,7 @@ export interface Capture extends SendCount {
 export interface Cancel {
   kind: 'cancel';
   operationId: string;
-  /** A capture that was still open. It may yet land, so it has its answer when the cancel does. */
+  /** A capture that was still open. It may yet land, so it is answered when the cancel is. */
   supersedes?: Capture;
 }
 
@@ -60,16 +60,16 @@ export class Payment {
   /** The sum of every refund that has not failed, whether or not it has succeeded yet. */
   @IntegerColumn() amountReserved!: number;
   @ExactColumn({ nullable: true }) reference!: string | null;
-  /** With `tags`, all that is sent to Stripe. Fixed at the claim. */
-  @JsonColumn() terms!: PaymentParams;
-  @JsonColumn() tags!: ProviderMetadata;
+  /** With `providerMetadata`, all that is sent to the provider. Fixed at the claim. */
+  @JsonColumn({ name: 'terms' }) params!: PaymentParams;
+  @JsonColumn({ name: 'tags' }) providerMetadata!: ProviderMetadata;
   @ExactColumn({ nullable: true }) providerId!: string | null;
   @ExactColumn({ nullable: true }) chargeId!: string | null;
   @ExactColumn({ nullable: true }) paymentMethod!: string | null;
   @JsonColumn({ nullable: true }) failure!: Failure | null;
-  /** Ends each Stripe key. Moves on when Stripe has stored an answer that leads nowhere. */
-  @IntegerColumn() keyRound!: number;
-  /** Once set, the intent is cancelled and never confirmed or captured. */
+  /** What the connector has to remember. Nothing else reads it. */
+  @JsonColumn({ nullable: true }) providerState!: object | null;
+  /** Once set, the only call that is sent for it is a cancel. */
   @ExactColumn({ nullable: true }) closing!: ClosingReason | null;
   @JsonColumn({ nullable: true }) cancelRefusal!: CancelRefusal | null;
   /** The one capture or cancel that is open. */
@@ -121,12 +121,34 @@ export function expiryOf({ status, expiresAt, providerDeadline, tokenExpiresAt }
   return tokenExpiresAt && tokenExpiresAt < expiresAt ? tokenExpiresAt : expiresAt;
 }
 
-/** The shopper holds a voucher that Stripe will not cancel. */
+/** The shopper holds a voucher that the provider will not cancel. */
 export function hasStandingVoucher({ status, providerDeadline, cancelRefusal }: Payment): boolean {
   return status === 'requires_action' && providerDeadline !== null && cancelRefusal !== null;
 }
 
-/** The captures and cancels that have no answer yet. */
+/** Says when a voucher that cannot be cancelled frees its reference. */
+export function standingVoucher(
+  payment: Payment,
+  now: Date,
+): { detail: string; free_at: string | null } {
+  const provider = providerOf(payment.account).name;
+  const expiry = expiryOf(payment);
+  const free_at = expiry > now ? expiry.toISOString() : null;
+  const detail = free_at
+    ? `${provider} will not cancel the voucher of ${payment.id}, which can be paid until ${free_at}. If it is not, the reference is free from then, as soon as ${provider} confirms it`
+    : `The voucher of ${payment.id} has expired. The reference is free once ${provider} confirms that it was not paid, which can take some business days`;
+  return { detail, free_at };
+}
+
+/** Whether a card has failed in the browser between two reads of a payment. */
+export function isNewTry(before: Payment | undefined, payment: Payment): boolean {
+  if (!waitsOnShopper(payment) || payment.closing) return false;
+  if (payment.failure && payment.failure.code !== before?.failure?.code) return true;
+  // A voucher has a charge that is still pending.
+  return payment.chargeId !== (before?.chargeId ?? null) && payment.providerDeadline === null;
+}
+
+/** The captures and cancels that have no response yet. */
 export function openActions({ action }: Payment): Action[] {
   if (!action) return [];
   return action.kind === 'cancel' && action.supersedes ? [action, action.supersedes] : [action];
@@ -138,6 +160,6 @@ export function dueOperationId(payment: Payment): string | undefined {
 }
 
 export function amountRefundable({ amountCaptured, amountReserved }: Payment): number {
-  // A refund made at Stripe can arrive while one of ours holds the same money.
+  // A refund made at the provider can arrive while one of ours holds the same money.
   return Math.max(0, amountCaptured - amountReserved);
 }

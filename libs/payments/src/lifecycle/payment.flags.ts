@@ -1,4 +1,4 @@
-import { type ProviderPayment, toMajorUnits } from '#providers';
+import { formatMoney, type ProviderPayment } from '#providers';
 import type { Payment } from './payment.entity.js';
 
 const MAX_FLAG_LENGTH = 4_000;
@@ -10,21 +10,16 @@ export function flagged(payment: Payment, reason: string, now: Date): Payment {
   return flag === payment.flag ? payment : { ...payment, flag, flaggedAt: now };
 }
 
-/** Says how an intent is not for what was asked. Only a hold can rightly be taken in part. */
-export function differenceFrom(payment: Payment, intent: ProviderPayment): string | undefined {
-  const { amount, currency, terms } = payment;
-  const { amountReceived: received } = intent;
-  const isPartOfHold = terms.capture_method === 'manual' && received < amount;
-  const isTakenWrongly = intent.status === 'succeeded' && received !== amount && !isPartOfHold;
-  if (intent.amount === amount && intent.currency === currency && !isTakenWrongly) return undefined;
+/** Says how the provider's payment differs from what was asked. Only a hold can rightly be taken in part. */
+export function differenceFrom(payment: Payment, seen: ProviderPayment): string | undefined {
+  const { amount, currency, params } = payment;
+  const { amountReceived: received } = seen;
+  const isPartOfHold = params.capture_method === 'manual' && received < amount;
+  const isTakenWrongly = seen.stage === 'captured' && received !== amount && !isPartOfHold;
+  if (seen.amount === amount && seen.currency === currency && !isTakenWrongly) return undefined;
   const found =
-    intent.status === 'succeeded'
-      ? `took ${money(received, intent.currency)}`
-      : `was changed to ${money(intent.amount, intent.currency)}`;
-  return `${money(amount, currency)} was asked for, but ${intent.id} ${found}`;
-}
-
-/** An amount as a person reads it, such as `19.99 USD`. */
-export function money(amount: number, currency: string): string {
-  return `${toMajorUnits(amount, currency)} ${currency.toUpperCase()}`;
+    seen.stage === 'captured'
+      ? `took ${formatMoney(received, seen.currency)}`
+      : `was changed to ${formatMoney(seen.amount, seen.currency)}`;
+  return `${formatMoney(amount, currency)} was asked for, but ${seen.id} ${found}`;
 }

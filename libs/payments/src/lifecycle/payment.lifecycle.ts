@@ -1,33 +1,61 @@
-import { after } from '#core';
-import type { Operation } from '#operations';
 import {
+  type Fact,
   type Failure,
-  type ProviderPayment,
+  type Goal,
   isConfirmedByServer,
-  type Outcome,
-  type PaymentParams,
-  type ProviderError,
-  type ProviderMetadata,
+  type PaymentStage,
+  type ProviderPayment,
 } from '#providers';
-import { afterSetback, withSend } from './send-count.js';
-import { refusalAfterRead, refusedAgain } from './cancel-refusal.js';
+import { refusalAfterRead, refusedAgain, refusedUntil } from './cancel-refusal.js';
 import {
   type Capture,
   type ClosingReason,
+  expiryOf,
   isClosed,
   isFinal,
   type Payment,
   waitsOnShopper,
 } from './payment.entity.js';
 import { differenceFrom, flagged } from './payment.flags.js';
+import { afterFailedSend, provesFailure, withCaptureSend } from './send-count.js';
 
-/** What has just been learned or decided. */
-export type News =
-  | { step: 'create' | 'confirm' | 'read' | 'cancel'; outcome: Outcome<ProviderPayment> }
-  | { step: 'capture'; outcome: Outcome<ProviderPayment>; sent: Capture }
-  | { step: 'check_restore'; outcome: ProviderError }
+/** A goal for the connector, or one of two steps that are only a commit. */
+export type Step = Goal | 'close' | 'count_capture';
+
+export type StepResult =
+  | { step: 'close'; reason: ClosingReason }
   | { step: 'count_capture' }
-  | { step: 'close'; reason: ClosingReason };
+  /** `sent` is the capture as it was when this send was counted. */
+  | { step: Goal; fact: Fact; sent?: Capture };
+
+/** What an execution knows beyond the row. */
+export interface SyncState {
+  /** The row shows the provider's latest reply, with no unclear call since. */
+  isInSync: boolean;
+  /** This execution committed the count for the capture's next send. */
+  isSendCounted?: boolean;
+}
+
+export interface RunOptions {
+  /** The operation that is being run. Only a capture's own executions send it. */
+  operationId?: string;
+  /** A newer payment or token wants the reference. */
+  isReplaced?: boolean;
+}
+
+type Phase = 'open' | 'closing' | 'closed' | 'succeeded';
+type Transition = (payment: Payment, seen: ProviderPayment, now: Date) => Payment;
+
+/** Where a payment goes, by its own phase and by the stage that the provider reports. */
+// prettier-ignore
+const TRANSITIONS: Record<PaymentStage, Record<Phase, Transition>> = {
+  unpaid:          { open: awaitCard,    closing: keepClosing,   closed: stay, succeeded: stay },
+  action_required: { open: awaitShopper, closing: reopenVoucher, closed: stay, succeeded: stay },
+  authorized:      { open: authorize,    closing: keepClosing,   closed: flag, succeeded: stay },
+  processing:      { open: awaitBank,    closing: awaitBank,     closed: flag, succeeded: stay },
+  captured:        { open: succeed,      closing: succeed,       closed: flag, succeeded: stay },
+  failed_for_good: { open: end,          closing: end,           closed: stay, succeeded: stay },
+};
 
 const NOT_CHARGED: Failure = {
   code: 'charge_window_expired',
@@ -35,127 +63,101 @@ const NOT_CHARGED: Failure = {
   message: 'The payment could not be completed in time. Nothing was charged.',
 };
 
-export function newPayment(
-  operation: Operation,
-  order: {
-    account: string;
-    terms: PaymentParams;
-    tags: ProviderMetadata;
-    tokenExpiresAt: Date | null;
-  },
-  limits: { chargeWindowMs: number; shopperWaitMs: number },
-): Payment {
-  const { account, terms, tags, tokenExpiresAt } = order;
-  const { createdAt } = operation;
-  return {
-    id: operation.subjectId,
-    version: 0,
-    tenantId: operation.tenantId,
-    account,
-    operationId: operation.id,
-    status: 'pending',
-    amount: terms.amount,
-    currency: terms.currency,
-    amountCaptured: 0,
-    amountRefunded: 0,
-    amountReserved: 0,
-    reference: terms.reference ?? null,
-    terms,
-    tags,
-    providerId: null,
-    chargeId: null,
-    paymentMethod: terms.payment_method ?? null,
-    failure: null,
-    keyRound: 0,
-    closing: null,
-    cancelRefusal: null,
-    action: null,
-    disputeStatus: null,
-    flag: null,
-    confirmBy: after(createdAt, limits.chargeWindowMs),
-    expiresAt: after(createdAt, limits.shopperWaitMs),
-    providerDeadline: null,
-    tokenExpiresAt,
-    failedTries: 0,
-    authorizedAt: null,
-    succeededAt: null,
-    flaggedAt: null,
-    createdAt,
-  };
-}
-
-/** The one function that decides a payment's next state. */
-export function nextPayment(payment: Payment, news: News, now: Date): Payment {
-  if (news.step === 'close') return close(payment, news.reason);
-  if (news.step === 'count_capture') {
-    const { action } = payment;
-    if (action?.kind !== 'capture') return payment;
-    return { ...payment, action: withSend(action) };
+/** What to do next. Gives nothing if the payment is final or has to wait. */
+export function nextStep(
+  payment: Payment,
+  { isInSync, isSendCounted }: SyncState,
+  { operationId, isReplaced }: RunOptions,
+  now: Date,
+): Step | undefined {
+  const { status, closing, action } = payment;
+  const payOrClose = now < payment.confirmBy && !closing ? 'pay' : 'close';
+  if (payment.providerId === null) return isFinal(payment) ? undefined : payOrClose;
+  if (!isInSync) return 'read';
+  if (isFinal(payment) || status === 'processing') return undefined;
+  if (refusedUntil(payment.cancelRefusal, now)) return undefined;
+  if (closing) return 'cancel';
+  if (action) {
+    if (action.operationId !== operationId) return undefined;
+    return isSendCounted ? 'capture' : 'count_capture';
   }
-  const { step, outcome } = news;
-  if (outcome.kind === 'ok') {
-    if (step === 'create') return attach(payment, outcome.value, now);
-    return isCurrent(outcome) ? adopt(payment, outcome.value, now) : payment;
+  if (status === 'pending') return payOrClose;
+  return waitsOnShopper(payment) && (isReplaced || now >= expiryOf(payment)) ? 'close' : undefined;
+}
+
+/** Why a payment whose next step is `close` is being closed. */
+export function closingReason(payment: Payment, now: Date): ClosingReason {
+  if (payment.status === 'pending') return 'not_charged';
+  return now >= expiryOf(payment) ? 'expired' : 'replaced';
+}
+
+/** The payment after a step. */
+export function nextPayment(payment: Payment, result: StepResult, now: Date): Payment {
+  const capture = payment.action?.kind === 'capture' ? payment.action : undefined;
+  if (result.step === 'close') return close(payment, result.reason);
+  if (result.step === 'count_capture') {
+    return capture ? { ...payment, action: withCaptureSend(capture, now) } : payment;
   }
-  if (isFinal(payment) || step === 'read' || step === 'check_restore') return payment;
-  if (step === 'cancel')
-    return isRefusedCancel(news)
-      ? { ...payment, cancelRefusal: refusedAgain(payment.cancelRefusal, now) }
-      : payment;
-  const isKeySpent = outcome.kind === 'unknown' && outcome.keySpent;
-  const next = isKeySpent ? { ...payment, keyRound: payment.keyRound + 1 } : payment;
-  if (news.step === 'capture') return afterCaptureSetback(next, news.sent, outcome);
-  return outcome.kind === 'refused' ? close(next, 'declined', outcome.failure) : next;
-}
-
-/** A replayed answer shows the intent as it once was, which still holds only if that was final. */
-export function isCurrent({
-  replayed,
-  value,
-}: {
-  replayed: boolean;
-  value: ProviderPayment;
-}): boolean {
-  return !replayed || isFinalIntent(value);
-}
-
-export function isFinalIntent({ status }: ProviderPayment): boolean {
-  return status === 'succeeded' || status === 'canceled';
-}
-
-export function holdsMoney({ status }: { status: ProviderPayment['status'] | null }): boolean {
-  return status === 'succeeded' || status === 'processing' || status === 'requires_capture';
-}
-
-/** Whether a card has failed in the browser between two readings of a payment. */
-export function isNewTry(before: Payment | undefined, payment: Payment): boolean {
-  if (!waitsOnShopper(payment) || payment.closing) return false;
-  if (payment.failure && payment.failure.code !== before?.failure?.code) return true;
-  // A voucher has a charge that is still pending.
-  return payment.chargeId !== (before?.chargeId ?? null) && payment.providerDeadline === null;
-}
-
-export function isRefusedCancel(news: News): boolean {
-  if (news.step !== 'cancel') return false;
-  const { outcome } = news;
-  return outcome.kind === 'refused' || (outcome.kind === 'unknown' && outcome.wrongState === true);
-}
-
-/** Only the attached intent is ever confirmed, and an intent succeeds at most once. */
-function attach(payment: Payment, intent: ProviderPayment, now: Date): Payment {
-  if (payment.providerId !== null || isFinal(payment)) return payment;
-  return adopt({ ...payment, providerId: intent.id, keyRound: 0 }, intent, now);
+  const { step, fact, sent } = result;
+  if (fact.kind === 'observed') return observe(payment, fact.payment, now);
+  if (fact.kind === 'outdated' || isFinal(payment)) return payment;
+  if (fact.kind === 'cancel_refused') {
+    return { ...payment, cancelRefusal: refusedAgain(payment.cancelRefusal, now) };
+  }
+  if (step === 'pay' && fact.kind === 'refused') return close(payment, 'declined', fact.failure);
+  if (!sent || capture?.operationId !== sent.operationId) return payment;
+  const action = afterFailedSend(capture, sent.sends, fact);
+  return provesFailure(fact, action)
+    ? { ...payment, action: null, failure: fact.failure }
+    : { ...payment, action };
 }
 
 /**
- * With no intent attached nothing can be confirmed, so the payment ends here. With one, a confirm
- * may still be on its way: the payment ends only when Stripe says that the intent is cancelled.
+ * Whether a result still holds after another commit has changed the row. A final stage does, and so
+ * does what became of a counted send. Anything else may be older than that commit.
+ */
+export function survivesConflict(result: StepResult, current: Payment): boolean {
+  if (!('fact' in result) || result.fact.kind === 'outdated') return false;
+  const { fact, sent } = result;
+  if (fact.kind !== 'observed') return !!sent && sent.operationId === current.action?.operationId;
+  if (fact.payment.id !== current.providerId) return false;
+  if (fact.payment.stage === 'captured') return current.status !== 'succeeded';
+  return fact.payment.stage === 'failed_for_good' && !isFinal(current);
+}
+
+/** Takes in what the provider shows. A payment with no provider id yet gets this one, for good. */
+export function observe(payment: Payment, seen: ProviderPayment, now: Date): Payment {
+  const transition = TRANSITIONS[seen.stage][phaseOf(payment)];
+  if (isFinal(payment)) return transition(payment, seen, now);
+  const difference = differenceFrom(payment, seen);
+  // Only the first read while it is processing learns the deadline.
+  const keepsDeadline = seen.stage === 'processing' && payment.status === 'processing';
+  const updated = {
+    ...(difference ? flagged(payment, difference, now) : payment),
+    providerId: payment.providerId ?? seen.id,
+    chargeId: seen.chargeId ?? payment.chargeId,
+    paymentMethod: seen.paymentMethod ?? payment.paymentMethod,
+    providerDeadline: seen.deadline ?? (keepsDeadline ? payment.providerDeadline : null),
+    cancelRefusal: refusalAfterRead(payment.cancelRefusal, seen.status),
+  };
+  return transition(updated, seen, now);
+}
+
+/**
+ * With no provider id nothing can be charged, so the payment ends here. With one, a call may still be
+ * on its way: the payment ends only when its connector reports `failed_for_good`.
  */
 export function close(payment: Payment, reason: ClosingReason, failure?: Failure): Payment {
   const closing = payment.closing ?? reason;
   const cause = failure ?? (closing === 'not_charged' ? NOT_CHARGED : payment.failure);
-  const closingPayment = { ...payment, closing, failure: cause };
-  return payment.providerId === null ? closed(closingPayment) : closingPayment;
+  const next = { ...payment, closing, failure: cause };
+  return payment.providerId === null ? closed(next) : next;
+}
+
+function phaseOf(payment: Payment): Phase {
+  if (payment.status === 'succeeded') return 'succeeded';
+  if (isClosed(payment)) return 'closed';
+  return payment.closing ? 'closing' : 'open';
 }
 
 function closed(payment: Payment): Payment {
@@ -163,81 +165,70 @@ function closed(payment: Payment): Payment {
   return { ...payment, status: hasFailed ? 'failed' : 'canceled', action: null };
 }
 
-function adopt(payment: Payment, intent: ProviderPayment, now: Date): Payment {
-  if (isFinal(payment)) return noteContradiction(payment, intent, now);
-  const difference = differenceFrom(payment, intent);
-  const seen = seenAs(difference ? flagged(payment, difference, now) : payment, intent);
-  if (intent.status === 'succeeded') {
-    // What moved, even if that is not what was asked for.
-    const paid = {
-      amountCaptured: intent.amountReceived,
-      currency: intent.currency,
-      succeededAt: now,
-    };
-    return { ...seen, ...paid, status: 'succeeded', failure: null, closing: null, action: null };
-  }
-  if (intent.status === 'canceled') {
-    return closed({ ...seen, closing: seen.closing ?? (intent.expired ? 'expired' : null) });
-  }
-  if (intent.status === 'processing') return { ...seen, status: 'processing' };
-  if (seen.cancelRefusal && intent.deadline && intent.deadline > now) {
-    // A voucher that cannot be cancelled can still be paid, so the payment is open again.
-    const cancelRefusal = { ...seen.cancelRefusal, untilMs: intent.deadline.getTime() };
-    return {
-      ...seen,
-      status: intent.status,
-      failure: null,
-      closing: null,
-      action: null,
-      cancelRefusal,
-    };
-  }
-  // A cancel may be on its way, so no other progress can be promised to the merchant.
-  if (seen.closing) return seen.status === 'processing' ? { ...seen, status: 'pending' } : seen;
-  if (difference && !holdsMoney(intent)) return close(seen, 'altered');
-  if (intent.status === 'requires_payment_method') return adoptUnpaid(seen, intent.lastFailure);
-  const authorizedAt = seen.authorizedAt ?? (intent.status === 'requires_capture' ? now : null);
-  return { ...seen, status: intent.status, failure: null, authorizedAt };
-}
-
-function seenAs(payment: Payment, intent: ProviderPayment): Payment {
-  // Only the first read while it is processing asks for the charge, and so learns the deadline.
-  const isStillProcessing = intent.status === 'processing' && payment.status === 'processing';
-  return {
-    ...payment,
-    chargeId: intent.chargeId ?? payment.chargeId,
-    paymentMethod: intent.paymentMethod ?? payment.paymentMethod,
-    providerDeadline: intent.deadline ?? (isStillProcessing ? payment.providerDeadline : null),
-    cancelRefusal: refusalAfterRead(payment.cancelRefusal, intent.status),
-  };
-}
-
-/** This one Stripe status covers "not tried yet", "declined" and "the shopper may try again". */
-function adoptUnpaid(payment: Payment, failure: Failure | null): Payment {
+/** `unpaid` covers "not tried yet", "declined" and "the shopper may try again". */
+function awaitCard(payment: Payment, seen: ProviderPayment): Payment {
+  if (differenceFrom(payment, seen)) return close(payment, 'altered');
+  const failure = seen.lastFailure;
   const shopperCanRetry =
     payment.authorizedAt === null &&
-    (waitsOnShopper(payment) || !isConfirmedByServer(payment.terms));
+    (waitsOnShopper(payment) || !isConfirmedByServer(payment.params));
   if (shopperCanRetry) return { ...payment, status: 'requires_payment_method', failure };
   if (payment.status === 'pending' && !failure) return payment;
   return close({ ...payment, status: 'pending' }, 'declined', failure ?? NOT_CHARGED);
 }
 
-function afterCaptureSetback(payment: Payment, sent: Capture, error: ProviderError): Payment {
-  const { action } = payment;
-  if (action?.kind !== 'capture' || action.operationId !== sent.operationId) return payment;
-  const counted = afterSetback(action, sent.sends, error);
-  // A replayed refusal answers for every send under its key, which in the first round is all of them.
-  const isProof = counted.openSends.length === 0 || (error.replayed && payment.keyRound === 0);
-  if (error.kind !== 'refused' || !isProof) return { ...payment, action: counted };
-  return { ...payment, action: null, failure: error.failure };
+function awaitShopper(payment: Payment, seen: ProviderPayment, now: Date): Payment {
+  const voucher = payableVoucher(payment, seen, now);
+  if (voucher) return voucher;
+  if (differenceFrom(payment, seen)) return close(payment, 'altered');
+  return { ...payment, status: 'requires_action', failure: null };
 }
 
-/** A final state never changes, so Stripe disagreeing with it is put before a person. */
-function noteContradiction(payment: Payment, intent: ProviderPayment, now: Date): Payment {
-  if (!isClosed(payment) || !holdsMoney(intent)) return payment;
-  return flagged(
-    payment,
-    `Recorded as ${payment.status}, but ${intent.id} is ${intent.status}`,
-    now,
-  );
+function authorize(payment: Payment, _seen: ProviderPayment, now: Date): Payment {
+  const authorizedAt = payment.authorizedAt ?? now;
+  return { ...payment, status: 'requires_capture', failure: null, authorizedAt };
+}
+
+function awaitBank(payment: Payment): Payment {
+  return { ...payment, status: 'processing' };
+}
+
+/** Records what moved, even if that is not what was asked for. */
+function succeed(payment: Payment, seen: ProviderPayment, now: Date): Payment {
+  const paid = { amountCaptured: seen.amountReceived, currency: seen.currency, succeededAt: now };
+  return { ...payment, ...paid, status: 'succeeded', failure: null, closing: null, action: null };
+}
+
+function end(payment: Payment, { expired }: ProviderPayment): Payment {
+  return closed({ ...payment, closing: payment.closing ?? (expired ? 'expired' : null) });
+}
+
+/** A cancel may be on its way, so no other progress can be promised to the merchant. */
+function keepClosing(payment: Payment): Payment {
+  return payment.status === 'processing' ? { ...payment, status: 'pending' } : payment;
+}
+
+function reopenVoucher(payment: Payment, seen: ProviderPayment, now: Date): Payment {
+  return payableVoucher(payment, seen, now) ?? keepClosing(payment);
+}
+
+/** A voucher that cannot be cancelled can be paid until its deadline, so its payment stays open. */
+function payableVoucher(
+  payment: Payment,
+  { deadline }: ProviderPayment,
+  now: Date,
+): Payment | undefined {
+  if (!payment.cancelRefusal || !deadline || deadline <= now) return undefined;
+  const cancelRefusal = { ...payment.cancelRefusal, untilMs: deadline.getTime() };
+  const reopened = { failure: null, closing: null, action: null, cancelRefusal };
+  return { ...payment, ...reopened, status: 'requires_action' };
+}
+
+/** A final status never changes, so a provider that contradicts it is put before a person. */
+function flag(payment: Payment, { id, status }: ProviderPayment, now: Date): Payment {
+  return flagged(payment, `Recorded as ${payment.status}, but ${id} is ${status}`, now);
+}
+
+function stay(payment: Payment): Payment {
+  return payment;
 }

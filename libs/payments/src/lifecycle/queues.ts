@@ -16,7 +16,7 @@ export function accountCharging(queue: string): string | undefined {
   return queue.endsWith(CHARGES) ? queue.slice(0, -CHARGES.length) : undefined;
 }
 
-/** One with no intent stays when its window ends: failing it takes no call. */
+/** A payment with no provider id stays in the charge queue after its window: failing it takes no call. */
 export function queueFor(payment: Payment, now: Date): string {
   const isCharge = isCharging(payment, now) || payment.providerId === null;
   return isCharge ? chargeQueue(payment.account) : otherQueue(payment.account);

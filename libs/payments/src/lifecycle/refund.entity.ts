@@ -21,14 +21,14 @@ export class Refund implements SendCount {
   @ExactColumn() currency!: string;
   @ExactColumn({ nullable: true }) reason!: string | null;
   @ExactColumn({ nullable: true }) providerId!: string | null;
-  /** Null for a refund that was made at Stripe. */
-  @JsonColumn({ nullable: true }) tags!: ProviderMetadata | null;
+  /** Null for a refund that was made at the provider. */
+  @JsonColumn({ name: 'tags', nullable: true }) providerMetadata!: ProviderMetadata | null;
   @JsonColumn({ nullable: true }) failure!: Failure | null;
   @IntegerColumn() sends!: number;
   @JsonColumn() openSends!: number[];
-  /** The earliest send that may have reached Stripe. */
+  /** The earliest send that may have reached the provider. */
   @TimeColumn({ nullable: true }) firstSentAt!: Date | null;
-  /** When Stripe made the refund, which is when the money left the balance. */
+  /** When the provider made the refund, which is when the money left the balance. */
   @TimeColumn({ nullable: true }) acceptedAt!: Date | null;
   @TimeColumn({ nullable: true }) failedAt!: Date | null;
   /** Set while the refund is unexplained and waits on finance. */
@@ -36,7 +36,7 @@ export class Refund implements SendCount {
   @TimeColumn() createdAt!: Date;
 }
 
-/** Whether the refund's operation has its answer. A succeeded refund can still fail later. */
+/** Whether the refund's operation has its response. A succeeded refund can still fail later. */
 export function isRefundDecided({ status }: Refund): boolean {
   return status === 'succeeded' || status === 'failed';
 }

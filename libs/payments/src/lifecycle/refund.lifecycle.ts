@@ -1,38 +1,22 @@
 import { after, CodedError, HOUR_MS } from '#core';
 import type { Operation } from '#operations';
-import type { Failure, ProviderRefund, ProviderError } from '#providers';
+import { type Failure, providerOf, type ProviderRefund, type SendFailure } from '#providers';
 import { amountRefundable, type Payment } from './payment.entity.js';
-import { afterSetback, awaitsOnlySend, NO_SENDS, withSend } from './send-count.js';
 import { type Refund, REFUND_STATUSES } from './refund.entity.js';
-
-// Stripe accepts two equal refunds, and only its memory of the key stops a resend from being one.
-// It keeps a key for at least 24 hours; half of that leaves room for clocks and slow requests.
-const RESEND_WINDOW_MS = 12 * HOUR_MS;
-
-const RELEASED: Failure = {
-  code: 'released',
-  decline_code: null,
-  message: 'Finance confirmed that the refund was never made.',
-};
-
-const NOT_SENT: Failure = {
-  code: 'not_sent',
-  decline_code: null,
-  message: 'Stripe did not take the refund within 12 hours. Nothing was refunded.',
-};
-
-const CANCELED: Failure = {
-  code: 'canceled',
-  decline_code: null,
-  message: 'The refund was cancelled before Stripe took it. Nothing was refunded.',
-};
+import {
+  afterFailedSend,
+  awaitsOnlySend,
+  NO_SENDS,
+  provesFailure,
+  withSend,
+} from './send-count.js';
 
 export function newRefund(
   operation: Operation,
   payment: Payment,
-  order: Pick<Refund, 'amount' | 'reason' | 'tags'>,
+  order: Pick<Refund, 'amount' | 'reason' | 'providerMetadata'>,
 ): Refund {
-  const isOurs = order.tags !== null;
+  const isOurs = order.providerMetadata !== null;
   return {
     id: operation.subjectId,
     paymentId: payment.id,
@@ -45,7 +29,7 @@ export function newRefund(
     ...order,
     providerId: null,
     failure: null,
-    // The claim is the commit before the first send.
+    // The claim counts the first send.
     ...(isOurs ? withSend(NO_SENDS) : NO_SENDS),
     firstSentAt: isOurs ? operation.createdAt : null,
     acceptedAt: null,
@@ -87,7 +71,7 @@ export function withRefundTotals(
   };
 }
 
-/** A refund only moves forward, so late, repeated and reordered news is harmless. */
+/** A refund only moves forward, so a late, repeated or reordered reply is harmless. */
 export function adoptRefund(refund: Refund, found: ProviderRefund, now: Date): Refund {
   if (REFUND_STATUSES.indexOf(found.status) <= REFUND_STATUSES.indexOf(refund.status)) {
     // In a status that we do not know it stays pending, but it exists and is never sent again.
@@ -106,41 +90,44 @@ export function adoptRefund(refund: Refund, found: ProviderRefund, now: Date): R
   };
 }
 
-export function afterRefundSetback(
+export function afterRefundError(
   refund: Refund,
   send: number,
-  error: ProviderError,
+  failure: SendFailure,
   now: Date,
 ): Refund {
-  if (refund.status !== 'pending' || refund.providerId !== null) return refund;
-  const next = afterSetback(refund, send, error);
-  const noneIsOpen = next.openSends.length === 0;
-  // A refund has one key for life, so a replayed refusal answers for every send.
-  if (error.kind === 'refused' && (noneIsOpen || error.replayed)) {
-    return failed(next, error.failure, now);
-  }
-  return noneIsOpen ? { ...next, firstSentAt: null } : next;
+  if (!isUnconfirmed(refund)) return refund;
+  const next = afterFailedSend(refund, send, failure);
+  if (provesFailure(failure, next)) return failed(next, failure.failure, now);
+  return next.openSends.length === 0 ? { ...next, firstSentAt: null } : next;
 }
 
-/** Stripe does not have it, and no send can still make it. */
-export function wasNeverSent({ status, providerId, openSends }: Refund): boolean {
-  return status === 'pending' && providerId === null && openSends.length === 0;
+/** The provider has not shown that it has the refund. */
+export function isUnconfirmed({ status, providerId }: Refund): boolean {
+  return status === 'pending' && providerId === null;
+}
+
+/** The provider does not have it, and no send can still make it. */
+export function wasNeverSent(refund: Refund): boolean {
+  return isUnconfirmed(refund) && refund.openSends.length === 0;
 }
 
 export function failedIfOverdue(refund: Refund, now: Date): Refund {
-  const isOverdue = wasNeverSent(refund) && now >= after(refund.createdAt, RESEND_WINDOW_MS);
-  return isOverdue ? failed(refund, NOT_SENT, now) : refund;
+  const { name, refunds } = providerOf(refund.account);
+  if (!wasNeverSent(refund) || now < after(refund.createdAt, refunds.resendWindowMs)) return refund;
+  const message = `${name} did not take the refund within ${refunds.resendWindowMs / HOUR_MS} hours. Nothing was refunded.`;
+  return failed(refund, { code: 'not_sent', decline_code: null, message }, now);
 }
 
 /**
- * After a look at Stripe's list: counts another send, fails the refund, or hands it to finance.
- * `rival` is someone else's refund since the claim, which may have been made in this one's place.
+ * After the provider's refunds have been listed: counts another send, fails the refund, or hands it to
+ * finance. `rival` is someone else's refund since the claim, which may have been made in its place.
  */
-export function afterLook(before: Refund, rival: Refund | undefined, now: Date): Refund {
+export function afterListing(before: Refund, rival: Refund | undefined, now: Date): Refund {
   const refund = failedIfOverdue(before, now);
-  if (refund.status !== 'pending' || refund.providerId !== null) return refund;
+  if (!isUnconfirmed(refund)) return refund;
   if (rival && wasNeverSent(refund)) {
-    const message = `${rival.providerId} was made at Stripe meanwhile, so this refund was not sent. Ask again if it is still due.`;
+    const message = `${rival.providerId} was made at ${providerOf(refund.account).name} meanwhile, so this refund was not sent. Ask again if it is still due.`;
     return failed(refund, { code: 'refunded_elsewhere', decline_code: null, message }, now);
   }
   if (rival || now >= resendUntil(refund, now))
@@ -148,22 +135,26 @@ export function afterLook(before: Refund, rival: Refund | undefined, now: Date):
   return { ...withSend(refund), firstSentAt: refund.firstSentAt ?? now, flaggedAt: null };
 }
 
-export function canceled(refund: Refund, now: Date): Refund {
-  if (wasNeverSent(refund)) return failed(refund, CANCELED, now);
-  const isUnclear = refund.status === 'pending' && refund.providerId === null;
-  if (isUnclear && awaitsOnlySend(refund)) {
-    const detail = 'The refund has just been sent; try again when Stripe has answered';
-    throw new CodedError('operation_in_progress', detail);
-  }
-  const state = isUnclear
-    ? 'a send of this one may have taken effect'
-    : `this one is ${refund.status}`;
-  const detail = `A refund can be cancelled only while Stripe cannot have it; ${state}`;
-  throw new CodedError('refund_not_cancelable', detail);
+/** A provider accepts two equal refunds. Only its memory of the key stops a resend from being one. */
+export function resendUntil({ account, firstSentAt }: Refund, now: Date): Date {
+  return after(firstSentAt ?? now, providerOf(account).refunds.resendWindowMs);
 }
 
-export function resendUntil({ firstSentAt }: Refund, now: Date): Date {
-  return after(firstSentAt ?? now, RESEND_WINDOW_MS);
+export function canceled(refund: Refund, now: Date): Refund {
+  const { name } = providerOf(refund.account);
+  if (wasNeverSent(refund)) {
+    const message = `The refund was cancelled before ${name} took it. Nothing was refunded.`;
+    return failed(refund, { code: 'canceled', decline_code: null, message }, now);
+  }
+  if (isUnconfirmed(refund) && awaitsOnlySend(refund)) {
+    const detail = `The refund has just been sent; try again when ${name} has answered`;
+    throw new CodedError('operation_in_progress', detail);
+  }
+  const state = isUnconfirmed(refund)
+    ? 'a send of this one may have taken effect'
+    : `this one is ${refund.status}`;
+  const detail = `A refund can be cancelled only while ${name} cannot have it; ${state}`;
+  throw new CodedError('refund_not_cancelable', detail);
 }
 
 export function released(refund: Refund, now: Date): Refund {
@@ -171,7 +162,8 @@ export function released(refund: Refund, now: Date): Refund {
     const detail = `Only a refund that is flagged as unexplained can be released; this one is ${refund.status}`;
     throw new CodedError('refund_not_stuck', detail);
   }
-  return failed(refund, RELEASED, now);
+  const message = 'Finance confirmed that the refund was never made.';
+  return failed(refund, { code: 'released', decline_code: null, message }, now);
 }
 
 function failed(refund: Refund, failure: Failure, now: Date): Refund {

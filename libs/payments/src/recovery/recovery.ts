@@ -17,6 +17,7 @@ import {
   type ListedPayment,
   type Connector,
   ProviderException,
+  providerOf,
   Providers,
   REQUEST,
   unlessForbidden,
@@ -44,7 +45,7 @@ export interface RecoveryResult {
   flagged: string[];
   /** Our refunds whose payments are missing too: recover from an earlier time. */
   unplaced_refunds: string[];
-  /** Stripe's objects that could not be read or closed, or a list that the key may not read, each with the reason. */
+  /** The provider's objects that could not be read or closed, or a list that the key may not read, each with the reason. */
   set_aside: { id: string; reason: string }[];
 }
 
@@ -52,13 +53,13 @@ export interface RecoveryResult {
 interface Scan {
   account: string;
   since: Date;
-  provider: Connector;
+  connector: Connector;
   deployment: string;
   result: RecoveryResult;
 }
 
 /**
- * Takes back from Stripe what a restored backup lacks, a page at a time. It can be run again, and
+ * Takes back from the provider what a restored backup lacks, a page at a time. It can be run again, and
  * moves no money twice.
  */
 @Injectable()
@@ -75,7 +76,7 @@ export class Recovery {
     private readonly log: Log,
     recoveries: Recoveries,
   ) {
-    recoveries.define((record) => this.recoverUnasked(record));
+    recoveries.define((record) => this.recoverAutomatically(record));
   }
 
   async recover(account: string, backedUpAt: Date): Promise<RecoveryResult> {
@@ -83,12 +84,12 @@ export class Recovery {
       const detail = `${backedUpAt.toISOString()} is in the future, so nothing would be recovered: give the time of the backup`;
       throw new CodedError('invalid_request', detail);
     }
-    // A restore that lost only a refund's cancellation leaves no trace, so the caller's word counts.
+    // A restore that lost only a refund's cancellation leaves no trace, so the time that the caller gives is used.
     await this.unsentRefunds.holdBack(account, after(backedUpAt, MARGIN_MS));
     return this.recoverSince(account, after(backedUpAt, -MARGIN_MS));
   }
 
-  private readonly recoverUnasked: Recover = async ({ account, since, attempts }) => {
+  private readonly recoverAutomatically: Recover = async ({ account, since, attempts }) => {
     const result = await this.recoverSince(account, since);
     const setAside = result.set_aside.map(({ id }) => id);
     // Whatever is still missing must not start the next recovery.
@@ -105,7 +106,7 @@ export class Recovery {
       return { summary: null, setAside };
     const summary = [
       `The database lacked part of what was done since ${since.toISOString()}.`,
-      `Taken back from Stripe: ${payments} payments and ${refunds} refunds${isResumed ? ', besides those of an attempt that was cut short' : ''}.`,
+      `Taken back from ${providerOf(account).name}: ${payments} payments and ${refunds} refunds${isResumed ? ', besides those of an attempt that was cut short' : ''}.`,
       ...(setAside.length > 0
         ? [`${setAside.length} could not be: ${setAside.slice(0, MAX_IDS_IN_SUMMARY).join(', ')}.`]
         : []),
@@ -114,7 +115,7 @@ export class Recovery {
   };
 
   private async recoverSince(account: string, since: Date): Promise<RecoveryResult> {
-    const provider = this.providers.payments(account, REQUEST);
+    const connector = this.providers.connector(account, REQUEST);
     const result: RecoveryResult = {
       intents_checked: 0,
       payments_recovered: 0,
@@ -123,9 +124,9 @@ export class Recovery {
       unplaced_refunds: [],
       set_aside: [],
     };
-    const scan = { account, since, provider, deployment: await this.deployment.id(), result };
+    const scan = { account, since, connector, deployment: await this.deployment.id(), result };
     await this.unsentRefunds.holdBack(account);
-    await this.recoverIntents(scan);
+    await this.recoverPayments(scan);
     // A key that may not read one of these must still get back to taking payments.
     const rest = {
       refunds: () => this.recoverRefunds(scan),
@@ -143,50 +144,51 @@ export class Recovery {
     return { ...result, flagged: flagged.map(({ id }) => id) };
   }
 
-  /** One pass over Stripe's list for each rank that has any intents. */
-  private async recoverIntents(scan: Scan): Promise<void> {
-    const { account, since, provider, deployment, result } = scan;
-    const isOurs = (intent: ListedPayment): intent is OurPayment =>
-      intent.tags?.deployment === deployment;
+  /** One pass over the provider's list for each rank that has any payments. */
+  private async recoverPayments(scan: Scan): Promise<void> {
+    const { account, since, connector, deployment, result } = scan;
+    const isOurs = (listed: ListedPayment): listed is OurPayment =>
+      listed.providerMetadata?.deployment === deployment;
     const ranksSeen = new Set([0]);
     for (const pass of [0, 1, 2]) {
       if (!ranksSeen.has(pass)) continue;
       for await (const { items: page } of eachPage((cursor) =>
-        provider.listPayments(since, cursor),
+        connector.listPayments(since, cursor),
       )) {
         const ours = page.filter(isOurs);
         if (pass === 0) result.intents_checked += ours.length;
-        for (const intent of ours) ranksSeen.add(rank(intent));
-        // An earlier rank too: an intent can have been paid or cancelled since the last pass.
-        const due = ours.filter((intent) => rank(intent) <= pass);
+        for (const listed of ours) ranksSeen.add(rank(listed));
+        // An earlier rank too: a payment can have been paid or cancelled since the last pass.
+        const due = ours.filter((listed) => rank(listed) <= pass);
         await this.inGroups(
           scan,
           due,
-          ({ tags }) => tags.reference ?? tags.key,
-          (intent) => this.restorer.restore(account, intent, () => result.payments_recovered++),
+          ({ providerMetadata }) => providerMetadata.reference ?? providerMetadata.key,
+          (listed) => this.restorer.restore(account, listed, () => result.payments_recovered++),
         );
       }
     }
   }
 
   private async recoverRefunds(scan: Scan): Promise<void> {
-    const { account, since, provider, deployment, result } = scan;
+    const { account, since, connector, deployment, result } = scan;
     const isKnown = async (id: string): Promise<boolean> =>
-      !!(await this.store.refundByProviderId(id));
+      !!(await this.store.refundByProviderId(account, id));
     for await (const { items: page } of eachPage((cursor) =>
-      provider.listRefunds({ since }, cursor),
+      connector.listRefunds({ since }, cursor),
     )) {
       const known = await Promise.all(page.map(({ id }) => isKnown(id)));
       const missing = page.filter((_, index) => !known[index]);
       await this.inGroups(
         scan,
         missing,
-        ({ intentId }) => intentId ?? '',
-        async ({ id, intentId, status, tags }) => {
-          const hint = { account, subject: 'refund', objectId: id, hintedStatus: status } as const;
-          if (intentId) await this.sync.follow({ ...hint, intentId }, 'recovery');
+        ({ providerPaymentId }) => providerPaymentId ?? '',
+        async ({ id, providerPaymentId, status, providerMetadata }) => {
+          const event = { account, subject: 'refund', objectId: id, hintedStatus: status } as const;
+          if (providerPaymentId)
+            await this.sync.follow({ ...event, providerPaymentId }, 'recovery');
           if (await isKnown(id)) result.refunds_recovered++;
-          else if (tags?.deployment === deployment) result.unplaced_refunds.push(id);
+          else if (providerMetadata?.deployment === deployment) result.unplaced_refunds.push(id);
         },
       );
     }
@@ -194,35 +196,41 @@ export class Recovery {
 
   /** Older payments may have been captured, cancelled or disputed since, and older refunds have failed. */
   private async followEvents(scan: Scan): Promise<void> {
-    const { provider, since } = scan;
-    const pages = eachPage((cursor) => provider.listEvents(since, cursor));
+    const { connector, since } = scan;
+    const pages = eachPage((cursor) => connector.listEvents(since, cursor));
     for await (const { items: events } of pages) await this.followAll(scan, events);
   }
 
   private async recoverDisputes(scan: Scan): Promise<void> {
-    const { provider, since } = scan;
-    const pages = eachPage((cursor) => provider.listDisputes(since, cursor));
+    const { connector, since } = scan;
+    const pages = eachPage((cursor) => connector.listDisputes(since, cursor));
     for await (const { items: disputes } of pages) {
-      const hints = disputes.flatMap(({ id: objectId, intentId }) =>
-        intentId ? ({ subject: 'dispute', objectId, intentId, hintedStatus: null } as const) : [],
+      const events = disputes.flatMap(({ id: objectId, providerPaymentId }) =>
+        providerPaymentId
+          ? ({ subject: 'dispute', objectId, providerPaymentId, hintedStatus: null } as const)
+          : [],
       );
-      await this.followAll(scan, hints);
+      await this.followAll(scan, events);
     }
   }
 
-  private followAll(scan: Scan, hints: Omit<AccountEvent, 'account'>[]): Promise<void> {
-    const objects = hints.map((hint) => ({ ...hint, id: hint.objectId, account: scan.account }));
+  private followAll(scan: Scan, events: Omit<AccountEvent, 'account'>[]): Promise<void> {
+    const objects = events.map((event) => ({
+      ...event,
+      id: event.objectId,
+      account: scan.account,
+    }));
     return this.inGroups(
       scan,
       objects,
-      ({ intentId }) => intentId,
-      (hint) => this.sync.follow(hint, 'recovery'),
+      ({ providerPaymentId }) => providerPaymentId,
+      (event) => this.sync.follow(event, 'recovery'),
     );
   }
 
   /** Works on a page at once, but on each group's objects in turn. An odd one is set aside. */
   private async inGroups<Item extends { id: string }>(
-    { result }: Scan,
+    { account, result }: Scan,
     items: Item[],
     groupOf: (item: Item) => string,
     work: (item: Item) => Promise<void>,
@@ -241,7 +249,7 @@ export class Recovery {
             if (result.set_aside.some(({ id }) => id === item.id)) return;
             this.log.error(
               { err: error, stripe_id: item.id },
-              "one of Stripe's objects was set aside",
+              `one of ${providerOf(account).name}'s objects was set aside`,
             );
             result.set_aside.push({ id: item.id, reason: messageOf(error) });
           }),
@@ -263,8 +271,8 @@ async function askingAgain(work: () => Promise<void>): Promise<void> {
   }
 }
 
-/** An orphan bears the same tags as the intent that was used, so those with signs of use go first. */
-function rank(intent: ListedPayment): number {
-  if (isUnused(intent)) return 2;
-  return intent.status === 'canceled' ? 1 : 0;
+/** One whose create lost its reply has the same metadata as the one that was used, so used ones go first. */
+function rank(listed: ListedPayment): number {
+  if (isUnused(listed)) return 2;
+  return listed.stage === 'failed_for_good' ? 1 : 0;
 }

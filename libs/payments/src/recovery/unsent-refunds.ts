@@ -1,27 +1,22 @@
 import { Injectable } from '@nestjs/common';
 import { Clock, timeOfId } from '#core';
 import { Database } from '#db';
-import { REQUEST, type ProviderError, unlessForbidden } from '#providers';
+import { REQUEST, unlessForbidden } from '#providers';
 import { OPEN_OPERATIONS } from '../store/open-operations.sql.js';
 import type { Refund } from '../lifecycle/refund.entity.js';
-import { Run } from '../store/run.js';
-import { afterSetback, withSend } from '../lifecycle/send-count.js';
+import { noteOf } from '../lifecycle/history.entity.js';
+import { isUnconfirmed } from '../lifecycle/refund.lifecycle.js';
+import { RECOVERY } from '../restore-check/listed-payments.js';
+import { afterFailedSend, withSend } from '../lifecycle/send-count.js';
 import { PaymentStore } from '../store/payment.store.js';
 import { RestoreCheck, type Subject, SUBJECTS } from '../restore-check/restore-check.js';
 
 // Outside any resend window.
 const UNKNOWN_TIME = new Date(0);
-const LOST: ProviderError = {
-  kind: 'unknown',
-  keySpent: false,
-  reason: 'a restore may have lost a send',
-  requestId: null,
-  replayed: false,
-};
 
 /**
- * A refund that is pending in a backup may since have been sent, cancelled or failed, and Stripe
- * need show no trace of that. So it is neither sent nor failed: it lands, or it goes to finance.
+ * A refund that is pending in a backup may since have been sent, cancelled or failed, and the
+ * provider need show no trace of that. So it is neither sent nor failed: it lands, or it goes to finance.
  */
 @Injectable()
 export class UnsentRefunds {
@@ -41,14 +36,17 @@ export class UnsentRefunds {
     );
     const copiedBefore = pending.length > 0 && (backedUpBy ?? (await this.copiedBefore(account)));
     if (!copiedBefore) return;
-    const run = new Run('recovery');
     for (const { id, paymentId } of pending.filter(({ createdAt }) => createdAt <= copiedBefore)) {
-      await this.store.change(paymentId, run, async (payment) => {
+      await this.store.update(paymentId, async (payment) => {
         const before = await this.store.refund(id);
-        if (before.status !== 'pending' || before.providerId !== null) return undefined;
+        if (!isUnconfirmed(before)) return undefined;
+        // Counts a send whose reply is unknown, for any that the restore lost.
         const counted = withSend(before);
-        const next = { ...afterSetback(counted, counted.sends, LOST), firstSentAt: UNKNOWN_TIME };
-        return { payment, refund: { before, next }, note: run.note('hold_refund', undefined, id) };
+        const next = {
+          ...afterFailedSend(counted, counted.sends, { kind: 'unknown' }),
+          firstSentAt: UNKNOWN_TIME,
+        };
+        return { payment, refund: { before, next }, note: noteOf(RECOVERY, 'hold_refund', id) };
       });
     }
   }
@@ -57,9 +55,9 @@ export class UnsentRefunds {
   private async copiedBefore(account: string): Promise<Date | undefined> {
     let bound: Date | undefined;
     const search = async (subject: Subject): Promise<void> => {
-      for await (const { tags } of this.check.lost(account, subject, REQUEST)) {
-        const id = tags.refund ?? tags.payment;
-        const table = tags.refund ? this.store.refunds : this.store.payments;
+      for await (const { providerMetadata } of this.check.lost(account, subject, REQUEST)) {
+        const id = providerMetadata.refund ?? providerMetadata.payment;
+        const table = providerMetadata.refund ? this.store.refunds : this.store.payments;
         const isMissing = !(await table.get(id));
         const time = isMissing ? timeOfId(id) : this.clock.now();
         if (!bound || time < bound) bound = time;

@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { after, Clock, CodedError, SECOND_MS, Settings } from '#core';
 import { Database } from '#db';
-import { Allowances } from '#providers';
+import { Allowances, providerOf } from '#providers';
 
 const REFRESH_MS = 250;
 // The rest of the window is for other lanes' turns, a replica that stops, and an estimate that is off.
@@ -20,7 +20,7 @@ const LONGEST_WAIT_FOR_ROOM_MS = 2 * SECOND_MS;
 const LONGEST_RETRY_AFTER_SECONDS = 10;
 
 interface Outlook {
-  /** How many more payments this replica may accept before it looks again. */
+  /** How many more payments this replica may accept before its next estimate. */
   room: number;
   /** How long a new payment would wait for its turn. */
   waitMs: number;
@@ -34,9 +34,9 @@ export class ChargeBacklog {
   private readonly outlooks = new LRUCache<string, Outlook>({
     max: 1_000,
     ttl: REFRESH_MS,
-    fetchMethod: (account) => this.look(account),
+    fetchMethod: (account) => this.estimate(account),
   });
-  /** Admitted here and not yet committed, so neither Stripe nor the backlog's count has seen them. */
+  /** Admitted here and not yet committed, so neither the provider nor the backlog's count has seen them. */
   private readonly claiming = new Map<string, number>();
 
   constructor(
@@ -51,11 +51,11 @@ export class ChargeBacklog {
     const giveUpAtMs = Date.now() + LONGEST_WAIT_FOR_ROOM_MS;
     do {
       const outlook = this.outlooks.get(account) ?? (await this.outlooks.forceFetch(account));
-      if (outlook.retryAfterSeconds) throw noRoom(outlook.retryAfterSeconds);
+      if (outlook.retryAfterSeconds) throw noRoom(account, outlook.retryAfterSeconds);
       if (outlook.room-- > 0) return outlook.waitMs;
       await sleep(REFRESH_MS);
     } while (Date.now() < giveUpAtMs);
-    throw noRoom(1);
+    throw noRoom(account, 1);
   }
 
   /** Counts an admitted payment against the room until its claim has been committed. */
@@ -68,7 +68,7 @@ export class ChargeBacklog {
     }
   }
 
-  private async look(account: string): Promise<Outlook> {
+  private async estimate(account: string): Promise<Outlook> {
     const seconds = longestWaitMs(this.settings.chargeWindowMs) / SECOND_MS;
     const claiming = this.claiming.get(account) ?? 0;
     const allowance = await this.allowances.of(account);
@@ -102,9 +102,8 @@ function longestWaitMs(windowMs: number): number {
   return Math.max(waitMs, LEAST_WINDOW_SHARE * windowMs);
 }
 
-function noRoom(retryAfterSeconds: number): CodedError {
-  const detail =
-    "Stripe's rate limit leaves no room to charge this payment in time. Nothing was begun";
+function noRoom(account: string, retryAfterSeconds: number): CodedError {
+  const detail = `${providerOf(account).name}'s rate limit leaves no room to charge this payment in time. Nothing was begun`;
   const retry_after = Math.min(retryAfterSeconds, LONGEST_RETRY_AFTER_SECONDS);
   return new CodedError('too_many_requests', detail, { retry_after });
 }

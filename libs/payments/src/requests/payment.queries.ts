@@ -72,7 +72,7 @@ export class PaymentQueries {
 
   async refund(caller: TenantCaller, id: string): Promise<RefundDto> {
     const { tenant } = caller;
-    return this.guard.vouchFor(tenant.account, 'refunds', async () => {
+    return this.guard.recheckingRefusals(tenant.account, 'refunds', async () => {
       const refund = await this.store.refunds.get(id);
       return toRefundDto(existing(refund?.tenantId === tenant.id ? refund : undefined, 'refund'));
     });
@@ -105,7 +105,7 @@ export class PaymentQueries {
   }
 
   private visible(caller: TenantCaller, id: string): Promise<Payment> {
-    return this.guard.vouchFor(caller.tenant.account, 'intents', async () =>
+    return this.guard.recheckingRefusals(caller.tenant.account, 'payments', async () =>
       existing(await this.readable(caller, id), 'payment'),
     );
   }

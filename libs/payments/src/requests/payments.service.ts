@@ -2,20 +2,27 @@ import { Injectable } from '@nestjs/common';
 import { CheckoutTokens, type Tenant, type TenantCaller, Tenants } from '#access';
 import { Clock, CodedError, newId, SECOND_MS, secretKeyVariable, Settings } from '#core';
 import { Deployment, queuedFor } from '#db';
-import { type Begun, type Identity, Operations, type Work } from '#operations';
-import { assertStripeAccepts, type PaymentParams, Providers } from '#providers';
-import { Foreground } from './foreground.js';
+import {
+  type Claim,
+  ConflictError,
+  Execution,
+  type Identity,
+  type KeyedRequest,
+  type OperationResponse,
+  Operations,
+  Runner,
+} from '#operations';
+import { type PaymentParams, providerOf, Providers } from '#providers';
+import { claimNote } from '../lifecycle/history.entity.js';
+import { encodeIdentity, keyScopeOf } from '../lifecycle/identities.js';
+import { newPayment, withCancel, withCapture } from '../lifecycle/payment.actions.js';
+import type { Action } from '../lifecycle/payment.entity.js';
 import { chargeQueue, otherQueue } from '../lifecycle/queues.js';
+import { actionResponse, isDecided, paymentResponse } from '../responses/responses.js';
 import { RestoreGuard } from '../restore-check/restore-guard.js';
-import { Run } from '../store/run.js';
-import { PaymentStore } from '../store/payment.store.js';
-import { keyScopeOf, keyTag } from '../lifecycle/identities.js';
+import { type Committed, PaymentStore } from '../store/payment.store.js';
+import { PaymentWorkflow } from '../workflows/payment.workflow.js';
 import { ChargeBacklog } from './charge-backlog.js';
-import { withCancel, withCapture } from '../lifecycle/payment.actions.js';
-import { actionAnswer, isDecided, paymentAnswer } from '../responses/payment.responses.js';
-import { PaymentDriver } from '../workflows/payment.workflow.js';
-import { type Action, type Payment } from '../lifecycle/payment.entity.js';
-import { newPayment } from '../lifecycle/payment.lifecycle.js';
 import { References } from './references.js';
 import { ShopperRefresh } from './shopper-refresh.js';
 
@@ -23,15 +30,15 @@ const JUST_CLAIMED = { justClaimed: true };
 // A few payments in flight are no backlog, even when requests are set not to wait.
 const SHORTEST_QUEUE_MS = 5 * SECOND_MS;
 
-/** Pay, capture and cancel, each as work for `@Idempotent()`: claim, then through the one door. */
+/** Pay, capture and cancel. Each commits its claim, and leaves the rest to `PaymentWorkflow`. */
 @Injectable()
 export class PaymentsService {
   constructor(
+    private readonly runner: Runner,
     private readonly store: PaymentStore,
-    private readonly driver: PaymentDriver,
+    private readonly workflow: PaymentWorkflow,
     private readonly references: References,
     private readonly refresh: ShopperRefresh,
-    private readonly foreground: Foreground,
     private readonly operations: Operations,
     private readonly tokens: CheckoutTokens,
     private readonly tenants: Tenants,
@@ -43,128 +50,128 @@ export class PaymentsService {
     private readonly clock: Clock,
   ) {}
 
-  pay(caller: TenantCaller, terms: PaymentParams): Work {
-    return {
+  pay(
+    request: KeyedRequest,
+    caller: TenantCaller,
+    params: PaymentParams,
+  ): Promise<OperationResponse> {
+    return this.runner.once(request, {
       tenantId: caller.tenant.id,
       keyScope: keyScopeOf(caller),
-      request: terms,
-      begin: (identity, deadlineMs) => this.beginPayment(caller, terms, identity, deadlineMs),
+      body: params,
+      claim: (identity) => this.claimPayment(caller, params, identity, request.deadlineMs),
       describe: async ({ subjectId }) => {
         const stored = await this.store.payment(subjectId);
         const { payment, clientAction } = await this.refresh.current(stored, { isRetry: true });
-        return paymentAnswer(payment, clientAction);
+        return paymentResponse(payment, clientAction);
       },
-    };
+    });
   }
 
-  capture(tenant: Tenant, paymentId: string, amount: number | undefined): Work {
-    return this.action('capture', tenant, paymentId, { amount }, (payment, operationId) =>
-      withCapture(payment, operationId, amount),
-    );
+  /** Captures or cancels. Without `amount`, a capture takes all of the hold. */
+  act(
+    request: KeyedRequest,
+    tenant: Tenant,
+    paymentId: string,
+    { kind, amount }: { kind: Action['kind']; amount?: number },
+  ): Promise<OperationResponse> {
+    const { account } = tenant;
+    return this.runner.once(request, {
+      tenantId: tenant.id,
+      body: { amount },
+      claim: async (identity) => {
+        await this.guard.admit(account, 'payments', request.deadlineMs);
+        const operation = this.operations.open(identity, kind, paymentId, otherQueue(account));
+        const { payment } = await this.guard.recheckingRefusals(account, 'payments', () =>
+          this.store.claim(operation, paymentId, (before) => ({
+            payment:
+              kind === 'capture'
+                ? withCapture(before, operation.id, this.clock.now(), amount)
+                : withCancel(before, operation.id, this.clock.now()),
+          })),
+        );
+        const execution = new Execution('request', operation, request.deadlineMs);
+        return {
+          operation,
+          work: async () =>
+            (await this.workflow.advance(payment, execution, JUST_CLAIMED)).response,
+        };
+      },
+      describe: async ({ id: operationId }) => {
+        const payment = await this.store.payment(paymentId);
+        return actionResponse(payment, { kind, operationId, amount }, this.clock.now());
+      },
+    });
   }
 
-  cancel(tenant: Tenant, paymentId: string): Work {
-    return this.action('cancel', tenant, paymentId, {}, (payment, operationId) =>
-      withCancel(payment, operationId, this.clock.now()),
-    );
-  }
-
-  private async beginPayment(
+  private async claimPayment(
     caller: TenantCaller,
-    terms: PaymentParams,
+    params: PaymentParams,
     identity: Identity,
     deadlineMs: number,
-  ): Promise<Begun | undefined> {
+  ): Promise<Claim> {
     // Here and not in the controller, so that a key that was answered under older rules still replays.
-    assertStripeAccepts(terms);
+    providerOf(caller.tenant.account).payments.validate(params);
     // Checked before the pin too, because a pinned tenant cannot be moved to the right account.
     this.requireKey(caller.tenant.account);
     const account = await this.tenants.pinAccount(caller.tenant);
     this.requireKey(account);
-    await this.guard.admit(account, 'intents', deadlineMs);
+    await this.guard.admit(account, 'payments', deadlineMs);
     // Behind a backlog that outlasts the request, the payment goes straight to the end of the queue.
     const isQueued =
       (await this.backlog.admit(account)) >
       Math.max(this.settings.requestWaitMs, SHORTEST_QUEUE_MS);
+
     const opened = this.operations.open(identity, 'payment', newId('pay'), chargeQueue(account));
-    const claim = isQueued ? { ...opened, ...queuedFor(opened.createdAt) } : opened;
-    const tags = {
+    const operation = isQueued ? { ...opened, ...queuedFor(opened.createdAt) } : opened;
+    const { reference } = params;
+    const providerMetadata = {
       deployment: await this.deployment.id(),
       tenant: caller.tenant.name,
-      payment: claim.subjectId,
-      reference: terms.reference,
-      key: keyTag(identity),
+      payment: operation.subjectId,
+      reference,
+      key: encodeIdentity(identity),
     };
     const token = caller.role === 'checkout' ? caller.token : undefined;
-    const order = { account, terms, tags, tokenExpiresAt: token?.expiresAt ?? null };
-    const payment = newPayment(claim, order, this.settings);
-    const alongside = token && (await this.tokens.nextAttempt(token));
-    const run = new Run('request', claim, deadlineMs);
-    const note = run.note('claim', undefined, claim.kind);
-
-    const claimed = await this.backlog.whileClaiming(
-      account,
-      this.store.commit({ payment, claim, note, alongside }, run),
-    );
-    if (!claimed) {
-      const { reference } = terms;
-      if (reference) {
-        await this.guard.vouchFor(account, 'intents', () =>
+    const order = { account, params, providerMetadata, tokenExpiresAt: token?.expiresAt ?? null };
+    const change = {
+      payment: newPayment(operation, order, this.settings),
+      claim: operation,
+      note: claimNote(operation),
+      extraWrites: token && (await this.tokens.nextAttempt(token)),
+    };
+    let claimed: Committed;
+    try {
+      claimed = await this.backlog.whileClaiming(account, this.store.commit(change));
+    } catch (error) {
+      // The runner claims again, unless the payment that holds the reference will not give it up.
+      if (reference && error instanceof ConflictError && error.kind === 'reference_taken') {
+        await this.guard.recheckingRefusals(account, 'payments', () =>
           this.references.free(caller, identity, reference, deadlineMs),
         );
       }
-      return undefined;
+      throw error;
     }
-    this.guard.claimed(account, 'intents', claim.id);
-    if (isQueued) return { operation: claim, done: Promise.resolve(paymentAnswer(payment)) };
-    return this.foreground.start(claim, async () => {
-      const { payment, clientAction } = await this.driver.advance(
+    this.guard.claimed(account, 'payments', operation.id);
+    if (isQueued) return { operation, response: paymentResponse(claimed.payment) };
+
+    const execution = new Execution('request', operation, deadlineMs);
+    const work = async (): Promise<OperationResponse | undefined> => {
+      const { payment, clientAction, response } = await this.workflow.advance(
         claimed.payment,
-        run,
+        execution,
         JUST_CLAIMED,
       );
-      // A decided payment is answered only with the stored bytes, whoever stored them.
+      // A decided payment is answered only with its stored response, whoever stored it.
       const isWaiting = clientAction && !isDecided(payment);
-      return run.answer ?? (isWaiting ? paymentAnswer(payment, clientAction) : undefined);
-    });
+      return response ?? (isWaiting ? paymentResponse(payment, clientAction) : undefined);
+    };
+    return { operation, work };
   }
 
   private requireKey(account: string): void {
     if (this.providers.accounts.includes(account)) return;
     const detail = `The tenant is on the account "${account}", and ${secretKeyVariable(account)} is not set`;
     throw new CodedError('account_not_configured', detail);
-  }
-
-  private action(
-    kind: Action['kind'],
-    tenant: Tenant,
-    paymentId: string,
-    request: { amount?: number },
-    open: (payment: Payment, operationId: string) => Payment,
-  ): Work {
-    return {
-      tenantId: tenant.id,
-      keyScope: '',
-      request,
-      begin: async (identity, deadlineMs) => {
-        await this.guard.admit(tenant.account, 'intents', deadlineMs);
-        const claim = this.operations.open(identity, kind, paymentId, otherQueue(tenant.account));
-        const run = new Run('request', claim, deadlineMs);
-        const claimed = await this.guard.vouchFor(tenant.account, 'intents', () =>
-          this.store.claim(paymentId, run, (payment) => ({ payment: open(payment, claim.id) })),
-        );
-        if (!claimed) return undefined;
-        return this.foreground.start(claim, async () => {
-          await this.driver.advance(claimed.payment, run, JUST_CLAIMED);
-          return run.answer;
-        });
-      },
-      describe: async ({ id: operationId }) =>
-        actionAnswer(
-          await this.store.payment(paymentId),
-          { kind, operationId, ...request },
-          this.clock.now(),
-        ),
-    };
   }
 }

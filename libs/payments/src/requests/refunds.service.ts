@@ -3,21 +3,29 @@ import { Injectable } from '@nestjs/common';
 import type { Tenant } from '#access';
 import { Clock, CodedError, digest, existing, newId, SECOND_MS } from '#core';
 import { Deployment, queuedFor } from '#db';
-import { type Begun, type Identity, Operations, type Work } from '#operations';
-import { type RefundReason, valueOf } from '#providers';
-import { Foreground } from './foreground.js';
+import {
+  type Claim,
+  Execution,
+  type Identity,
+  type KeyedRequest,
+  type OperationResponse,
+  Operations,
+  Runner,
+} from '#operations';
+import type { RefundReason } from '#providers';
+import { noteOf } from '../lifecycle/history.entity.js';
+import { encodeIdentity } from '../lifecycle/identities.js';
 import { otherQueue } from '../lifecycle/queues.js';
-import { RestoreGuard } from '../restore-check/restore-guard.js';
-import { Run } from '../store/run.js';
-import { PaymentStore } from '../store/payment.store.js';
-import { awaitsOnlySend } from '../lifecycle/send-count.js';
-import { keyTag } from '../lifecycle/identities.js';
-import { RefundAdopter } from '../workflows/refund.adopter.js';
-import { RefundDriver } from '../workflows/refund.workflow.js';
 import { amountToRefund, canceled, newRefund, released } from '../lifecycle/refund.lifecycle.js';
-import { cancelAnswer, refundAnswer } from '../responses/refund.dto.js';
+import { awaitsOnlySend } from '../lifecycle/send-count.js';
+import { refundCancelResponse, refundResponse } from '../responses/responses.js';
+import { RestoreGuard } from '../restore-check/restore-guard.js';
+import { PaymentStore } from '../store/payment.store.js';
+import { priorityOf } from '../workflows/priority.js';
+import { RefundAdopter } from '../workflows/refund.adopter.js';
+import { RefundWorkflow } from '../workflows/refund.workflow.js';
 
-// A send that Stripe turns away comes back quickly, and the refund can then be cancelled.
+// A send that the provider turns away comes back quickly, and the refund can then be cancelled.
 const SEND_WAIT = { mostMs: 2 * SECOND_MS, pollMs: 25 };
 
 export interface RefundRequest {
@@ -29,97 +37,106 @@ export interface RefundRequest {
 @Injectable()
 export class RefundsService {
   constructor(
+    private readonly runner: Runner,
     private readonly store: PaymentStore,
-    private readonly driver: RefundDriver,
+    private readonly workflow: RefundWorkflow,
     private readonly adopter: RefundAdopter,
-    private readonly foreground: Foreground,
     private readonly operations: Operations,
     private readonly guard: RestoreGuard,
     private readonly deployment: Deployment,
     private readonly clock: Clock,
   ) {}
 
-  refund(tenant: Tenant, paymentId: string, request: RefundRequest): Work {
-    return {
+  refund(
+    request: KeyedRequest,
+    tenant: Tenant,
+    paymentId: string,
+    body: RefundRequest,
+  ): Promise<OperationResponse> {
+    return this.runner.once(request, {
       tenantId: tenant.id,
-      keyScope: '',
-      request,
-      begin: (identity, deadlineMs) => this.begin(tenant, paymentId, request, identity, deadlineMs),
-      describe: async ({ subjectId }) => refundAnswer(await this.store.refund(subjectId)),
-    };
+      body,
+      claim: (identity) => this.claim(tenant, paymentId, body, identity, request.deadlineMs),
+      describe: async ({ subjectId }) => refundResponse(await this.store.refund(subjectId)),
+    });
   }
 
-  cancel(tenant: Tenant, refundId: string): Work {
-    return {
+  cancel(request: KeyedRequest, tenant: Tenant, refundId: string): Promise<OperationResponse> {
+    return this.runner.once(request, {
       tenantId: tenant.id,
-      keyScope: '',
-      request: {},
-      begin: (identity, deadlineMs) => this.beginCancel(tenant, refundId, identity, deadlineMs),
-      describe: async () => cancelAnswer(await this.store.refund(refundId)),
-    };
+      body: {},
+      claim: (identity) => this.claimCancel(tenant, refundId, identity, request.deadlineMs),
+      describe: async () => refundCancelResponse(await this.store.refund(refundId)),
+    });
   }
 
-  /** Frees a flagged refund's amount on finance's word, after one last look at Stripe. */
+  /** Frees a flagged refund's amount on finance's word, after listing the provider's refunds once more. */
   async release(refundId: string, person: string): Promise<void> {
-    const run = new Run('finance');
+    const execution = new Execution('finance');
     const { paymentId } = await this.store.refund(refundId);
-    valueOf(await this.adopter.adoptAll(await this.store.payment(paymentId), run));
-    await this.store.change(paymentId, run, async (payment) => {
+    await this.adopter.adoptAll(await this.store.payment(paymentId), execution);
+    await this.store.update(paymentId, async (payment) => {
       const before = await this.store.refund(refundId);
-      const note = run.note('release_refund', undefined, `${refundId} by ${person}`);
+      const note = noteOf(execution, 'release_refund', `${refundId} by ${person}`);
       return { payment, refund: { before, next: released(before, this.clock.now()) }, note };
     });
   }
 
   /** The claim reserves the amount, so two refunds at once cannot both have it. */
-  private async begin(
-    tenant: Tenant,
+  private async claim(
+    { name, account }: Tenant,
     paymentId: string,
-    request: RefundRequest,
+    { amount, reason }: RefundRequest,
     identity: Identity,
     deadlineMs: number,
-  ): Promise<Begun | undefined> {
-    await this.guard.admit(tenant.account, 'refunds', deadlineMs);
-    const claim = {
-      ...this.operations.open(identity, 'refund', newId('ref'), otherQueue(tenant.account)),
-      // Stripe's key comes from this id, so a retry meets the first send even if a restore lost its claim.
-      id: `op_${digest(`${await this.deployment.id()} ${tenant.name} ${identity.keyDigest}`).slice(0, 32)}`,
+  ): Promise<Claim> {
+    await this.guard.admit(account, 'refunds', deadlineMs);
+    const operation = {
+      ...this.operations.open(identity, 'refund', newId('ref'), otherQueue(account)),
+      // The provider's key is made from this id, so a retry repeats the first send even if a restore lost its claim.
+      id: `op_${digest(`${await this.deployment.id()} ${name} ${identity.keyDigest}`).slice(0, 32)}`,
     };
-    const run = new Run('request', claim, deadlineMs);
-    const claimed = await this.guard.vouchFor(tenant.account, 'refunds', () =>
-      this.store.claim(paymentId, run, (payment) => {
-        const next = newRefund(claim, payment, {
-          amount: amountToRefund(payment, request.amount),
-          reason: request.reason ?? null,
-          tags: { ...payment.tags, refund: claim.subjectId, key: keyTag(identity) },
+    const ownMetadata = { refund: operation.subjectId, key: encodeIdentity(identity) };
+    const { payment, refund } = await this.guard.recheckingRefusals(account, 'refunds', () =>
+      this.store.claim(operation, paymentId, (payment) => {
+        const next = newRefund(operation, payment, {
+          amount: amountToRefund(payment, amount),
+          reason: reason ?? null,
+          providerMetadata: { ...payment.providerMetadata, ...ownMetadata },
         });
         return { payment, refund: { before: undefined, next } };
       }),
     );
-    if (!claimed?.refund) return undefined;
-    this.guard.claimed(tenant.account, 'refunds', claim.id);
-    const { payment, refund } = claimed;
-    return this.foreground.start(claim, async () => {
-      await this.driver.advance(payment, refund.next, run, { justClaimed: true });
-      return run.answer;
-    });
+    this.guard.claimed(account, 'refunds', operation.id);
+    const execution = new Execution('request', operation, deadlineMs);
+    return {
+      operation,
+      work: async () =>
+        refund &&
+        (await this.workflow.advance(payment, refund, execution, { justClaimed: true })).response,
+    };
   }
 
   /** It makes no call, so the claim is the whole of it. */
-  private async beginCancel(
+  private async claimCancel(
     tenant: Tenant,
     refundId: string,
     identity: Identity,
     deadlineMs: number,
-  ): Promise<Begun | undefined> {
-    const claim = {
+  ): Promise<Claim> {
+    const operation = {
       ...this.operations.open(identity, 'cancel_refund', refundId),
       ...queuedFor(null),
     };
-    const run = new Run('request', claim, deadlineMs);
+    const execution = new Execution('request', operation, deadlineMs);
     // A restored database could have forgotten a send.
-    const obstacle = await this.guard.obstacle(tenant.account, 'refunds', run);
-    if (obstacle) throw new CodedError('provider_unavailable', obstacle.reason);
+    const blocker = await this.guard.blocker(
+      tenant.account,
+      'refunds',
+      execution,
+      priorityOf(execution),
+    );
+    if (blocker) throw new CodedError('provider_unavailable', blocker.reason);
     const found = await this.store.refunds.get(refundId);
     let refund = existing(found?.tenantId === tenant.id ? found : undefined, 'refund');
     for (const untilMs = Date.now() + SEND_WAIT.mostMs; Date.now() < untilMs;) {
@@ -127,13 +144,14 @@ export class RefundsService {
       await sleep(SEND_WAIT.pollMs);
       refund = await this.store.refund(refundId);
     }
-    const claimed = await this.store.claim(refund.paymentId, run, async (payment) => {
+    await this.store.claim(operation, refund.paymentId, async (payment) => {
       const before = await this.store.refund(refundId);
-      const next = canceled(before, this.clock.now());
-      const alongside = [this.operations.progress(claim.id, { answer: cancelAnswer(next) })];
-      return { payment, refund: { before, next }, alongside };
+      refund = canceled(before, this.clock.now());
+      const stored = this.operations.progress(operation.id, {
+        response: refundCancelResponse(refund),
+      });
+      return { payment, refund: { before, next: refund }, extraWrites: [stored] };
     });
-    const next = claimed?.refund?.next;
-    return next && { operation: claim, done: Promise.resolve(cancelAnswer(next)) };
+    return { operation, response: refundCancelResponse(refund) };
   }
 }

@@ -91,7 +91,7 @@ export class PaymentDto {
 
 /** Without a `clientAction` the view holds no secret, and may be stored. */
 export function toPaymentDto(payment: Payment, clientAction?: ClientAction): PaymentDto {
-  const { status, terms } = payment;
+  const { status, params } = payment;
   const view: PaymentDto = {
     id: payment.id,
     object: 'payment',
@@ -102,12 +102,12 @@ export function toPaymentDto(payment: Payment, clientAction?: ClientAction): Pay
     amount_refundable: amountRefundable(payment),
     currency: payment.currency,
     reference: payment.reference,
-    capture_method: terms.capture_method ?? 'automatic',
+    capture_method: params.capture_method ?? 'automatic',
     provider_id: payment.providerId,
-    customer: terms.customer ?? null,
+    customer: params.customer ?? null,
     payment_method: payment.paymentMethod,
-    description: terms.description ?? null,
-    metadata: terms.metadata ?? {},
+    description: params.description ?? null,
+    metadata: params.metadata ?? {},
     // Until the intent is cancelled, a decline is not yet a failure.
     failure: status === 'pending' || status === 'processing' ? null : payment.failure,
     cancellation_reason: status === 'canceled' ? (payment.closing ?? 'provider') : null,
@@ -130,19 +130,6 @@ export function toPaymentDtoFor(
   clientAction?: ClientAction,
 ): PaymentDto {
   const view = toPaymentDto(payment, clientAction);
-  if (caller.role === 'merchant' || isFromCheckout(payment.tags)) return view;
+  if (caller.role === 'merchant' || isFromCheckout(payment.providerMetadata)) return view;
   return { ...view, customer: null, payment_method: null, description: null, metadata: {} };
-}
-
-/** Says when a voucher that Stripe will not cancel lets go of its reference. */
-export function standingVoucher(
-  payment: Payment,
-  now: Date,
-): { detail: string; free_at: string | null } {
-  const expiry = expiryOf(payment);
-  const free_at = expiry > now ? expiry.toISOString() : null;
-  const detail = free_at
-    ? `Stripe will not cancel the voucher of ${payment.id}, which can be paid until ${free_at}. If it is not, the reference is free from then, as soon as Stripe confirms it`
-    : `The voucher of ${payment.id} has expired. The reference is free once Stripe confirms that it was not paid, which can take some business days`;
-  return { detail, free_at };
 }

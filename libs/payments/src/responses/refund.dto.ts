@@ -1,6 +1,4 @@
 import { ApiProperty, ApiSchema } from '@nestjs/swagger';
-import { problem } from '#core';
-import { type OperationResponse, NOT_KNOWN_YET } from '#operations';
 import { type Refund, REFUND_STATUSES, type RefundStatus } from '../lifecycle/refund.entity.js';
 import { FailureDto } from './failure.dto.js';
 
@@ -49,18 +47,4 @@ export function toRefundDto(refund: Refund): RefundDto {
     flagged: refund.flaggedAt !== null,
     created_at: refund.createdAt.toISOString(),
   };
-}
-
-export function refundAnswer(refund: Refund): OperationResponse {
-  const view = toRefundDto(refund);
-  if (refund.status === 'failed') {
-    const body = problem('refund_failed', refund.failure?.message ?? '', { refund: view });
-    return { status: body.status, body: JSON.stringify(body) };
-  }
-  if (refund.status !== 'pending') return { status: 201, body: JSON.stringify(view) };
-  return { status: NOT_KNOWN_YET, body: JSON.stringify(view), location: `/refunds/${refund.id}` };
-}
-
-export function cancelAnswer(refund: Refund): OperationResponse {
-  return { status: 200, body: JSON.stringify(toRefundDto(refund)) };
 }

@@ -1,60 +1,58 @@
 import type { ListedPayment, ProviderMetadata } from '#providers';
+import { noteOf } from '../lifecycle/history.entity.js';
 import { isFinal, type Payment } from '../lifecycle/payment.entity.js';
-import { holdsMoney, nextPayment } from '../lifecycle/payment.lifecycle.js';
-import { Run } from '../store/run.js';
+import { observe } from '../lifecycle/payment.lifecycle.js';
 import type { PaymentStore } from '../store/payment.store.js';
 
-export type OurPayment = ListedPayment & { tags: ProviderMetadata };
+/** A provider's payment that bears this deployment's metadata. */
+export type OurPayment = ListedPayment & { providerMetadata: ProviderMetadata };
 
-/** Nobody has tried to pay it. An orphan of a lost reply looks like this. */
-export function isUnused({ status, lastFailure }: ListedPayment): boolean {
-  return status === 'requires_payment_method' && lastFailure === null;
+export const RECOVERY = { actor: 'recovery' } as const;
+
+/** Nobody has tried to pay it. One whose create lost its reply looks like this. */
+export function isUnused({ stage, lastFailure }: ListedPayment): boolean {
+  return stage === 'unpaid' && lastFailure === null;
 }
 
-export function mayHoldMoney(intent: ListedPayment): boolean {
-  return intent.status === null || holdsMoney(intent);
+export function mayHoldMoney({ stage }: ListedPayment): boolean {
+  return stage !== 'unpaid' && stage !== 'action_required' && stage !== 'failed_for_good';
 }
 
-export function awaitsIntent(payment: Payment): boolean {
+export function isUnattached(payment: Payment): boolean {
   return payment.providerId === null && !isFinal(payment);
 }
 
 /** In a status that we do not know, the payment stays pending and still keeps its key and reference. */
-export function attached(payment: Payment, { status, ...intent }: ListedPayment): Payment {
+export function attached(payment: Payment, { stage, ...listed }: ListedPayment): Payment {
   // A later payment was taken back first, and closed this one for its reference.
-  if (status === 'canceled' && payment.closing === 'replaced' && payment.providerId === null) {
-    return { ...payment, providerId: intent.id };
-  }
-  if (status === null)
-    return awaitsIntent(payment) ? { ...payment, providerId: intent.id } : payment;
-  const outcome = {
-    kind: 'ok',
-    value: { ...intent, status },
-    replayed: false,
-    requestId: null,
-  } as const;
-  return nextPayment(payment, { step: 'create', outcome }, intent.createdAt);
+  const wasReplaced = payment.closing === 'replaced' && payment.providerId === null;
+  if (wasReplaced && stage === 'failed_for_good') return { ...payment, providerId: listed.id };
+  if (!isUnattached(payment)) return payment;
+  if (stage === null) return { ...payment, providerId: listed.id };
+  return observe(payment, { ...listed, stage }, listed.createdAt);
 }
 
-/** Commits the intent to a payment that has none. */
+/** Commits the provider's id to a payment that has none. */
 export async function attach(
   store: PaymentStore,
   paymentId: string,
-  intent: ListedPayment,
+  listed: ListedPayment,
 ): Promise<Payment> {
-  const run = new Run('recovery');
-  const changed = await store.change(paymentId, run, (before) => {
-    const payment = attached(before, intent);
-    const note = run.note('recover', undefined, intent.status ?? undefined);
+  const committed = await store.update(paymentId, (before) => {
+    const payment = attached(before, listed);
+    const note = noteOf(RECOVERY, 'recover', listed.status);
     return payment === before ? undefined : { payment, note };
   });
-  return changed.payment;
+  return committed.payment;
 }
 
-/** By its own id first: someone may have edited its metadata. */
+/** By the provider's id first: someone may have edited the metadata. */
 export async function paymentOf(
   store: PaymentStore,
-  intent: OurPayment,
+  account: string,
+  { id, providerMetadata }: OurPayment,
 ): Promise<Payment | undefined> {
-  return (await store.paymentByProviderId(intent.id)) ?? store.payments.get(intent.tags.payment);
+  return (
+    (await store.paymentByProviderId(account, id)) ?? store.payments.get(providerMetadata.payment)
+  );
 }

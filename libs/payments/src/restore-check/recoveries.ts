@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { after, Clock, DAY_MS, Log, newId, SECOND_MS } from '#core';
 import { Database, queuedFor, type Table, WorkQueue } from '#db';
+import { providerOf } from '#providers';
 import { RecoveryRecord } from './recovery.entity.js';
 
 const POLL_MS = 200;
@@ -29,7 +30,7 @@ export class Recoveries {
     this.queue = new WorkQueue(database, this.table, clock, log);
   }
 
-  /** Set at start-up and not injected: a recovery uses the drivers, and they wait for it. */
+  /** Set at start-up and not injected: a recovery uses the workflows, and they wait for it. */
   define(recover: Recover): void {
     this.recover = recover;
   }
@@ -37,7 +38,10 @@ export class Recoveries {
   /** Does nothing if the account has one open. */
   async open(account: string, since: Date, unknownId: string): Promise<void> {
     const fields = { account, stripe_id: unknownId, since };
-    this.log.error(fields, 'the database lacks what Stripe has, as after a restore; recovering');
+    this.log.error(
+      fields,
+      `the database lacks what ${providerOf(account).name} has, as after a restore; recovering`,
+    );
     const startedAt = this.clock.now();
     const record = { id: newId('rec'), account, openAccount: account, since, startedAt };
     const unfinished = { ...queuedFor(startedAt), summary: null, setAside: [], finishedAt: null };

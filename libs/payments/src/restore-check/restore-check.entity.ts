@@ -2,13 +2,13 @@ import { Entity } from 'typeorm';
 import { ExactColumn, TimeColumn } from '#db';
 
 /**
- * The database has every intent and refund that Stripe made for it before these times. A restore
+ * The database has every intent and refund that the provider made for it before these times. A restore
  * takes them back with everything else, so they also say where a recovery must begin.
  */
 @Entity('restore_checks')
 export class CheckedUntil {
   /** The account. */
   @ExactColumn({ primary: true }) id!: string;
-  @TimeColumn() intentsFrom!: Date;
+  @TimeColumn({ name: 'intents_from' }) paymentsFrom!: Date;
   @TimeColumn() refundsFrom!: Date;
 }

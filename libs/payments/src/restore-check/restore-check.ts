@@ -13,25 +13,25 @@ import {
 } from '#providers';
 import { wasNeverSent } from '../lifecycle/refund.lifecycle.js';
 import { PaymentStore } from '../store/payment.store.js';
-import { attach, awaitsIntent, isUnused, type OurPayment, paymentOf } from './listed-payments.js';
+import { attach, isUnattached, isUnused, type OurPayment, paymentOf } from './listed-payments.js';
 import { Recoveries } from './recoveries.js';
 import { CheckedUntil } from './restore-check.entity.js';
 
-// An object appears in Stripe's lists only when the call that makes it has ended.
+// An object appears in the provider's lists only when the call that makes it has ended.
 const OVERLAP_MS = 30 * SECOND_MS;
-// For the first check, which starts from our clock and not from Stripe's.
+// For the first check, which starts from our clock and not from the provider's.
 const CLOCK_MARGIN_MS = 5 * MINUTE_MS;
 
-export const SUBJECTS = ['intents', 'refunds'] as const;
+export const SUBJECTS = ['payments', 'refunds'] as const;
 export type Subject = (typeof SUBJECTS)[number];
 
 type Listed = ListedPayment | ProviderRefund;
-type Ours = Listed & { tags: ProviderMetadata };
+type Ours = Listed & { providerMetadata: ProviderMetadata };
 
-/** `awaited`: an unused intent whose payment has none yet. */
+/** `awaited`: unused, and its payment has no provider id yet. */
 type Standing = 'known' | 'lost' | 'awaited';
 
-/** Compares what Stripe has made for this deployment with what the database knows. */
+/** Compares what the provider has made for this deployment with what the database knows. */
 @Injectable()
 export class RestoreCheck {
   private readonly table: Table<CheckedUntil>;
@@ -47,14 +47,14 @@ export class RestoreCheck {
     this.table = database.table(CheckedUntil);
   }
 
-  /** Opens a recovery if anything is lost. Throws if Stripe cannot be asked. */
+  /** Opens a recovery if anything is lost. Throws if the provider cannot be asked. */
   async run(account: string, subject: Subject, priority: Priority): Promise<void> {
-    const { intentsFrom, refundsFrom } = await this.checkedUntil(account);
+    const { paymentsFrom, refundsFrom } = await this.checkedUntil(account);
     const { value: lost } = await this.lost(account, subject, priority).next();
-    if (lost) await this.recoveries.open(account, earliest(intentsFrom, refundsFrom), lost.id);
+    if (lost) await this.recoveries.open(account, earliest(paymentsFrom, refundsFrom), lost.id);
   }
 
-  /** What Stripe has that the database should know and does not, since the last check that found none. */
+  /** What the provider has that the database should know and does not, since the last check that found none. */
   async *lost(
     account: string,
     subject: Subject,
@@ -64,12 +64,12 @@ export class RestoreCheck {
     const from = (await this.checkedUntil(account))[`${subject}From`];
     const deployment = await this.deployment.id();
     const setAside = await this.recoveries.setAside(account);
-    const provider = this.providers.payments(account, priority, { pins: false });
+    const connector = this.providers.connector(account, priority, { pins: false });
     let listedAt: Date | undefined;
     const list = async (cursor?: string): Promise<Outcome<Listing<Listed>>> => {
-      const page = await (subject === 'intents'
-        ? provider.listPayments(from, cursor)
-        : provider.listRefunds({ since: from }, cursor));
+      const page = await (subject === 'payments'
+        ? connector.listPayments(from, cursor)
+        : connector.listRefunds({ since: from }, cursor));
       if (page.kind === 'ok' && !cursor && page.date) listedAt = new Date(page.date);
       return page;
     };
@@ -78,11 +78,12 @@ export class RestoreCheck {
     let isWhole = true;
     for await (const { items: page } of eachPage(list)) {
       const ours = page.filter(
-        (one): one is Ours => one.tags?.deployment === deployment && !setAside.has(one.id),
+        (one): one is Ours =>
+          one.providerMetadata?.deployment === deployment && !setAside.has(one.id),
       );
-      const standings = await Promise.all(ours.map((one) => this.standingOf(one)));
+      const standings = await Promise.all(ours.map((one) => this.standingOf(account, one)));
       for (const [index, one] of ours.entries()) {
-        if (standings[index] === 'awaited' && 'terms' in one) awaited.push(one);
+        if (standings[index] === 'awaited' && 'params' in one) awaited.push(one);
         if (standings[index] !== 'lost') continue;
         isWhole = false;
         yield one;
@@ -90,44 +91,50 @@ export class RestoreCheck {
     }
     if (!isWhole) return;
     await this.attachOverdue(awaited);
-    // An attach that is yet to come could be lost, so the next check must see that intent again.
+    // An attach that is yet to come could be lost, so the next check must see that object again.
     const until = awaited.at(-1)?.createdAt ?? listedAt;
     // What was read before a failover says nothing of the database that answers now.
     if (!until || epoch !== this.database.connections.epoch) return;
-    await this.database.execute(
-      `UPDATE restore_checks SET ${subject}_from = ? WHERE id = ? AND ${subject}_from = ?`,
-      [after(until, -OVERLAP_MS), account, from],
-    );
+    const column = `${subject}From`;
+    await this.database.commit([
+      this.table.update(account, { [column]: after(until, -OVERLAP_MS) }, { [column]: from }),
+    ]);
   }
 
   /**
-   * With no intent such a payment would simply fail, though a shopper may hold this one's secret.
-   * Inside its window it is left alone, and gets its intent by repeating the create.
+   * With no provider id such a payment would simply fail, though a shopper may hold this one's secret.
+   * Inside its window it is left alone, and gets its id by repeating its first call.
    */
-  private async attachOverdue(intents: OurPayment[]): Promise<void> {
-    for (const intent of intents) {
-      const { id, confirmBy } = await this.store.payment(intent.tags.payment);
-      if (this.clock.now() >= confirmBy) await attach(this.store, id, intent);
+  private async attachOverdue(awaited: OurPayment[]): Promise<void> {
+    for (const listed of awaited) {
+      const { id, confirmBy } = await this.store.payment(listed.providerMetadata.payment);
+      if (this.clock.now() >= confirmBy) await attach(this.store, id, listed);
     }
   }
 
-  // Each row is committed before the call that it allows, and is read here after Stripe's list.
-  private standingOf(one: Ours): Promise<Standing> {
-    return 'terms' in one ? this.ofIntent(one) : this.ofRefund(one, one.tags);
+  // Each row is committed before the call that it allows, and is read here after the provider's list.
+  private standingOf(account: string, one: Ours): Promise<Standing> {
+    return 'params' in one
+      ? this.ofPayment(account, one)
+      : this.ofRefund(account, one, one.providerMetadata);
   }
 
-  private async ofIntent(intent: OurPayment): Promise<Standing> {
-    const payment = await paymentOf(this.store, intent);
+  private async ofPayment(account: string, listed: OurPayment): Promise<Standing> {
+    const payment = await paymentOf(this.store, account, listed);
     if (!payment) return 'lost';
-    if (payment.providerId === intent.id || payment.flag?.includes(intent.id)) return 'known';
-    if (awaitsIntent(payment)) return isUnused(intent) ? 'awaited' : 'lost';
-    return isUnused(intent) || intent.status === 'canceled' ? 'known' : 'lost';
+    if (payment.providerId === listed.id || payment.flag?.includes(listed.id)) return 'known';
+    if (isUnattached(payment)) return isUnused(listed) ? 'awaited' : 'lost';
+    return isUnused(listed) || listed.stage === 'failed_for_good' ? 'known' : 'lost';
   }
 
-  private async ofRefund({ id }: ProviderRefund, tags: ProviderMetadata): Promise<Standing> {
+  private async ofRefund(
+    account: string,
+    { id }: ProviderRefund,
+    providerMetadata: ProviderMetadata,
+  ): Promise<Standing> {
     const refund =
-      (await this.store.refunds.get(tags.refund ?? '')) ??
-      (await this.store.refundByProviderId(id));
+      (await this.store.refunds.get(providerMetadata.refund ?? '')) ??
+      (await this.store.refundByProviderId(account, id));
     return refund && !wasNeverSent(refund) ? 'known' : 'lost';
   }
 
@@ -135,12 +142,12 @@ export class RestoreCheck {
     const known = await this.table.get(account);
     if (known) return known;
     const from = after(await this.lastKnownAt(account), -CLOCK_MARGIN_MS);
-    const first = { id: account, intentsFrom: from, refundsFrom: from };
+    const first = { id: account, paymentsFrom: from, refundsFrom: from };
     await this.database.commit([this.table.insertIfAbsent(first)]);
     return this.checkedUntil(account);
   }
 
-  /** Anything lost came after the newest payment with an intent, or belongs to one that has none yet. */
+  /** Anything lost came after the newest payment with a provider id, or belongs to one that has none yet. */
   private async lastKnownAt(account: string): Promise<Date> {
     const [times] = await this.database.query<{ attached: Date | null; unattached: Date | null }>(
       `SELECT MAX((SELECT created_at FROM payments FORCE INDEX (by_tenant)

@@ -1,31 +1,35 @@
 import { Injectable } from '@nestjs/common';
 import { CodedError, getOrAdd, Log, SECOND_MS, untilDeadline } from '#core';
 import { Database } from '#db';
-import { Operations } from '#operations';
+import { type Execution, Operations } from '#operations';
 import {
   BACKGROUND,
   isForbidden,
   notRun,
+  type Priority,
   ProviderException,
+  providerOf,
   Providers,
   REQUEST,
   type ProviderError,
   unlessForbidden,
 } from '#providers';
-import type { Run } from '../store/run.js';
 import { Recoveries, RecoveryFailedError } from './recoveries.js';
 import { RestoreCheck, type Subject, SUBJECTS } from './restore-check.js';
 
 // How soon a replica events another's recovery, or a restore that cut none of its connections.
 const POLL_EVERY_MS = SECOND_MS;
 const SHORTEST_WAIT_MS = 2 * SECOND_MS;
-// A loss that shows only among the intents may have taken a refund's cancellation, or its payment.
-const CHECKS_FOR: Record<Subject, readonly Subject[]> = { intents: ['intents'], refunds: SUBJECTS };
+// A loss that shows only among the payments may have taken a refund's cancellation, or its payment.
+const CHECKS_FOR: Record<Subject, readonly Subject[]> = {
+  payments: ['payments'],
+  refunds: SUBJECTS,
+};
 
 const STILL_CHECKING = notRun('the check after a restore has not finished');
 const RECOVERED = notRun('a recovery has just finished, and may have changed it');
 
-/** What this replica knows of one account's intents, or of its refunds. */
+/** What this replica knows of one account's payments, or of its refunds. */
 interface Gate {
   /** The database's epoch at the last check that passed. */
   checkedEpoch?: number;
@@ -39,7 +43,7 @@ interface Gate {
 }
 
 /**
- * Lets money move only while the database is known not to have lost anything. Intents and refunds
+ * Lets money move only while the database is known not to have lost anything. Payments and refunds
  * are checked apart, so that a key that may not read refunds still takes payments.
  */
 @Injectable()
@@ -55,7 +59,7 @@ export class RestoreGuard {
     private readonly log: Log,
   ) {}
 
-  /** Checks every account as the service starts. A check that is slow, or fails, keeps its gate shut. */
+  /** Checks every account as the service starts. A check that is slow, or fails, keeps blocking its account. */
   async start(): Promise<void> {
     const checks = this.providers.accounts.flatMap((account) =>
       SUBJECTS.map((subject) => this.open(account, subject)),
@@ -64,16 +68,20 @@ export class RestoreGuard {
   }
 
   /** Before a call that moves money. Gives the reason why it cannot be made now, if there is one. */
-  async obstacle(account: string, subject: Subject, run: Run): Promise<ProviderError | undefined> {
-    if (run.actor === 'recovery' || this.isOpen(account, subject)) return undefined;
-    const { giveUpAtMs } = run;
+  async blocker(
+    account: string,
+    subject: Subject,
+    { actor }: Execution,
+    { giveUpAtMs }: Priority,
+  ): Promise<ProviderError | undefined> {
+    if (actor === 'recovery' || this.isOpen(account, subject)) return undefined;
     return giveUpAtMs === undefined
       ? this.open(account, subject)
       : this.openBy(account, subject, giveUpAtMs);
   }
 
   /**
-   * Before a claim. While Stripe cannot be asked, keys are still taken: nothing is sent for them
+   * Before a claim. While the provider cannot be asked, keys are still taken: nothing is sent for them
    * until the check has passed, and a recovery settles any clash.
    */
   async admit(account: string, subject: Subject, deadlineMs: number): Promise<void> {
@@ -98,7 +106,7 @@ export class RestoreGuard {
    * For work whose refusal rests on stored rows. A restored database may lack the row or hold an old
    * one, and no client repeats a 404 or a 409, so the refusal stands only once the check has passed.
    */
-  async vouchFor<Result>(
+  async recheckingRefusals<Result>(
     account: string,
     subject: Subject,
     work: () => Promise<Result>,
@@ -110,12 +118,12 @@ export class RestoreGuard {
       const isSure = wasOpen && this.isOpen(account, subject);
       if (isSure || !(error instanceof CodedError) || !this.providers.accounts.includes(account))
         throw error;
-      const obstacle = await this.openBy(account, subject, Date.now() + SHORTEST_WAIT_MS);
-      if (isForbidden(obstacle)) throw error;
-      if (!obstacle || obstacle === RECOVERED) return work();
+      const blocker = await this.openBy(account, subject, Date.now() + SHORTEST_WAIT_MS);
+      if (isForbidden(blocker)) throw error;
+      if (!blocker || blocker === RECOVERED) return work();
       throw new CodedError(
         'recovering',
-        'The database is being checked against Stripe; send the same request again',
+        `The database is being checked against ${providerOf(account).name}; send the same request again`,
       );
     }
   }
@@ -124,7 +132,7 @@ export class RestoreGuard {
     this.gate(account, subject).lastClaimId = operationId;
   }
 
-  /** Checks all that is new at Stripe. It finds a loss that no replica noticed, and keeps the next check short. */
+  /** Checks all that is new at the provider. It finds a loss that no replica noticed, and keeps the next check short. */
   async audit(account: string): Promise<void> {
     for (const subject of SUBJECTS) {
       await this.check.run(account, subject, BACKGROUND).catch(unlessForbidden);

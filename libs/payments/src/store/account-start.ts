@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#db';
 
-/** When an account's first payment began. Nothing at Stripe before it can be ours. */
+/** When an account's first payment began. Nothing at the provider before it can be ours. */
 @Injectable()
 export class AccountStart {
   constructor(private readonly database: Database) {}

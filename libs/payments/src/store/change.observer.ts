@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Counter, Histogram, Registry } from 'prom-client';
 import { Log } from '#core';
+import { providerOf } from '#providers';
 import type { Change } from './change.js';
 
 /** Tells operators about committed changes, through logs and metrics. */
@@ -39,7 +40,8 @@ export class ChangeObserver {
     const ids = { payment_id: payment.id, operation_id: note.operationId };
     if (note.result === 'unknown' || note.result === 'not_run') {
       const { step, detail, providerRequestId: stripe_request_id } = note;
-      this.log.warn({ ...ids, step, detail, stripe_request_id }, 'Stripe gave no clear answer');
+      const message = `${providerOf(payment.account).name} gave no clear answer`;
+      this.log.warn({ ...ids, step, detail, stripe_request_id }, message);
     }
     if (payment.flag !== (before?.flag ?? null)) {
       this.log.error({ ...ids, flag: payment.flag }, 'a payment needs a person');

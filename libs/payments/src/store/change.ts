@@ -3,34 +3,43 @@ import type { Operation, Progress } from '#operations';
 import type { Movement } from '#ledger';
 import type { Dispute } from '../lifecycle/dispute.entity.js';
 import { disputeEvent } from './dispute.event.js';
-import { actionAnswer, isDecided, paymentAnswer } from '../responses/payment.responses.js';
-import { dueOperationId, openActions, type Payment } from '../lifecycle/payment.entity.js';
-import { isNewTry } from '../lifecycle/payment.lifecycle.js';
+import {
+  actionResponse,
+  isDecided,
+  paymentResponse,
+  refundResponse,
+} from '../responses/responses.js';
+import {
+  dueOperationId,
+  isNewTry,
+  openActions,
+  type Payment,
+} from '../lifecycle/payment.entity.js';
 import { toPaymentDto } from '../responses/payment.dto.js';
 import { isRefundDecided, type Refund } from '../lifecycle/refund.entity.js';
-import { refundAnswer, toRefundDto } from '../responses/refund.dto.js';
+import { toRefundDto } from '../responses/refund.dto.js';
 import type { HistoryNote } from '../lifecycle/history.entity.js';
 
-export interface Transition<Row> {
+export interface RowChange<Row> {
   /** Absent for a new row. */
   before: Row | undefined;
   next: Row;
 }
 
-/** One commit to one payment. Its event, postings and stored answers all follow from it. */
+/** One commit to one payment. Its event, postings and stored responses all follow from it. */
 export interface Change {
   /** The row that the decision was based on. Absent for a new payment. */
   before?: Payment;
   payment: Payment;
-  refund?: Transition<Refund>;
-  dispute?: Transition<Dispute> & { postings: Movement[] };
+  refund?: RowChange<Refund>;
+  dispute?: RowChange<Dispute> & { postings: Movement[] };
   note: HistoryNote;
   /** The operation that begins with this change. */
   claim?: Operation;
   /** The queue position of the operation that stays open. */
   progress?: Progress;
   /** Other libs' writes that must commit with it or not at all. */
-  alongside?: Write[];
+  extraWrites?: Write[];
 }
 
 const FINISHED: Progress = { dueAt: null, ...UNLEASED, lastError: null };
@@ -44,9 +53,10 @@ export function eventOf(change: Change): { type: string; data: object } | undefi
     return { type: `refund.${status}`, data: toRefundDto(refund.next) };
   }
   const isNewDecline = payment.failure !== null && isNewTry(before, payment);
-  const isNews = payment.status !== before?.status || isNewDecline;
+  const hasChanged = payment.status !== before?.status || isNewDecline;
   // The payment that a duplicate repeats has the event, and it is not a cancel.
-  if (payment.status === 'pending' || !isNews || payment.closing === 'duplicate') return undefined;
+  if (payment.status === 'pending' || !hasChanged || payment.closing === 'duplicate')
+    return undefined;
   return { type: `payment.${payment.status}`, data: toPaymentDto(payment) };
 }
 
@@ -65,7 +75,7 @@ export function movementsOf({ before, payment, refund, dispute }: Change): Movem
   };
   const captured = { id: paymentId, amount: payment.amountCaptured };
   post('charge', captured, before?.succeededAt, payment.succeededAt);
-  // A refund that Stripe never made has nothing to reverse.
+  // A refund that the provider never made has nothing to reverse.
   if (refund?.next.acceptedAt) {
     post('refund', refund.next, refund.before?.acceptedAt, refund.next.acceptedAt);
     post('refund_reversal', refund.next, refund.before?.failedAt, refund.next.failedAt);
@@ -74,7 +84,7 @@ export function movementsOf({ before, payment, refund, dispute }: Change): Movem
   return movements;
 }
 
-/** What changes for each operation, by its id: its place in the queue, and its answer once decided. */
+/** What changes for each operation, by its id: its place in the queue, and its response once decided. */
 export function progressOf(change: Change, now: Date): Map<string, Progress> {
   if (change.refund) return refundProgress(change.refund, change.progress);
   const { before, payment, progress = {} } = change;
@@ -91,19 +101,21 @@ export function progressOf(change: Change, now: Date): Map<string, Progress> {
   if (to && Object.keys(progress).length > 0) update(to, progress);
 
   if (isDecided(payment) && !(before && isDecided(before))) {
-    update(payment.operationId, { answer: paymentAnswer(payment) });
+    update(payment.operationId, { response: paymentResponse(payment) });
   }
   for (const action of before && !payment.action ? openActions(before) : []) {
-    update(action.operationId, { answer: actionAnswer(payment, action, now) });
+    update(action.operationId, { response: actionResponse(payment, action, now) });
   }
   return updates;
 }
 
 function refundProgress(
-  { before, next }: Transition<Refund>,
+  { before, next }: RowChange<Refund>,
   progress: Progress = {},
 ): Map<string, Progress> {
   if (before && isRefundDecided(before)) return new Map();
-  const changes = isRefundDecided(next) ? { ...FINISHED, answer: refundAnswer(next) } : progress;
+  const changes = isRefundDecided(next)
+    ? { ...FINISHED, response: refundResponse(next) }
+    : progress;
   return new Map(Object.keys(changes).length > 0 ? [[next.operationId, changes]] : []);
 }

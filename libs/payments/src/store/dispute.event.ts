@@ -9,7 +9,7 @@ export function disputeEvent(
   next: Dispute,
 ): { type: string; data: DisputeDto } | undefined {
   const data = toDisputeDto(next);
-  // A dispute stored without its movements lacks its deadline too, and filling that in is no news.
+  // A dispute stored without its movements lacks its deadline too, and filling that in is no change worth an event.
   const shown = before?.netWithdrawn === null ? { ...before, dueBy: next.dueBy } : before;
   if (shown && isDeepStrictEqual(toDisputeDto(shown), data)) return undefined;
   const hasClosed = next.status !== before?.status && isDisputeClosed(next.status);

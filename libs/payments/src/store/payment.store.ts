@@ -2,23 +2,36 @@ import { randomInt } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Clock, existing, KeyedMutex } from '#core';
-import { Database, groupedLookup, type Table, type Write } from '#db';
+import { type Conflict, Database, groupedLookup, type Table, type Write } from '#db';
 import { Outbox } from '#events';
-import { Operations, type Progress } from '#operations';
 import { Ledger } from '#ledger';
+import {
+  ConflictError,
+  type Operation,
+  type OperationResponse,
+  Operations,
+  type Progress,
+  retryOnConflict,
+} from '#operations';
 import { Dispute } from '../lifecycle/dispute.entity.js';
+import { claimNote, HistoryEntry } from '../lifecycle/history.entity.js';
 import { Payment } from '../lifecycle/payment.entity.js';
 import { Refund } from '../lifecycle/refund.entity.js';
 import { withRefundTotals } from '../lifecycle/refund.lifecycle.js';
-import type { Run } from './run.js';
+import { type Change, eventOf, movementsOf, progressOf, type RowChange } from './change.js';
 import { ChangeObserver } from './change.observer.js';
-import { type Change, eventOf, movementsOf, progressOf, type Transition } from './change.js';
-import { HistoryEntry } from '../lifecycle/history.entity.js';
 
 const MAX_NONCE = 2 ** 47;
 
-type Claim = Pick<Change, 'payment' | 'refund' | 'alongside'>;
-type Decision = Omit<Change, 'before'> | undefined;
+type Decision = Omit<Change, 'before'>;
+type ByProviderId<Row> = (account: string, providerId: string) => Promise<Row | undefined>;
+
+export interface Committed {
+  payment: Payment;
+  refund?: Refund;
+  /** The response that the commit stored for the operation that made it. */
+  response?: OperationResponse;
+}
 
 /**
  * The only writer of payments, refunds and disputes. Each commit inserts the history row for the
@@ -31,8 +44,8 @@ export class PaymentStore {
   readonly refunds: Table<Refund>;
   readonly disputes: Table<Dispute>;
   readonly history: Table<HistoryEntry>;
-  readonly paymentByProviderId: (providerId: string) => Promise<Payment | undefined>;
-  readonly refundByProviderId: (providerId: string) => Promise<Refund | undefined>;
+  readonly paymentByProviderId: ByProviderId<Payment>;
+  readonly refundByProviderId: ByProviderId<Refund>;
   private readonly mutex = new KeyedMutex();
 
   constructor(
@@ -51,8 +64,8 @@ export class PaymentStore {
     this.refundByProviderId = byProviderId(this.refunds);
   }
 
-  /** Gives the change as committed, or `undefined` after a conflict. */
-  async commit(decided: Change, run: Run): Promise<Change | undefined> {
+  /** Throws a `ConflictError` if another commit got there first. */
+  async commit(decided: Change): Promise<Committed> {
     const { before, refund, note } = decided;
     const totalled = refund
       ? withRefundTotals(decided.payment, refund.before, refund.next)
@@ -70,63 +83,46 @@ export class PaymentStore {
       nonce: randomInt(MAX_NONCE),
       createdAt: now,
     };
-    const result = await this.database.commit([
+    const conflict = await this.database.commit([
       this.history.insert(entry),
       ...this.writesOf(change, progress, now),
     ]);
-    if (result === 'conflict' && !(await this.hasCommitted(entry))) return undefined;
-
-    run.answer ??= run.operation && progress.get(run.operation.id)?.answer;
+    if (conflict && !(await this.hasCommitted(entry))) {
+      throw new ConflictError(this.kindOf(conflict, change.claim), paymentId);
+    }
     this.observer.committed(change, now);
-    return change;
+    const response = progress.get(note.operationId ?? '')?.response;
+    return { payment: change.payment, refund: refund?.next, response };
   }
 
   /**
-   * Reads, decides and commits, again after each conflict. `decide` gives `undefined` for no change,
-   * and must not call Stripe: others in this process wait their turn behind it.
+   * Reads, decides and commits, again after each conflict. `decide` gives `undefined` for no change.
+   * It must not call a provider, because this process's other writers to the payment wait for it.
    */
-  change(
+  update(
     paymentId: string,
-    run: Run,
-    decide: (payment: Payment) => Decision | Promise<Decision>,
-  ): Promise<Pick<Change, 'payment' | 'refund'>> {
-    return this.mutex.run(paymentId, async () => {
-      let before = await this.payment(paymentId);
-      for (;;) {
+    decide: (payment: Payment) => Decision | undefined | Promise<Decision | undefined>,
+  ): Promise<Committed> {
+    return this.mutex.run(paymentId, () =>
+      retryOnConflict(async () => {
+        const before = await this.payment(paymentId);
         const change = await decide(before);
-        const committed = change
-          ? await this.commit({ ...change, before }, run)
-          : { payment: before };
-        if (committed) return committed;
-        before = await this.reloadAfterConflict(before);
-      }
-    });
+        return change ? this.commit({ ...change, before }) : { payment: before };
+      }),
+    );
   }
 
-  /**
-   * Commits an operation's claim on an existing payment. Gives `undefined` after a conflict, which
-   * may mean that the key is taken. Another tenant's payment does not exist.
-   */
+  /** Commits a request's claim on an existing payment. Another tenant's payment does not exist. */
   claim(
+    claim: Operation,
     paymentId: string,
-    run: Run,
-    decide: (payment: Payment) => Claim | Promise<Claim>,
-  ): Promise<Change | undefined> {
+    decide: (payment: Payment) => Omit<Decision, 'note'> | Promise<Omit<Decision, 'note'>>,
+  ): Promise<Committed> {
     return this.mutex.run(paymentId, async () => {
-      const claim = run.operation;
-      if (!claim) throw new Error('A claim needs an operation');
       const found = await this.payments.get(paymentId);
       const before = existing(found?.tenantId === claim.tenantId ? found : undefined, 'payment');
-      const note = run.note('claim', undefined, claim.kind);
-      return this.commit({ ...(await decide(before)), before, claim, note }, run);
+      return this.commit({ ...(await decide(before)), before, claim, note: claimNote(claim) });
     });
-  }
-
-  async reloadAfterConflict(stale: Payment): Promise<Payment> {
-    const current = await this.payment(stale.id);
-    // Nobody else has written, so trying again would meet the same conflict for ever.
-    if (current.version === stale.version) throw new Error(`A unique key refuses ${stale.id}`);
-    return current;
   }
 
   isSame(before: Payment, next: Payment): boolean {
@@ -146,6 +142,11 @@ export class PaymentStore {
     return (await this.payments.select(clauses, [reference, tenantId]))[0];
   }
 
+  private kindOf(conflict: Conflict, claim: Operation | undefined): ConflictError['kind'] {
+    if (claim && this.operations.isKeyTaken(conflict, claim)) return 'key_taken';
+    return conflict.index === 'one_payment_per_reference' ? 'reference_taken' : 'stale_version';
+  }
+
   /** A conflict may be with this very commit, if its acknowledgement was lost and it was sent again. */
   private async hasCommitted({ paymentId, version, nonce }: HistoryEntry): Promise<boolean> {
     const clauses = 'WHERE payment_id = ? AND version = ? AND nonce = ?';
@@ -153,7 +154,7 @@ export class PaymentStore {
   }
 
   private writesOf(change: Change, progress: Map<string, Progress>, now: Date): Write[] {
-    const { before, payment, refund, dispute, claim, alongside = [] } = change;
+    const { before, payment, refund, dispute, claim, extraWrites = [] } = change;
     const { id: paymentId, version, tenantId } = payment;
     const writes = [
       // After a failover to a replica that was behind, the history row alone would let this through.
@@ -165,7 +166,7 @@ export class PaymentStore {
       ...rowWrite(this.refunds, refund),
       ...rowWrite(this.disputes, dispute),
       ...movementsOf(change).map((movement) => this.ledger.post(movement)),
-      ...alongside,
+      ...extraWrites,
     ];
     if (claim) writes.push(this.operations.claim(claim));
     for (const [id, changes] of progress) writes.push(this.operations.progress(id, changes));
@@ -179,7 +180,7 @@ export class PaymentStore {
   }
 }
 
-function rowWrite<Row extends { id: string }>(table: Table<Row>, row?: Transition<Row>): Write[] {
+function rowWrite<Row extends { id: string }>(table: Table<Row>, row?: RowChange<Row>): Write[] {
   if (!row) return [];
   if (!row.before) return [table.insert(row.next)];
   const changes = changesBetween(row.before, row.next);
@@ -195,14 +196,12 @@ function changesBetween<Row extends object>(before: Row, next: Row): Partial<Row
   return changes;
 }
 
-function byProviderId<Row extends { providerId: string | null }>(
-  table: Table<Row>,
-): (providerId: string) => Promise<Row | undefined> {
-  const find = groupedLookup<{ providerId: string }, Row>(
+function byProviderId<Row extends Payment | Refund>(table: Table<Row>): ByProviderId<Row> {
+  const find = groupedLookup<{ account: string; providerId: string }, Row>(
     (keys) => table.select('WHERE provider_id IN (?)', [keys.map(({ providerId }) => providerId)]),
-    ({ providerId }) => providerId ?? '',
+    ({ account, providerId }) => `${account} ${providerId}`,
   );
-  return (providerId) => find({ providerId });
+  return (account, providerId) => find({ account, providerId });
 }
 
 function required<Row>(row: Row | undefined, id: string): Row {

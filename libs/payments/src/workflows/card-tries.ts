@@ -1,12 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { CheckoutTokens } from '#access';
 import type { Write } from '#db';
+import type { Execution } from '#operations';
 import { Providers } from '#providers';
-import type { Run } from '../store/run.js';
 import type { Payment } from '../lifecycle/payment.entity.js';
 import { close } from '../lifecycle/payment.lifecycle.js';
+import { priorityOf } from './priority.js';
 
-/** Cards tried with a client secret go straight to Stripe. This counts them against the order's token. */
+/** Cards tried with a client secret go straight to the provider. This counts them against the order's token. */
 @Injectable()
 export class CardTries {
   constructor(
@@ -15,21 +16,27 @@ export class CardTries {
   ) {}
 
   /** Gives the payment, closing if the token is spent, and the writes to commit with it. */
-  async count(payment: Payment, run: Run): Promise<{ payment: Payment; alongside?: Write[] }> {
+  async count(
+    payment: Payment,
+    execution: Execution,
+  ): Promise<{ payment: Payment; extraWrites?: Write[] }> {
     const { tenantId, reference, tokenExpiresAt } = payment;
     const token = reference === null ? undefined : await this.tokens.liveFor(tenantId, reference);
     if (!token) return { payment: tokenExpiresAt ? close(payment, 'expired') : payment };
 
-    // Many cards can have been tried since the last reading, and the intent shows only the last.
-    const provider = this.providers.payments(payment.account, run.priority);
-    const declines = await provider.countDeclines(payment.providerId ?? '');
+    // Many cards can have been tried since the last read, and a read shows only the last of them.
+    const connector = this.providers.connector(payment.account, priorityOf(execution));
+    const declines = await connector.countDeclines(payment.providerId ?? '');
     const heardOf = payment.failedTries + (payment.failure ? 1 : 0);
     const failedTries = Math.max(heardOf, declines.kind === 'ok' ? declines.value : 0);
-    // The payment's claim paid for its first try.
-    const unpaid = Math.max(0, failedTries - Math.max(payment.failedTries, 1));
-    const { writes, left } = await this.tokens.spend(token, unpaid);
+    // The payment's claim has already spent one attempt, for its first try.
+    const uncounted = Math.max(0, failedTries - Math.max(payment.failedTries, 1));
+    const { writes, left } = await this.tokens.spend(token, uncounted);
     const counted = { ...payment, failedTries };
     const isSpent = left === 0 && failedTries > payment.failedTries;
-    return { payment: isSpent ? close(counted, 'attempts_exhausted') : counted, alongside: writes };
+    return {
+      payment: isSpent ? close(counted, 'attempts_exhausted') : counted,
+      extraWrites: writes,
+    };
   }
 }

@@ -3,9 +3,10 @@ import { Injectable } from '@nestjs/common';
 import { Clock } from '#core';
 import { Database, type Table } from '#db';
 import { Ledger } from '#ledger';
+import { type Execution, retryOnConflict } from '#operations';
 import { type ProviderDispute, Providers, valueOf } from '#providers';
 import type { Payment } from '../lifecycle/payment.entity.js';
-import type { Run } from '../store/run.js';
+import { noteOf } from '../lifecycle/history.entity.js';
 import type { Change } from '../store/change.js';
 import { PaymentStore } from '../store/payment.store.js';
 import { DisputeMovement } from '../lifecycle/dispute-movement.entity.js';
@@ -13,6 +14,7 @@ import type { Dispute } from '../lifecycle/dispute.entity.js';
 import { netWithdrawn, newMovements } from '../lifecycle/dispute.movements.js';
 import { disputePostings } from '../lifecycle/dispute.postings.js';
 import { mostPressingStatus } from '../lifecycle/dispute.status.js';
+import { priorityOf } from './priority.js';
 
 @Injectable()
 export class DisputeAdopter {
@@ -28,18 +30,18 @@ export class DisputeAdopter {
     this.movements = database.table(DisputeMovement);
   }
 
-  /** A dispute's status can move either way, so a read counts only if the row has not changed since. */
-  async adopt(start: Payment, disputeId: string, run: Run): Promise<void> {
-    const provider = this.providers.payments(start.account, run.priority);
-    for (let before = start; ; before = await this.store.reloadAfterConflict(before)) {
-      const outcome = await provider.readDispute(disputeId);
+  /** A dispute's status can move either way, so after a conflict it is read from the provider again. */
+  adopt(start: Payment, disputeId: string, execution: Execution): Promise<void> {
+    const connector = this.providers.connector(start.account, priorityOf(execution));
+    return retryOnConflict(async (isRetry) => {
+      const before = isRetry ? await this.store.payment(start.id) : start;
+      const outcome = await connector.readDispute(disputeId);
       const found = valueOf(outcome);
-      if (found.intentId !== before.providerId) return;
+      if (found.providerPaymentId !== before.providerId) return;
       const change = await this.changeFor(before, found);
-      if (!change) return;
-      const note = run.note('adopt_dispute', outcome, `${found.id} ${found.status}`);
-      if (await this.store.commit({ ...change, note }, run)) return;
-    }
+      const note = noteOf(execution, 'adopt_dispute', `${found.id} ${found.status}`, outcome);
+      if (change) await this.store.commit({ ...change, note });
+    });
   }
 
   /** Gives `undefined` if all is recorded already. */
@@ -68,7 +70,7 @@ export class DisputeAdopter {
       before,
       payment: { ...before, disputeStatus },
       dispute: { before: stored, next, postings },
-      alongside: added.map((movement) => this.movements.insert(movement)),
+      extraWrites: added.map((movement) => this.movements.insert(movement)),
     };
   }
 }

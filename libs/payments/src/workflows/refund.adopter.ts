@@ -1,30 +1,41 @@
 import { Injectable } from '@nestjs/common';
 import { Clock, newId } from '#core';
 import { Deployment } from '#db';
-import { type Identity, Operations } from '#operations';
+import { type Execution, type Identity, Operations, pollLater } from '#operations';
 import {
   allPages,
+  formatMoney,
   isForbidden,
   type Outcome,
-  type ProviderRefund,
-  Providers,
   type ProviderError,
   type ProviderMetadata,
+  type ProviderRefund,
+  Providers,
+  valueOf,
 } from '#providers';
-import { identityFromTags, keyless } from '../lifecycle/identities.js';
+import { type HistoryNote, noteOf } from '../lifecycle/history.entity.js';
+import { identityFromMetadata, keyless } from '../lifecycle/identities.js';
 import type { Payment } from '../lifecycle/payment.entity.js';
-import { flagged, money } from '../lifecycle/payment.flags.js';
+import { flagged } from '../lifecycle/payment.flags.js';
 import { otherQueue } from '../lifecycle/queues.js';
-import { resting, type Run } from '../store/run.js';
-import type { Change, Transition } from '../store/change.js';
-import type { HistoryNote } from '../lifecycle/history.entity.js';
-import { PaymentStore } from '../store/payment.store.js';
 import type { Refund } from '../lifecycle/refund.entity.js';
 import { adoptRefund, newRefund } from '../lifecycle/refund.lifecycle.js';
+import type { Change, RowChange } from '../store/change.js';
+import { type Committed, PaymentStore } from '../store/payment.store.js';
+import { priorityOf } from './priority.js';
 
-type Adoption = Pick<Change, 'payment' | 'claim'> & { refund: Transition<Refund> };
+type Adoption = Pick<Change, 'payment' | 'claim'> & { refund: RowChange<Refund> };
 
-/** Records the refunds that Stripe has, whoever made them and however we heard. */
+export interface RefundListing {
+  /** An error if the list failed, or if one refund could not be told from a capture's reversal. */
+  outcome: Outcome<unknown>;
+  /** The real refunds, in the order in which to adopt them. */
+  refunds: ProviderRefund[];
+  /** The list's own reply, for the history. */
+  list?: Outcome<unknown>;
+}
+
+/** Records the refunds that the provider has, whoever made them and however we heard. */
 @Injectable()
 export class RefundAdopter {
   constructor(
@@ -35,76 +46,97 @@ export class RefundAdopter {
     private readonly clock: Clock,
   ) {}
 
-  /** Lists the payment's refunds at Stripe and adopts each. One that cannot be told gives a error, after the rest. */
-  async adoptAll(payment: Payment, run: Run): Promise<Outcome<ProviderRefund[]>> {
-    const provider = this.providers.payments(payment.account, run.priority);
-    const intentId = payment.providerId ?? '';
-    const listing = await allPages((cursor) => provider.listRefunds({ intentId }, cursor));
-    if (listing.kind !== 'ok') return listing;
-    // Oldest first, but failures before all: a later refund may be spending what one of them freed.
-    const failedFirst = listing.value
-      .toReversed()
-      .sort((left, right) => Number(right.status === 'failed') - Number(left.status === 'failed'));
-    let doubt: ProviderError | undefined;
-    for (const found of failedFirst) {
-      if (await this.mayBeUncapturedRest(payment, found)) {
-        const isReversal = await provider.isCaptureReversal(found.id);
-        if (isReversal.kind !== 'ok') doubt ??= ofOneObject(isReversal);
-        if (isReversal.kind !== 'ok' || isReversal.value) continue;
-      }
-      await this.adopt(payment, found, run, run.note('adopt_refund', listing, found.id));
-    }
-    return doubt ?? listing;
+  /** Records each of the payment's refunds. Throws, after the rest, if one could not be read. */
+  async adoptAll(payment: Payment, execution: Execution): Promise<void> {
+    const listing = await this.list(payment, execution);
+    await this.adoptListed(payment, listing, execution);
+    valueOf(listing.outcome);
   }
 
-  async adopt(
-    { id: paymentId }: Payment,
-    found: ProviderRefund,
-    run: Run,
-    note: HistoryNote,
+  async list(payment: Payment, execution: Execution): Promise<RefundListing> {
+    const connector = this.providers.connector(payment.account, priorityOf(execution));
+    const providerPaymentId = payment.providerId ?? '';
+    const list = await allPages((cursor) => connector.listRefunds({ providerPaymentId }, cursor));
+    if (list.kind !== 'ok') return { outcome: list, refunds: [] };
+    // Oldest first, but failures before all: a later refund may be spending what one of them freed.
+    const failedFirst = list.value
+      .toReversed()
+      .sort((left, right) => Number(right.status === 'failed') - Number(left.status === 'failed'));
+    const refunds: ProviderRefund[] = [];
+    let error: ProviderError | undefined;
+    for (const found of failedFirst) {
+      if (await this.mayBeUncapturedRest(payment, found)) {
+        const isReversal = await connector.isCaptureReversal(found.id);
+        if (isReversal.kind !== 'ok') error ??= ofOneObject(isReversal);
+        if (isReversal.kind !== 'ok' || isReversal.value) continue;
+      }
+      refunds.push(found);
+    }
+    return { outcome: error ?? list, refunds, list };
+  }
+
+  async adoptListed(
+    payment: Payment,
+    { refunds, list }: RefundListing,
+    execution: Execution,
   ): Promise<void> {
-    const { tags } = found;
-    const isOurs = tags?.deployment === (await this.deployment.id()) && tags.payment === paymentId;
-    await this.store.change(paymentId, run, async (payment) => {
-      const adoption = await this.place(payment, found, isOurs ? tags : null);
+    for (const found of refunds) {
+      await this.adopt(payment, found, noteOf(execution, 'adopt_refund', found.id, list));
+    }
+  }
+
+  async adopt({ id }: Payment, found: ProviderRefund, note: HistoryNote): Promise<Committed> {
+    const metadata = found.providerMetadata;
+    const isOurs = metadata?.deployment === (await this.deployment.id()) && metadata.payment === id;
+    return this.store.update(id, async (payment) => {
+      const adoption = await this.match(payment, found, isOurs ? metadata : null);
       const { before, next } = adoption.refund;
       if (next === before) return undefined;
-      return { ...adoption, note, progress: resting(next.createdAt, this.clock.now()) };
+      return { ...adoption, note, progress: pollLater(next.createdAt, this.clock.now()) };
     });
   }
 
   /** A partial capture made elsewhere, on an old API version, leaves a Refund that returned no money. */
   private async mayBeUncapturedRest(payment: Payment, found: ProviderRefund): Promise<boolean> {
-    if (found.tags || found.amount !== payment.amount - payment.amountCaptured) return false;
-    return !(await this.store.refundByProviderId(found.id));
+    if (found.providerMetadata || found.amount !== payment.amount - payment.amountCaptured)
+      return false;
+    return !(await this.store.refundByProviderId(payment.account, found.id));
   }
 
-  private async place(
+  /** Finds the row that the provider's refund belongs to, or makes one. */
+  private async match(
     payment: Payment,
     found: ProviderRefund,
-    ourTags: ProviderMetadata | null,
+    ourMetadata: ProviderMetadata | null,
   ): Promise<Adoption> {
-    const named = ourTags?.refund ? await this.store.refunds.get(ourTags.refund) : undefined;
+    const named = ourMetadata?.refund
+      ? await this.store.refunds.get(ourMetadata.refund)
+      : undefined;
     const isNamed = named?.providerId ? named.providerId === found.id : named?.status === 'pending';
-    const before = isNamed ? named : await this.store.refundByProviderId(found.id);
+    const before = isNamed ? named : await this.store.refundByProviderId(payment.account, found.id);
     if (before) return this.update(payment, before, found);
     const unowned = keyless(payment.tenantId);
-    // Made in the Dashboard, or by another system.
-    if (!ourTags?.refund) return this.newcomer(payment, found, unowned, null);
+    // Made in the provider's dashboard, or by another system.
+    if (!ourMetadata?.refund) return this.insert(payment, found, unowned, null);
 
     // Ours, and lost in a restore: it takes back its id and its key, so that a retry replays it.
-    const identity = identityFromTags(payment.tenantId, ourTags);
+    const identity = identityFromMetadata(payment.tenantId, ourMetadata);
     const retry = named ? undefined : await this.operations.find(identity);
-    if (!named && !retry) return this.newcomer(payment, found, identity, ourTags);
+    if (!named && !retry) return this.insert(payment, found, identity, ourMetadata);
     // The retry came first and was taken for new, so it becomes that refund.
-    const twin =
+    const retried =
       retry?.fingerprint === identity.fingerprint && (await this.store.refund(retry.subjectId));
-    if (twin && twin.status === 'pending' && !twin.providerId && twin.amount === found.amount) {
-      return this.update(payment, twin, found);
+    if (
+      retried &&
+      retried.status === 'pending' &&
+      !retried.providerId &&
+      retried.amount === found.amount
+    ) {
+      return this.update(payment, retried, found);
     }
     // Ours, but its row or its key has had another outcome since, such as a release by finance.
     const flag = `${found.id} was made for a refund that already had another outcome`;
-    return this.newcomer(flagged(payment, flag, this.clock.now()), found, unowned, null);
+    return this.insert(flagged(payment, flag, this.clock.now()), found, unowned, null);
   }
 
   private update(payment: Payment, before: Refund, found: ProviderRefund): Adoption {
@@ -112,20 +144,23 @@ export class RefundAdopter {
     const refund = { before, next: adoptRefund(before, found, now) };
     const currency = found.currency ?? before.currency;
     if (found.amount === before.amount && currency === before.currency) return { payment, refund };
-    const flag = `${money(before.amount, before.currency)} was to be refunded, but ${found.id} is for ${money(found.amount, currency)}`;
+    const flag = `${formatMoney(before.amount, before.currency)} was to be refunded, but ${found.id} is for ${formatMoney(found.amount, currency)}`;
     return { payment: flagged(payment, flag, now), refund };
   }
 
-  private newcomer(
+  private insert(
     payment: Payment,
     found: ProviderRefund,
     identity: Identity,
-    tags: ProviderMetadata | null,
+    providerMetadata: ProviderMetadata | null,
   ): Adoption {
     const { amount, reason, createdAt } = found;
-    const id = tags?.refund ?? newId('ref');
+    const id = providerMetadata?.refund ?? newId('ref');
     const claim = this.operations.open(identity, 'refund', id, otherQueue(payment.account));
-    const refund = { ...newRefund(claim, payment, { amount, reason, tags }), createdAt };
+    const refund = {
+      ...newRefund(claim, payment, { amount, reason, providerMetadata }),
+      createdAt,
+    };
     const next = adoptRefund(refund, found, this.clock.now());
     return { payment, claim, refund: { before: undefined, next } };
   }

@@ -1,27 +1,51 @@
 import { Injectable } from '@nestjs/common';
 import { Clock, SECOND_MS } from '#core';
-import type { Progress } from '#operations';
-import { type Outcome, type ProviderRefund, Providers, type ProviderError } from '#providers';
+import {
+  type Backoff,
+  type Execution,
+  type OperationResponse,
+  pollLater,
+  Runner,
+  type Workflow,
+} from '#operations';
+import { type Outcome, providerOf, type ProviderRefund, Providers } from '#providers';
+import { noteOf } from '../lifecycle/history.entity.js';
 import type { Payment } from '../lifecycle/payment.entity.js';
-import { RestoreGuard } from '../restore-check/restore-guard.js';
-import { type Backoff, resting, type Run, waitOut } from '../store/run.js';
-import { PaymentStore } from '../store/payment.store.js';
-import { RefundAdopter } from './refund.adopter.js';
 import { isRefundDecided, type Refund } from '../lifecycle/refund.entity.js';
 import {
-  afterLook,
-  afterRefundSetback,
+  afterListing,
+  afterRefundError,
   failedIfOverdue,
   resendUntil,
 } from '../lifecycle/refund.lifecycle.js';
+import { RestoreGuard } from '../restore-check/restore-guard.js';
+import { PaymentStore } from '../store/payment.store.js';
+import { priorityOf } from './priority.js';
+import { RefundAdopter, type RefundListing } from './refund.adopter.js';
 
 // A `Date` header is in whole seconds and arrives late, so a smaller difference says nothing.
 const CLOCK_NOISE_MS = 2 * SECOND_MS;
 
-/** Moves a refund to its outcome, for the request and the reconciler alike. */
+type Step = 'refund' | 'list_refunds';
+
+interface RefundState {
+  payment: Payment;
+  refund: Refund;
+  /** `refund` only while this execution holds a counted send. Every resend begins with a list. */
+  step?: Step;
+  /** The one that this execution stored for the refund's operation. */
+  response?: OperationResponse;
+}
+
+type StepResult =
+  | { step: 'refund'; outcome: Outcome<ProviderRefund> }
+  | ({ step: 'list_refunds' | 'check_restore' } & RefundListing);
+
+/** How the runner advances a refund. */
 @Injectable()
-export class RefundDriver {
+export class RefundWorkflow implements Workflow<RefundState, Step, StepResult> {
   constructor(
+    private readonly runner: Runner,
     private readonly store: PaymentStore,
     private readonly adopter: RefundAdopter,
     private readonly providers: Providers,
@@ -29,47 +53,88 @@ export class RefundDriver {
     private readonly clock: Clock,
   ) {}
 
-  /** The claim counted the first send. Any later one begins with a look at what Stripe has. */
-  async advance(
+  /** With `justClaimed`, the claim has counted a send that is yet to be made. */
+  advance(
     payment: Payment,
     refund: Refund,
-    run: Run,
+    execution: Execution,
     { justClaimed = false } = {},
-  ): Promise<void> {
-    let backoff = await (justClaimed
-      ? this.send(payment, refund, run)
-      : this.look(payment, refund, run));
-    while (backoff && (await waitOut(backoff))) backoff = await this.look(payment, refund, run);
+  ): Promise<RefundState> {
+    const step = justClaimed ? 'refund' : 'list_refunds';
+    return this.runner.advance(this, { payment, refund, step }, execution);
   }
 
-  private async look(payment: Payment, refund: Refund, run: Run): Promise<Backoff | undefined> {
-    const obstacle = await this.guard.obstacle(refund.account, 'refunds', run);
-    if (obstacle) return this.backOff(refund, 'check_restore', obstacle, run);
-    const listing = await this.adopter.adoptAll(payment, run);
-    if (listing.kind !== 'ok')
-      return this.backOff(refund, 'list_refunds', listing, run, failedIfOverdue);
+  plan({ step }: RefundState): Step | undefined {
+    return step;
+  }
 
-    const rival = await this.rivalOf(refund, listing.date);
-    let sendIsCounted = false;
-    const current = await this.record(refund, 'list_refunds', listing, run, (before, now) => {
-      const next = afterLook(before, rival, now);
-      sendIsCounted = next.sends > before.sends;
-      if (sendIsCounted) return { next, progress: run.goingOn(now) };
-      const lastError = whyItWaits(next, rival, listing.value);
-      return { next, progress: { ...resting(next.createdAt, now), lastError } };
+  async execute(
+    { payment, refund }: RefundState,
+    step: Step,
+    execution: Execution,
+  ): Promise<StepResult> {
+    const { account, operationId, amount, reason, providerMetadata } = refund;
+    const blocker = await this.guard.blocker(account, 'refunds', execution, priorityOf(execution));
+    if (step === 'list_refunds') {
+      if (blocker) return { step: 'check_restore', outcome: blocker, refunds: [] };
+      return { step, ...(await this.adopter.list(payment, execution)) };
+    }
+    if (blocker) return { step, outcome: blocker };
+    const providerPaymentId = payment.providerId;
+    if (!providerMetadata || !providerPaymentId)
+      throw new Error(`${refund.id} is not ours to send`);
+    const params = { operationId, providerPaymentId, amount, reason, providerMetadata };
+    const connector = this.providers.connector(account, priorityOf(execution));
+    const outcome = await connector.createRefund(params, resendUntil(refund, this.clock.now()));
+    return { step, outcome };
+  }
+
+  async commit(
+    { payment, refund }: RefundState,
+    result: StepResult,
+    execution: Execution,
+  ): Promise<{ state: RefundState; backoff?: Backoff }> {
+    const { step, outcome } = result;
+    const note = noteOf(execution, step, refund.id, outcome);
+    if (result.step !== 'refund') await this.adopter.adoptListed(payment, result, execution);
+    else if (result.outcome.kind === 'ok') {
+      const { response } = await this.adopter.adopt(payment, result.outcome.value, note);
+      return { state: { payment, refund, response } };
+    }
+
+    const now = this.clock.now();
+    const backoff = outcome.kind === 'ok' ? undefined : execution.backOff(outcome.reason, now);
+    const rival = backoff ? undefined : await this.rivalOf(refund, outcome.date);
+    let isSendCounted = false;
+    const committed = await this.store.update(payment.id, async (payment) => {
+      const before = await this.store.refund(refund.id);
+      if (isRefundDecided(before)) return undefined;
+      const now = this.clock.now();
+      const next = nextRefund(before, result, { send: refund.sends, rival }, now);
+      isSendCounted = next.sends > before.sends;
+      const progress =
+        backoff?.progress ??
+        (isSendCounted
+          ? execution.carryOn(now)
+          : { ...pollLater(next.createdAt, now), lastError: whyItWaits(next, rival, result) });
+      return { payment, refund: { before, next }, note, progress };
     });
-    return current && sendIsCounted ? this.send(payment, current, run) : undefined;
+
+    const state = { payment, refund: committed.refund ?? refund, response: committed.response };
+    if (!committed.refund || isRefundDecided(committed.refund)) return { state };
+    if (backoff) return { state: { ...state, step: 'list_refunds' }, backoff };
+    return { state: { ...state, step: isSendCounted ? 'refund' : undefined } };
   }
 
   /**
-   * A refund made since the claim, by Stripe's clock if that is behind ours, that no request to this
-   * database asked for: one from the Dashboard, or one that a recovery took back.
+   * A refund made since the claim that no request to this database asked for: one from the provider's
+   * dashboard, or one that a recovery took back. If the provider's clock is behind ours, it is used.
    */
   private async rivalOf(
     { id, paymentId, createdAt }: Refund,
-    stripeDate = '',
+    providerDate = '',
   ): Promise<Refund | undefined> {
-    const lagMs = this.clock.now().getTime() - Date.parse(stripeDate);
+    const lagMs = this.clock.now().getTime() - Date.parse(providerDate);
     const claimedMs = createdAt.getTime() - (lagMs > CLOCK_NOISE_MS ? lagMs : 0);
     const claimedSecond = new Date(claimedMs - (claimedMs % SECOND_MS));
     const [rival] = await this.store.refunds.select(
@@ -79,70 +144,27 @@ export class RefundDriver {
     );
     return rival;
   }
-
-  private async send(payment: Payment, refund: Refund, run: Run): Promise<Backoff | undefined> {
-    const { amount, reason, tags, sends } = refund;
-    if (!tags || !payment.providerId) throw new Error(`${refund.id} is not ours to send`);
-    const outcome =
-      (await this.guard.obstacle(refund.account, 'refunds', run)) ??
-      (await this.providers
-        .payments(refund.account, run.priority)
-        .createRefund(
-          { intentId: payment.providerId, amount, reason, tags },
-          { key: `${refund.operationId}:refund`, notAfter: resendUntil(refund, this.clock.now()) },
-        ));
-    if (outcome.kind !== 'ok') {
-      return this.backOff(refund, 'refund', outcome, run, (before, now) =>
-        afterRefundSetback(before, sends, outcome, now),
-      );
-    }
-    await this.adopter.adopt(payment, outcome.value, run, run.note('refund', outcome, refund.id));
-    return undefined;
-  }
-
-  /** Gives no backoff if the refund has its outcome after all. */
-  private async backOff(
-    refund: Refund,
-    step: string,
-    error: ProviderError,
-    run: Run,
-    decide: (before: Refund, now: Date) => Refund = (before) => before,
-  ): Promise<Backoff | undefined> {
-    const backoff = run.backoff(error, this.clock.now());
-    const current = await this.record(refund, step, error, run, (before, now) => ({
-      next: decide(before, now),
-      progress: backoff.progress,
-    }));
-    return current && !isRefundDecided(current) ? backoff : undefined;
-  }
-
-  /** Gives the refund as committed, or `undefined` if someone else has already decided it. */
-  private async record(
-    { id, paymentId }: Refund,
-    step: string,
-    outcome: Outcome<unknown>,
-    run: Run,
-    decide: (before: Refund, now: Date) => { next: Refund; progress: Progress },
-  ): Promise<Refund | undefined> {
-    const committed = await this.store.change(paymentId, run, async (payment) => {
-      const before = await this.store.refund(id);
-      if (isRefundDecided(before)) return undefined;
-      const { next, progress } = decide(before, this.clock.now());
-      return { payment, refund: { before, next }, note: run.note(step, outcome, id), progress };
-    });
-    return committed.refund?.next;
-  }
 }
 
-function whyItWaits(
+/** The refund after a step that did not show it. `send` is the number of this execution's send. */
+export function nextRefund(
   refund: Refund,
-  rival: Refund | undefined,
-  listed: ProviderRefund[],
-): string | null {
-  if (refund.status !== 'pending') return null;
-  const found = listed.find(({ id }) => id === refund.providerId);
+  { step, outcome }: Pick<StepResult, 'step' | 'outcome'>,
+  { send, rival }: { send: number; rival?: Refund },
+  now: Date,
+): Refund {
+  if (outcome.kind === 'ok') return afterListing(refund, rival, now);
+  if (step === 'check_restore') return refund;
+  if (step === 'list_refunds') return failedIfOverdue(refund, now);
+  return afterRefundError(refund, send, providerOf(refund.account).refunds.interpret(outcome), now);
+}
+
+function whyItWaits(refund: Refund, rival: Refund | undefined, result: StepResult): string | null {
+  if (refund.status !== 'pending' || result.step === 'refund') return null;
+  const found = result.refunds.find(({ id }) => id === refund.providerId);
   if (found) return `${found.id} has the unknown status ${found.rawStatus}`;
+  const { name } = providerOf(refund.account);
   return rival
-    ? `${rival.providerId} was made at Stripe meanwhile, so this one is not sent again; it may still land`
-    : 'Stripe does not show it and it is too late to send again; it may still land';
+    ? `${rival.providerId} was made at ${name} meanwhile, so this one is not sent again; it may still land`
+    : `${name} does not show it and it is too late to send again; it may still land`;
 }

@@ -1,6 +1,4 @@
 import type { Failure } from './failure.js';
-import type { Outcome } from './outcome.js';
-import type { ProviderDispute } from './provider-dispute.js';
 
 export interface Shipping {
   name: string;
@@ -32,12 +30,12 @@ export interface PaymentParams {
   return_url?: string;
 }
 
-/** Whether the service confirms the intent, as opposed to the shopper's browser. */
-export function isConfirmedByServer(terms: PaymentParams): boolean {
-  return (terms.payment_method ?? terms.confirmation_token) !== undefined;
+/** Whether the service confirms the payment, as opposed to the shopper's browser. */
+export function isConfirmedByServer(params: PaymentParams): boolean {
+  return (params.payment_method ?? params.confirmation_token) !== undefined;
 }
 
-/** Our marks on a provider object. They let a restored database take the object back. */
+/** What we write on a provider's object, so that a restored database can take it back. */
 export interface ProviderMetadata {
   deployment: string;
   tenant: string;
@@ -56,16 +54,20 @@ export interface ClientAction {
   nextAction: object | null;
 }
 
+/**
+ * Where a payment stands at its provider, in the lifecycle's words. A connector says
+ * `failed_for_good` only on proof that no call, however late, can still move the money.
+ */
+export type PaymentStage =
+  'unpaid' | 'action_required' | 'authorized' | 'processing' | 'captured' | 'failed_for_good';
+
+/** The provider's object for one payment, such as a PaymentIntent. */
 export interface ProviderPayment {
   id: string;
-  status:
-    | 'requires_payment_method'
-    | 'requires_action'
-    | 'processing'
-    | 'requires_capture'
-    | 'succeeded'
-    | 'canceled';
-  /** Anyone with a secret key can change these two while the intent is open. */
+  stage: PaymentStage;
+  /** The provider's own word, for people to read. */
+  status: string;
+  /** Anyone with a secret key can change these two while the payment is open. */
   amount: number;
   currency: string;
   amountReceived: number;
@@ -80,27 +82,29 @@ export interface ProviderPayment {
   clientAction: ClientAction;
 }
 
-/** An intent with all that is needed to rebuild its payment. */
-export interface ListedPayment extends Omit<ProviderPayment, 'status'> {
-  /** Null for one that we do not know. */
-  status: ProviderPayment['status'] | null;
-  terms: PaymentParams;
-  tags: ProviderMetadata | null;
+/** With all that is needed to rebuild our payment from it. */
+export interface ListedPayment extends Omit<ProviderPayment, 'stage'> {
+  /** Null for a status that the connector does not know. */
+  stage: PaymentStage | null;
+  params: PaymentParams;
+  providerMetadata: ProviderMetadata | null;
   createdAt: Date;
 }
 
 export type RefundReason = 'duplicate' | 'fraudulent' | 'requested_by_customer';
 
-export interface RefundOrder {
-  intentId: string;
+export interface RefundParams {
+  /** The provider's idempotency key is made from this. */
+  operationId: string;
+  providerPaymentId: string;
   amount: number;
   reason: string | null;
-  tags: ProviderMetadata;
+  providerMetadata: ProviderMetadata;
 }
 
 export interface ProviderRefund {
   id: string;
-  intentId: string | null;
+  providerPaymentId: string | null;
   /** `pending` stands for a status that we do not know, which `rawStatus` names. */
   status: 'pending' | 'processing' | 'succeeded' | 'failed';
   rawStatus: string | null;
@@ -108,17 +112,17 @@ export interface ProviderRefund {
   currency: string | null;
   reason: string | null;
   failure: Failure | null;
-  tags: ProviderMetadata | null;
+  providerMetadata: ProviderMetadata | null;
   createdAt: Date;
 }
 
-/** A hint that an object changed. The object itself is always read again. */
+/** Says that an object changed. The object itself is always read again. */
 export interface ProviderEvent {
   id: string;
-  subject: 'intent' | 'refund' | 'dispute';
+  subject: 'payment' | 'refund' | 'dispute';
   objectId: string;
-  intentId: string;
-  /** The object's status in the event, which may be stale. */
+  providerPaymentId: string;
+  /** The object's status in the event, in our API's words. It may be stale. */
   hintedStatus: string | null;
   livemode: boolean;
   createdAt: Date;
@@ -128,42 +132,4 @@ export interface Listing<Item> {
   items: Item[];
   /** Pass as `cursor` for the next, older page. Null on the last. */
   next: string | null;
-}
-
-export interface SendOptions {
-  key: string;
-  /** Checked last, after any wait for a turn: past this time the call is not made. */
-  notAfter?: Date;
-}
-
-/** One provider account. Each method is one HTTP attempt with a deadline, repeated only after a 429. */
-export interface Connector {
-  /** Moves no money. */
-  createIntent(
-    terms: PaymentParams,
-    tags: ProviderMetadata,
-    send: SendOptions,
-  ): Promise<Outcome<ProviderPayment>>;
-  confirmIntent(
-    id: string,
-    terms: PaymentParams,
-    send: SendOptions,
-  ): Promise<Outcome<ProviderPayment>>;
-  captureIntent(id: string, amount: number, send: SendOptions): Promise<Outcome<ProviderPayment>>;
-  cancelIntent(id: string, send: SendOptions): Promise<Outcome<ProviderPayment>>;
-  /** `withCharge` learns the method, and so how long `processing` may take. */
-  readIntent(id: string, options?: { withCharge: boolean }): Promise<Outcome<ProviderPayment>>;
-  /** How many charges the intent has had declined, up to a page of them. */
-  countDeclines(intentId: string): Promise<Outcome<number>>;
-  createRefund(order: RefundOrder, send: SendOptions): Promise<Outcome<ProviderRefund>>;
-  /** Whether a refund only stands for the part of a hold that was not captured. */
-  isCaptureReversal(refundId: string): Promise<Outcome<boolean>>;
-  readDispute(id: string): Promise<Outcome<ProviderDispute>>;
-  listPayments(since: Date, cursor?: string): Promise<Outcome<Listing<ListedPayment>>>;
-  listRefunds(
-    filter: { intentId: string } | { since: Date },
-    cursor?: string,
-  ): Promise<Outcome<Listing<ProviderRefund>>>;
-  listDisputes(since: Date, cursor?: string): Promise<Outcome<Listing<ProviderDispute>>>;
-  listEvents(since: Date, cursor?: string): Promise<Outcome<Listing<ProviderEvent>>>;
 }

@@ -69,7 +69,7 @@ export class ProviderException extends Error {
   }
 }
 
-/** For callers that have nothing to decide about a error, beyond trying again later. */
+/** For callers that have nothing to decide about an error, beyond trying again later. */
 export function valueOf<Value>(outcome: Outcome<Value>): Value {
   if (outcome.kind !== 'ok') throw new ProviderException(outcome);
   return outcome.value;

@@ -9,7 +9,7 @@ export interface DisputeEntry {
 
 export interface ProviderDispute {
   id: string;
-  intentId: string | null;
+  providerPaymentId: string | null;
   status: string;
   reason: string;
   amount: number;

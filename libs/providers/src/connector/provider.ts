@@ -1,8 +1,11 @@
 import type { BooksFormat } from './books-format.js';
+import type { PaymentProtocol, RefundProtocol } from './connector.js';
 
 /** What holds for all of a provider's accounts. It is pure: nothing here makes a call. */
 export interface Provider {
   /** As messages name it. */
   name: string;
+  payments: PaymentProtocol;
+  refunds: RefundProtocol;
   books: BooksFormat;
 }

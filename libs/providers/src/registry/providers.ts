@@ -15,7 +15,8 @@ import { Allowances } from '../governor/allowances.js';
 import { Governor } from '../governor/governor.js';
 import { BACKGROUND, type Priority } from '../governor/priority.js';
 import { notRun } from '../connector/outcome.js';
-import type { ProviderEvent, Connector } from '../connector/objects.js';
+import type { Connector } from '../connector/connector.js';
+import type { ProviderEvent } from '../connector/objects.js';
 import { SingleAttemptHttpClient } from '../stripe/single-attempt.http-client.js';
 import { StripeBooksConnector } from '../stripe/stripe-books.connector.js';
 import { type CallStripe, StripeConnection } from '../stripe/stripe-connection.js';
@@ -78,7 +79,7 @@ export class Providers implements OnApplicationShutdown {
     return this.connections.get(account)?.governor;
   }
 
-  payments(account: string, priority: Priority, options?: { pins: boolean }): Connector {
+  connector(account: string, priority: Priority, options?: { pins: boolean }): Connector {
     return new StripeConnector(this.caller(account, priority, options), this.log);
   }
 

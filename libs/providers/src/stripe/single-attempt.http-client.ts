@@ -1,6 +1,6 @@
 import type Stripe from 'stripe';
 import { type Dispatcher, Pool } from 'undici';
-import { messageOf, together } from '#core';
+import { messageOf } from '#core';
 
 // Errors that come before any byte of the request has left.
 const CONNECT_ERRORS = new Set([
@@ -104,7 +104,7 @@ class Exchange implements Dispatcher.DispatchHandler {
       getHeaders: () => this.headers,
       getRawResponse: () => undefined,
       toStream: () => undefined,
-      toJSON: () => together().then((): unknown => JSON.parse(text)),
+      toJSON: () => Promise.resolve(text).then((body): unknown => JSON.parse(body)),
     });
   }
 

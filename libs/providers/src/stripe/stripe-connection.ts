@@ -134,7 +134,7 @@ export class StripeConnection {
     const startedMs = performance.now();
     let outcome: Outcome<Value>;
     try {
-      const response = await withoutStackTraces(() => call.send(this.stripe.v1));
+      const response = await call.send(this.stripe.v1);
       outcome = outcomeOfResponse(response, call.object, call.convert);
     } catch (error) {
       outcome = outcomeOfError(error);
@@ -142,16 +142,5 @@ export class StripeConnection {
     this.parts.durations.observe({ call: call.name }, (performance.now() - startedMs) / 1000);
     this.parts.outcomes.inc({ call: call.name, outcome: outcome.kind });
     return outcome;
-  }
-}
-
-/** The SDK formats a stack trace for every call, in case it fails. No outcome ever shows one. */
-function withoutStackTraces<Result>(start: () => Result): Result {
-  const { stackTraceLimit } = Error;
-  Error.stackTraceLimit = 0;
-  try {
-    return start();
-  } finally {
-    Error.stackTraceLimit = stackTraceLimit;
   }
 }

@@ -21,7 +21,7 @@ export function toDispute(dispute: Stripe.Dispute): ProviderDispute {
   const deadline = DEADLINE.safeParse(dispute.evidence_details).data;
   return {
     id: dispute.id,
-    intentId: idOf(dispute.payment_intent),
+    providerPaymentId: idOf(dispute.payment_intent),
     status: WORD.parse(dispute.status),
     reason: WORD.parse(dispute.reason),
     amount: dispute.amount,

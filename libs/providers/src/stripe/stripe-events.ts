@@ -31,16 +31,16 @@ export function toEvent(event: Stripe.Event): ProviderEvent | undefined {
   if (!EVENT_TYPES.includes(type) && !CHARGE_REFUND_EVENTS.includes(type)) return undefined;
   const object: Record<string, unknown> = { ...event.data?.object };
   const isIntent = type.startsWith('payment_intent.');
-  const subject = isIntent ? 'intent' : type.includes('.dispute.') ? 'dispute' : 'refund';
+  const subject = isIntent ? 'payment' : type.includes('.dispute.') ? 'dispute' : 'refund';
   const objectId = object.id;
-  const intentId = isIntent ? objectId : object.payment_intent;
-  if (!isId(event.id) || !isId(objectId) || !isId(intentId)) return undefined;
+  const providerPaymentId = isIntent ? objectId : object.payment_intent;
+  if (!isId(event.id) || !isId(objectId) || !isId(providerPaymentId)) return undefined;
   const status = isId(object.status) ? object.status.slice(0, 64) : null;
   return {
     id: event.id,
     subject,
     objectId,
-    intentId,
+    providerPaymentId,
     hintedStatus: subject === 'refund' ? refundHint(status) : status,
     livemode: event.livemode === true,
     createdAt: fromSeconds(event.created),

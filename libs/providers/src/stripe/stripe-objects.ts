@@ -3,6 +3,7 @@ import {
   type ProviderPayment,
   type ListedPayment,
   type Listing,
+  type PaymentStage,
   type ProviderRefund,
   TAG_PREFIX,
   type ProviderMetadata,
@@ -13,15 +14,16 @@ import { toFailure } from './stripe-failures.js';
 /** Stripe's largest page. */
 export const PAGE_SIZE = 100;
 
-const INTENT_STATUSES: Record<string, ProviderPayment['status']> = {
-  requires_payment_method: 'requires_payment_method',
+const STAGES: Partial<Record<string, PaymentStage>> = {
+  requires_payment_method: 'unpaid',
   // A method is attached but has not been tried.
-  requires_confirmation: 'requires_payment_method',
-  requires_action: 'requires_action',
+  requires_confirmation: 'unpaid',
+  requires_action: 'action_required',
   processing: 'processing',
-  requires_capture: 'requires_capture',
-  succeeded: 'succeeded',
-  canceled: 'canceled',
+  requires_capture: 'authorized',
+  succeeded: 'captured',
+  // The only proof of failure: a confirm or a capture that arrives later is refused.
+  canceled: 'failed_for_good',
 };
 
 export const REFUND_STATUSES: Record<string, ProviderRefund['status']> = {
@@ -45,9 +47,9 @@ export function idOf(field: string | { id: string } | null | undefined): string 
   return typeof field === 'string' ? field : (field?.id ?? null);
 }
 
-export function toMetadata(tags: ProviderMetadata): Record<string, string> {
+export function toMetadata(providerMetadata: ProviderMetadata): Record<string, string> {
   const metadata: Record<string, string> = {};
-  for (const [name, value] of Object.entries(tags) as [string, string | undefined][]) {
+  for (const [name, value] of Object.entries(providerMetadata) as [string, string | undefined][]) {
     if (value !== undefined) metadata[TAG_PREFIX + name] = value;
   }
   return metadata;
@@ -66,23 +68,24 @@ export function toTags(metadata: Stripe.Metadata | null | undefined): ProviderMe
 }
 
 /** Stripe's status lists are open, and a status that we do not know must not be guessed at. */
-export function toIntent(intent: Stripe.PaymentIntent): ProviderPayment {
-  const status = INTENT_STATUSES[intent.status];
-  if (!status) throw new Error(`${intent.id} has the unknown status ${intent.status}`);
-  return withStatus(intent, status);
+export function toPayment(intent: Stripe.PaymentIntent): ProviderPayment {
+  const stage = STAGES[intent.status];
+  if (!stage) throw new Error(`${intent.id} has the unknown status ${intent.status}`);
+  return withStage(intent, stage);
 }
 
-function withStatus<Status>(
+function withStage<Stage>(
   intent: Stripe.PaymentIntent,
-  status: Status,
-): Omit<ProviderPayment, 'status'> & { status: Status } {
-  const { id, amount, currency, amount_received: amountReceived } = intent;
+  stage: Stage,
+): Omit<ProviderPayment, 'stage'> & { stage: Stage } {
+  const { id, status, amount, currency, amount_received: amountReceived } = intent;
   requireAmount(intent);
   if (!Number.isSafeInteger(amountReceived) || currency?.length !== 3) {
     throw new Error(`${id} does not say what it has received`);
   }
   return {
     id,
+    stage,
     status,
     amount,
     currency,
@@ -100,17 +103,17 @@ function requireAmount({ id, amount }: Stripe.PaymentIntent | Stripe.Refund): vo
   if (!id || !Number.isSafeInteger(amount) || amount <= 0) throw new Error(`${id} has no amount`);
 }
 
-export function toListedIntent(intent: Stripe.PaymentIntent): ListedPayment {
-  const tags = toTags(intent.metadata);
+export function toListedPayment(intent: Stripe.PaymentIntent): ListedPayment {
+  const providerMetadata = toTags(intent.metadata);
   const metadata = Object.entries(intent.metadata).filter(([key]) => !key.startsWith(TAG_PREFIX));
   return {
-    ...withStatus(intent, INTENT_STATUSES[intent.status] ?? null),
-    tags,
+    ...withStage(intent, STAGES[intent.status] ?? null),
+    providerMetadata,
     createdAt: fromSeconds(intent.created),
-    terms: {
+    params: {
       amount: intent.amount,
       currency: intent.currency,
-      reference: tags?.reference,
+      reference: providerMetadata?.reference,
       capture_method: intent.capture_method === 'manual' ? 'manual' : undefined,
       customer: idOf(intent.customer) ?? undefined,
       description: intent.description ?? undefined,
@@ -126,14 +129,14 @@ export function toRefund(refund: Stripe.Refund): ProviderRefund {
   const message = 'Stripe could not return the money';
   return {
     id: refund.id,
-    intentId: idOf(refund.payment_intent),
+    providerPaymentId: idOf(refund.payment_intent),
     status,
     rawStatus: refund.status,
     amount: refund.amount,
     currency: refund.currency ?? null,
     reason: refund.reason,
     failure: status === 'failed' ? { code, decline_code: null, message } : null,
-    tags: toTags(refund.metadata),
+    providerMetadata: toTags(refund.metadata),
     createdAt: fromSeconds(refund.created),
   };
 }

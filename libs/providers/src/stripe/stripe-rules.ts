@@ -6,12 +6,12 @@ import type { PaymentParams } from '../connector/objects.js';
 const WHOLE_UNITS_ONLY = ['isk', 'ugx'];
 
 /**
- * Refuses terms that Stripe refuses on every account. What depends on the account, or changes as
+ * Refuses what Stripe refuses on every account. What depends on the account, or changes as
  * Stripe adds payment methods, is left for Stripe to say.
  */
-export function assertStripeAccepts(terms: Partial<PaymentParams>): void {
-  const { amount, currency, shipping, statement_descriptor_suffix: suffix } = terms;
-  if (terms.off_session && terms.setup_future_usage) {
+export function assertStripeAccepts(params: Partial<PaymentParams>): void {
+  const { amount, currency, shipping, statement_descriptor_suffix: suffix } = params;
+  if (params.off_session && params.setup_future_usage) {
     throw invalidField(
       'setup_future_usage',
       'cannot be sent along with off_session: a card is saved only while the shopper is there',

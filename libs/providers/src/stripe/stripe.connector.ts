@@ -1,18 +1,15 @@
 import type Stripe from 'stripe';
-import { type Log, messageOf } from '#core';
-import type { Outcome } from '../connector/outcome.js';
-import {
-  type ProviderPayment,
-  type ListedPayment,
-  type Listing,
-  type ProviderEvent,
-  type Connector,
-  type PaymentParams,
-  type ProviderRefund,
-  type RefundOrder,
-  type SendOptions,
-  type ProviderMetadata,
+import { type Log, messageOf, newId } from '#core';
+import type { Connector } from '../connector/connector.js';
+import type {
+  ListedPayment,
+  Listing,
+  ProviderEvent,
+  ProviderPayment,
+  ProviderRefund,
+  RefundParams,
 } from '../connector/objects.js';
+import type { Outcome, ProviderError } from '../connector/outcome.js';
 import type { ProviderDispute } from '../connector/provider-dispute.js';
 import type { CallStripe } from './stripe-connection.js';
 import { toDispute } from './stripe-disputes.js';
@@ -20,17 +17,14 @@ import { EVENT_TYPES, toEvent } from './stripe-events.js';
 import {
   isCaptureReversal,
   PAGE_SIZE,
-  toIntent,
-  toListedIntent,
+  toPayment,
+  toListedPayment,
   toListing,
   toRefund,
   toSeconds,
 } from './stripe-objects.js';
 import { confirmParameters, createParameters, refundParameters } from './stripe-parameters.js';
-
-type IntentRequest = (
-  intents: Stripe['v1']['paymentIntents'],
-) => Promise<Stripe.Response<Stripe.PaymentIntent>>;
+import { type IntentCall, isWrongState } from './stripe.protocol.js';
 
 export class StripeConnector implements Connector {
   constructor(
@@ -38,64 +32,51 @@ export class StripeConnector implements Connector {
     private readonly log: Log,
   ) {}
 
-  createIntent(
-    terms: PaymentParams,
-    tags: ProviderMetadata,
-    send: SendOptions,
-  ): Promise<Outcome<ProviderPayment>> {
-    return this.intentCall('create', undefined, send, (intents) =>
-      intents.create(createParameters(terms, tags), { idempotencyKey: send.key }),
-    );
+  execute(call: IntentCall): Promise<Outcome<ProviderPayment>> {
+    return this.call({
+      name: call.name,
+      object: 'payment_intent',
+      send: (api) => sendIntentCall(api.paymentIntents, call),
+      convert: (intent) => {
+        if ('id' in call && intent.id !== call.id) throw new Error('the reply is another intent');
+        return toPayment(intent);
+      },
+      notAfter: 'notAfter' in call ? call.notAfter : undefined,
+    });
   }
 
-  confirmIntent(
-    id: string,
-    terms: PaymentParams,
-    send: SendOptions,
-  ): Promise<Outcome<ProviderPayment>> {
-    return this.intentCall('confirm', id, send, (intents) =>
-      intents.confirm(id, confirmParameters(terms), { idempotencyKey: send.key }),
-    );
+  async discard(id: string): Promise<ProviderError | undefined> {
+    const outcome = await this.execute({ name: 'cancel', id, key: 'recover' });
+    if (outcome.kind === 'ok') return undefined;
+    if (!isWrongState(outcome)) return outcome;
+    // An earlier cancel may have lost only its reply.
+    const read = await this.execute({ name: 'read', id });
+    if (read.kind !== 'ok') return read;
+    return read.value.stage === 'failed_for_good' ? undefined : outcome;
   }
 
-  captureIntent(id: string, amount: number, send: SendOptions): Promise<Outcome<ProviderPayment>> {
-    return this.intentCall('capture', id, send, (intents) =>
-      intents.capture(id, { amount_to_capture: amount }, { idempotencyKey: send.key }),
-    );
-  }
-
-  cancelIntent(id: string, send: SendOptions): Promise<Outcome<ProviderPayment>> {
-    return this.intentCall('cancel', id, send, (intents) =>
-      intents.cancel(id, {}, { idempotencyKey: send.key }),
-    );
-  }
-
-  readIntent(id: string, { withCharge = false } = {}): Promise<Outcome<ProviderPayment>> {
-    const parameters = withCharge ? { expand: ['latest_charge'] } : undefined;
-    return this.intentCall('read', id, undefined, (intents) => intents.retrieve(id, parameters));
-  }
-
-  countDeclines(intentId: string): Promise<Outcome<number>> {
+  countDeclines(providerPaymentId: string): Promise<Outcome<number>> {
     return this.call({
       name: 'list_charges',
       object: 'list',
-      send: (api) => api.charges.list({ payment_intent: intentId, limit: PAGE_SIZE }),
+      send: (api) => api.charges.list({ payment_intent: providerPaymentId, limit: PAGE_SIZE }),
       convert: ({ data }) => data.filter(({ status }) => status === 'failed').length,
     });
   }
 
-  createRefund(order: RefundOrder, send: SendOptions): Promise<Outcome<ProviderRefund>> {
+  createRefund(order: RefundParams, notAfter?: Date): Promise<Outcome<ProviderRefund>> {
+    const idempotencyKey = `${order.operationId}:refund`;
     return this.call({
       name: 'refund',
       object: 'refund',
-      send: (api) => api.refunds.create(refundParameters(order), { idempotencyKey: send.key }),
+      send: (api) => api.refunds.create(refundParameters(order), { idempotencyKey }),
       convert: (refund) => {
         const made = toRefund(refund);
-        if (made.intentId !== order.intentId)
+        if (made.providerPaymentId !== order.providerPaymentId)
           throw new Error("the reply is another intent's refund");
         return made;
       },
-      notAfter: send.notAfter,
+      notAfter,
     });
   }
 
@@ -121,16 +102,16 @@ export class StripeConnector implements Connector {
     return this.listCall(
       'list_intents',
       (api) => api.paymentIntents.list({ ...createdSince(since), ...page(cursor) }),
-      toListedIntent,
+      toListedPayment,
     );
   }
 
   listRefunds(
-    filter: { intentId: string } | { since: Date },
+    filter: { providerPaymentId: string } | { since: Date },
     cursor?: string,
   ): Promise<Outcome<Listing<ProviderRefund>>> {
     const which =
-      'since' in filter ? createdSince(filter.since) : { payment_intent: filter.intentId };
+      'since' in filter ? createdSince(filter.since) : { payment_intent: filter.providerPaymentId };
     return this.listCall(
       'list_refunds',
       (api) => api.refunds.list({ ...which, ...page(cursor) }),
@@ -154,24 +135,6 @@ export class StripeConnector implements Connector {
     );
   }
 
-  private intentCall(
-    name: string,
-    expectedId: string | undefined,
-    options: SendOptions | undefined,
-    request: IntentRequest,
-  ): Promise<Outcome<ProviderPayment>> {
-    return this.call({
-      name,
-      object: 'payment_intent',
-      send: (api) => request(api.paymentIntents),
-      convert: (intent) => {
-        if (expectedId && intent.id !== expectedId) throw new Error('the reply is another intent');
-        return toIntent(intent);
-      },
-      notAfter: options?.notAfter,
-    });
-  }
-
   /** An object that cannot be read is named in the log and left out, so that it blocks no other. */
   private listCall<Body extends { id: string }, Item>(
     name: string,
@@ -193,6 +156,27 @@ export class StripeConnector implements Connector {
       send,
       convert: (list) => toListing(list, convertOrSkip),
     });
+  }
+}
+
+function sendIntentCall(
+  intents: Stripe['v1']['paymentIntents'],
+  call: IntentCall,
+): Promise<Stripe.Response<Stripe.PaymentIntent>> {
+  if (call.name === 'read') {
+    return intents.retrieve(call.id, call.withCharge ? { expand: ['latest_charge'] } : undefined);
+  }
+  const options = { idempotencyKey: call.key };
+  switch (call.name) {
+    case 'create':
+      return intents.create(createParameters(call.params, call.providerMetadata), options);
+    case 'confirm':
+      return intents.confirm(call.id, confirmParameters(call.params), options);
+    case 'capture':
+      return intents.capture(call.id, { amount_to_capture: call.amount }, options);
+    case 'cancel':
+      // A fresh key each time: cancelling twice is harmless, and a stored error would not be.
+      return intents.cancel(call.id, {}, { idempotencyKey: newId(call.key) });
   }
 }
 

@@ -6,10 +6,10 @@ import { PaymentSync } from '#payments';
 import type { ProviderEvent } from '#providers';
 import { InboxEvent } from './inbox-event.entity.js';
 
-// Past Stripe's three days of retries. A repeat after that only costs a read.
+// Past the provider's three days of retries. A repeat after that only costs a read.
 const RETENTION_MS = 7 * DAY_MS;
 
-/** Stripe's events, from webhooks and the sweep alike, kept until they have been acted on. */
+/** Providers' events, from webhooks and the sweep alike, kept until they have been acted on. */
 @Injectable()
 export class Inbox {
   readonly queue: WorkQueue<InboxEvent>;
@@ -25,7 +25,7 @@ export class Inbox {
   ) {
     this.lastHeard = new Gauge({
       name: 'payonce_last_stripe_event_timestamp_seconds',
-      help: 'When this replica last got an event from Stripe, by webhook or by sweep',
+      help: 'When this replica last got an event from the provider, by webhook or by sweep',
       labelNames: ['account', 'source'],
       registers: [registry],
     });
@@ -33,7 +33,7 @@ export class Inbox {
     this.queue = new WorkQueue(database, this.table, clock, log);
   }
 
-  /** Returns once the event is durable, or is known to change nothing. It never waits on Stripe. */
+  /** Returns once the event is durable, or is known to change nothing. It never waits on the provider. */
   async accept(
     account: string,
     received: ProviderEvent,

@@ -20,7 +20,7 @@ export class Housekeeping {
     jobs.define({
       id: 'housekeeping',
       run: async () => {
-        await operations.purgeAnswers();
+        await operations.purgeResponses();
         await inbox.purge();
         await tokens.purgeExpired();
         await allowances.purgeExpired();

@@ -9,7 +9,7 @@ import type { InboxEvent } from '../inbox/inbox-event.entity.js';
 
 const MIN_ROWS_IN_HAND = 8;
 const MAX_ROWS_IN_HAND = 256;
-// A Stripe that fails every other call would otherwise have its backoffs ended at each tick.
+// A provider that fails every other call would otherwise have its backoffs ended at each tick.
 const RETRY_ALL_EVERY_MS = SECOND_MS;
 
 export interface PassResult {
@@ -19,7 +19,7 @@ export interface PassResult {
 }
 
 /**
- * Drives unfinished operations and Stripe's events to their outcome, with separate workers for each
+ * Drives unfinished operations and providers' events to their outcome, with separate workers for each
  * account. Any number may run at once.
  */
 @Injectable()
@@ -80,7 +80,7 @@ export class Reconciler {
     await Promise.all([this.operationWorker.stop(), this.eventWorker.stop()]);
   }
 
-  /** Once Stripe answers again, payments do not sit out backoffs that grew while it was down. */
+  /** Once a provider answers again, payments do not wait out backoffs that grew while it was down. */
   private async retryAfterOutages(): Promise<void> {
     if (performance.now() - this.retriedAllAtMs < RETRY_ALL_EVERY_MS) return;
     for (const account of this.providers.accounts) {

@@ -6,7 +6,7 @@ import { BACKGROUND, eachPage, Providers } from '#providers';
 import { Inbox } from '../inbox/inbox.js';
 
 const BUSY_INTERVAL_MS = MINUTE_MS;
-// 3,720 reads in a month of 31 days, of the 10,000 that Stripe allows an account with no sales.
+// 3,720 reads in a month of 31 days, of the 10,000 that a provider may allow an account with no sales.
 const IDLE_INTERVAL_MS = 12 * MINUTE_MS;
 // An event can appear in the list some time after its `created`, so each sweep overlaps the last.
 // Going far back every minute would list a busy account's events many times over.
@@ -20,7 +20,7 @@ interface Bookmark {
   intervalMs: number;
 }
 
-/** Lists Stripe's events, so that the service is right even if no webhook ever arrives. */
+/** Lists the provider's events, so that the service is right even if no webhook ever arrives. */
 @Injectable()
 export class Sweep {
   constructor(
@@ -44,14 +44,14 @@ export class Sweep {
     const last = saved === null ? await this.origin(account) : (JSON.parse(saved) as Bookmark);
     if (!last) return { dueAt: after(startedAt, BUSY_INTERVAL_MS) };
 
-    const provider = this.providers.payments(account, BACKGROUND);
+    const connector = this.providers.connector(account, BACKGROUND);
     const sweptAtMs = startedAt.getTime();
     const isDeep = sweptAtMs - last.deepAtMs >= DEEP_INTERVAL_MS;
     const since = new Date(isDeep ? last.deepAtMs - DEEP_OVERLAP_MS : last.sweptAtMs - OVERLAP_MS);
     let isBusy = false;
     let hasEvents = false;
     for await (const { items: events } of eachPage((cursor) =>
-      provider.listEvents(since, cursor),
+      connector.listEvents(since, cursor),
     )) {
       await Promise.all(events.map((event) => this.inbox.accept(account, event, 'sweep')));
       hasEvents ||= events.length > 0;

@@ -7,9 +7,12 @@ import {
   isClosed,
   openActions,
   type Payment,
+  standingVoucher,
   waitsOnShopper,
 } from '../lifecycle/payment.entity.js';
-import { toPaymentDto, standingVoucher } from './payment.dto.js';
+import type { Refund } from '../lifecycle/refund.entity.js';
+import { toPaymentDto } from './payment.dto.js';
+import { toRefundDto } from './refund.dto.js';
 
 /** Whether the outcome of `POST /payments` is decided, and so stored. */
 export function isDecided(payment: Payment): boolean {
@@ -17,7 +20,7 @@ export function isDecided(payment: Payment): boolean {
   return payment.authorizedAt !== null || payment.status === 'succeeded' || isClosed(payment);
 }
 
-export function paymentAnswer(payment: Payment, clientAction?: ClientAction): OperationResponse {
+export function paymentResponse(payment: Payment, clientAction?: ClientAction): OperationResponse {
   if (isClosed(payment) && payment.authorizedAt === null) {
     return refusal('payment_failed', payment, 'The payment was cancelled. Nothing was charged.');
   }
@@ -27,17 +30,17 @@ export function paymentAnswer(payment: Payment, clientAction?: ClientAction): Op
   return { status: 201, body: JSON.stringify(toPaymentDto(payment, clientAction)) };
 }
 
-/** The answer to a capture or a cancel. */
-export function actionAnswer(
+/** The response to a capture or a cancel. */
+export function actionResponse(
   payment: Payment,
   action: { kind: Action['kind']; operationId: string; amount?: number },
   now: Date,
 ): OperationResponse {
   if (openActions(payment).some(({ operationId }) => operationId === action.operationId)) {
     const waitsOnBank = action.kind === 'capture' && payment.status === 'processing';
-    return waitsOnBank ? paymentAnswer(payment) : notKnownYet(payment);
+    return waitsOnBank ? paymentResponse(payment) : notKnownYet(payment);
   }
-  // Another amount means that someone else captured it first, in Stripe's Dashboard.
+  // Another amount means that someone else captured it first, in the provider's dashboard.
   const isCaptured =
     payment.status === 'succeeded' &&
     payment.amountCaptured === (action.amount ?? payment.amountCaptured);
@@ -49,6 +52,20 @@ export function actionAnswer(
     return refusal('cancel_failed', payment, detail, { free_at });
   }
   return refusal(`${action.kind}_failed`, payment, `The payment is now ${payment.status}`);
+}
+
+export function refundResponse(refund: Refund): OperationResponse {
+  const dto = toRefundDto(refund);
+  if (refund.status === 'failed') {
+    const body = problem('refund_failed', refund.failure?.message ?? '', { refund: dto });
+    return { status: body.status, body: JSON.stringify(body) };
+  }
+  if (refund.status !== 'pending') return { status: 201, body: JSON.stringify(dto) };
+  return { status: NOT_KNOWN_YET, body: JSON.stringify(dto), location: `/refunds/${refund.id}` };
+}
+
+export function refundCancelResponse(refund: Refund): OperationResponse {
+  return { status: 200, body: JSON.stringify(toRefundDto(refund)) };
 }
 
 function notKnownYet(payment: Payment): OperationResponse {

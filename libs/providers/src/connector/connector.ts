@@ -1,0 +1,94 @@
+import type { Failure } from './failure.js';
+import type {
+  ListedPayment,
+  Listing,
+  PaymentParams,
+  ProviderEvent,
+  ProviderMetadata,
+  ProviderPayment,
+  ProviderRefund,
+  RefundParams,
+} from './objects.js';
+import type { Outcome, ProviderError } from './outcome.js';
+import type { ProviderDispute } from './provider-dispute.js';
+
+/** What the lifecycle wants done at the provider. The connector chooses the calls that do it. */
+export type Goal = 'pay' | 'read' | 'capture' | 'cancel';
+
+/** What a connector is told of a payment's row. */
+export interface PaymentSnapshot {
+  /** The open capture or cancel, or else the payment's own operation. Keys are made from it. */
+  operationId: string;
+  params: PaymentParams;
+  providerMetadata: ProviderMetadata;
+  providerId: string | null;
+  /** What the connector last asked to have remembered. Nothing else reads it. */
+  providerState: object | null;
+  /** No call to pay may be sent from this time on. */
+  confirmBy: Date;
+  /** The payment is processing, and how long that may take is not known yet. */
+  needsDeadline: boolean;
+  /** The open capture, with the times at which its first and latest sends were counted. */
+  capture?: { amount: number; firstSendAtMs?: number; lastSendAtMs?: number };
+}
+
+/** One HTTP attempt, with all that it sends. Only its connector knows more than its name. */
+export interface Call {
+  /** Shown in the payment's history. */
+  name: string;
+}
+
+/** What a call that gave no object says about its effect. */
+export type SendFailure =
+  /** `coversEarlierSends`: no other send of the operation can take effect either. */
+  | { kind: 'refused'; failure: Failure; coversEarlierSends: boolean }
+  | { kind: 'not_run' | 'unknown' };
+
+/** What a reply means, in the lifecycle's words. */
+export type Fact =
+  | SendFailure
+  | { kind: 'observed'; payment: ProviderPayment }
+  /** A stored reply, which may not show the payment as it is now. */
+  | { kind: 'outdated' }
+  /** The payment's state does not allow a cancel. A read says which state that is. */
+  | { kind: 'cancel_refused' };
+
+/** A provider's order of calls for a payment. Pure, so that test/model can explore it. */
+export interface PaymentProtocol {
+  /** Throws for what the provider would refuse on any account. */
+  validate(params: Partial<PaymentParams>): void;
+  plan(goal: Goal, payment: PaymentSnapshot): Call;
+  /** `payment` is the row that the fact will be committed to, which may be newer than the call. */
+  interpret(
+    call: Call,
+    outcome: Outcome<ProviderPayment>,
+    payment: PaymentSnapshot,
+  ): { fact: Fact; providerState: object | null };
+}
+
+export interface RefundProtocol {
+  /** For how long after its first send a refund's key is sure to stop a second refund. */
+  resendWindowMs: number;
+  interpret(error: ProviderError): SendFailure;
+}
+
+/** The calls to one account. None throws, and each is one HTTP attempt, repeated only after a 429. */
+export interface Connector {
+  execute(call: Call): Promise<Outcome<ProviderPayment>>;
+  /** Cancels an unpaid object that no payment holds. Gives the error if it may still be open. */
+  discard(providerPaymentId: string): Promise<ProviderError | undefined>;
+  /** How many cards have been declined for the payment, up to a page of them. */
+  countDeclines(providerPaymentId: string): Promise<Outcome<number>>;
+  /** From `notAfter` on it is not sent. That is checked last, after any wait for the rate limit. */
+  createRefund(refund: RefundParams, notAfter?: Date): Promise<Outcome<ProviderRefund>>;
+  /** Whether a refund only stands for the part of a hold that was not captured. */
+  isCaptureReversal(refundId: string): Promise<Outcome<boolean>>;
+  readDispute(id: string): Promise<Outcome<ProviderDispute>>;
+  listPayments(since: Date, cursor?: string): Promise<Outcome<Listing<ListedPayment>>>;
+  listRefunds(
+    filter: { providerPaymentId: string } | { since: Date },
+    cursor?: string,
+  ): Promise<Outcome<Listing<ProviderRefund>>>;
+  listDisputes(since: Date, cursor?: string): Promise<Outcome<Listing<ProviderDispute>>>;
+  listEvents(since: Date, cursor?: string): Promise<Outcome<Listing<ProviderEvent>>>;
+}
