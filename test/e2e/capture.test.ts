@@ -1,6 +1,6 @@
-import { describe, expect, it } from 'vitest';
-import { DAY_MS } from '#core';
-import { PaymentSync } from '#payments';
+import { describe, expect, it, vi } from 'vitest';
+import { DAY_MS, HOUR_MS } from '#core';
+import { PaymentSync, RestoreGuard } from '#payments';
 import { eventually, useSystem } from '../support/system.js';
 
 const system = useSystem({ role: 'api' });
@@ -80,13 +80,39 @@ describe('capture', () => {
     const gate = system.stripe.hold({ call: 'capture', at: 'request' });
     const capturing = system.api.post(`${path}/capture`);
     await gate.reached;
-    const hint = { objectId, intentId: objectId, hintedStatus: 'requires_capture' };
+    const hint = { objectId, providerPaymentId: objectId, hintedStatus: 'requires_capture' };
     await system
       .get(PaymentSync)
-      .follow({ ...hint, subject: 'intent', account: 'default' }, 'webhook');
+      .follow({ ...hint, subject: 'payment', account: 'default' }, 'webhook');
     gate.release();
 
     expect((await capturing).status).toBe(200);
+    expect(system.stripe.calls.count({ call: 'capture', objectId })).toBe(1);
+  });
+
+  it('takes a new key when Stripe has stored a refusal that proves nothing', async () => {
+    const { id, path } = await authorise();
+    system.stripe.faults.add({ call: 'capture', kind: 'error_before_work' });
+    system.stripe.faults.add({ call: 'capture', kind: 'refuse' });
+
+    expect((await system.api.post(`${path}/capture`)).status).toBe(200);
+    expect(system.chargesOf(id)).toHaveLength(1);
+  });
+
+  it('is not sent by a worker that stalled for hours after counting the send', async () => {
+    const { provider_id: objectId, path } = await authorise();
+    // The check after a restore comes between the count and the send.
+    vi.spyOn(system.get(RestoreGuard), 'blocker').mockImplementationOnce(async () => {
+      system.advance(2 * HOUR_MS);
+      return undefined;
+    });
+
+    expect((await system.api.post(`${path}/capture`)).status).toBe(200);
+    const { data: history } = (await system.api.get(`${path}/history`)).body;
+    expect(history.filter(({ step }: any) => step === 'capture')).toMatchObject([
+      { result: 'not_run', detail: 'the time to send it had passed' },
+      { result: 'ok' },
+    ]);
     expect(system.stripe.calls.count({ call: 'capture', objectId })).toBe(1);
   });
 

@@ -1,4 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { IsNull, LessThan, Not, Repository } from 'typeorm';
 import { after, Clock, DAY_MS, Log, newId } from '#core';
 import { type Conflict, Database, groupedLookup, type Table, WorkQueue, type Write } from '#db';
 import { type StoredOperation, type Identity, Operation } from './operation.entity.js';
@@ -24,6 +26,7 @@ export class Operations {
   private readonly table: Table<Operation>;
 
   constructor(
+    @InjectRepository(Operation) private readonly repository: Repository<Operation>,
     private readonly database: Database,
     private readonly clock: Clock,
     log: Log,
@@ -99,16 +102,17 @@ export class Operations {
 
   /** Operations whose last attempt did not go well, or that are overdue by `overdueAt`. */
   listStuck(overdueAt: Date, limit: number): Promise<Operation[]> {
-    return this.table.select(
-      'WHERE due_at IS NOT NULL AND (last_error IS NOT NULL OR due_at < ?) ORDER BY created_at LIMIT ?',
-      [overdueAt, limit],
-    );
+    const where = [
+      { dueAt: Not(IsNull()), lastError: Not(IsNull()) },
+      { dueAt: LessThan(overdueAt) },
+    ];
+    return this.repository.find({ where, order: { createdAt: 'ASC' }, take: limit });
   }
 
   /** Gives false if the operation is finished. */
   async makeDue(id: string): Promise<boolean> {
-    const sql = 'UPDATE operations SET due_at = ? WHERE id = ? AND due_at IS NOT NULL';
-    return (await this.database.execute(sql, [this.clock.now(), id])) > 0;
+    const dueNow = { dueAt: this.clock.now() };
+    return (await this.repository.update({ id, dueAt: Not(IsNull()) }, dueNow)).affected === 1;
   }
 
   /** Ends the backoff of a queue's operations. */

@@ -3,7 +3,7 @@ import { ExactColumn, IntegerColumn, TimeColumn } from '#db';
 
 @Entity('disputes')
 export class Dispute {
-  /** Stripe's id: a dispute only ever begins there. */
+  /** The provider's id: a dispute only ever begins there. */
   @ExactColumn({ primary: true }) id!: string;
   @ExactColumn() paymentId!: string;
   @ExactColumn() tenantId!: string;
@@ -13,7 +13,7 @@ export class Dispute {
   /** May differ from the payment's amount. */
   @IntegerColumn() amount!: number;
   @ExactColumn() currency!: string;
-  /** Withdrawn less returned. Null until the dispute's movements have been read from Stripe. */
+  /** Withdrawn less returned. Null until the dispute's movements have been read from the provider. */
   @IntegerColumn({ nullable: true }) netWithdrawn!: number | null;
   /** When money first left the balance, and when any first came back. */
   @TimeColumn({ nullable: true }) withdrawnAt!: Date | null;

@@ -148,6 +148,10 @@ export function isNewTry(before: Payment | undefined, payment: Payment): boolean
   return payment.chargeId !== (before?.chargeId ?? null) && payment.providerDeadline === null;
 }
 
+export function openCapture({ action }: Payment): Capture | undefined {
+  return action?.kind === 'capture' ? action : undefined;
+}
+
 /** The captures and cancels that have no response yet. */
 export function openActions({ action }: Payment): Action[] {
   if (!action) return [];

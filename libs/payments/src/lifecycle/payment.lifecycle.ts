@@ -13,6 +13,7 @@ import {
   expiryOf,
   isClosed,
   isFinal,
+  openCapture,
   type Payment,
   waitsOnShopper,
 } from './payment.entity.js';
@@ -22,11 +23,13 @@ import { afterFailedSend, provesFailure, withCaptureSend } from './send-count.js
 /** A goal for the connector, or one of two steps that are only a commit. */
 export type Step = Goal | 'close' | 'count_capture';
 
-export type StepResult =
-  | { step: 'close'; reason: ClosingReason }
-  | { step: 'count_capture' }
-  /** `sent` is the capture as it was when this send was counted. */
-  | { step: Goal; fact: Fact; sent?: Capture };
+export interface StepResult {
+  step: Step;
+  /** Absent if the step was only a commit. */
+  fact?: Fact;
+  /** For a capture: the capture as it was when this send was counted. */
+  sent?: Capture;
+}
 
 /** What an execution knows beyond the row. */
 export interface SyncState {
@@ -85,20 +88,17 @@ export function nextStep(
   return waitsOnShopper(payment) && (isReplaced || now >= expiryOf(payment)) ? 'close' : undefined;
 }
 
-/** Why a payment whose next step is `close` is being closed. */
-export function closingReason(payment: Payment, now: Date): ClosingReason {
-  if (payment.status === 'pending') return 'not_charged';
-  return now >= expiryOf(payment) ? 'expired' : 'replaced';
-}
-
 /** The payment after a step. */
-export function nextPayment(payment: Payment, result: StepResult, now: Date): Payment {
-  const capture = payment.action?.kind === 'capture' ? payment.action : undefined;
-  if (result.step === 'close') return close(payment, result.reason);
-  if (result.step === 'count_capture') {
+export function nextPayment(
+  payment: Payment,
+  { step, fact, sent }: StepResult,
+  now: Date,
+): Payment {
+  const capture = openCapture(payment);
+  if (!fact) {
+    if (step === 'close') return close(payment, closingReason(payment, now));
     return capture ? { ...payment, action: withCaptureSend(capture, now) } : payment;
   }
-  const { step, fact, sent } = result;
   if (fact.kind === 'observed') return observe(payment, fact.payment, now);
   if (fact.kind === 'outdated' || isFinal(payment)) return payment;
   if (fact.kind === 'cancel_refused') {
@@ -116,9 +116,8 @@ export function nextPayment(payment: Payment, result: StepResult, now: Date): Pa
  * Whether a result still holds after another commit has changed the row. A final stage does, and so
  * does what became of a counted send. Anything else may be older than that commit.
  */
-export function survivesConflict(result: StepResult, current: Payment): boolean {
-  if (!('fact' in result) || result.fact.kind === 'outdated') return false;
-  const { fact, sent } = result;
+export function survivesConflict({ fact, sent }: StepResult, current: Payment): boolean {
+  if (!fact || fact.kind === 'outdated') return false;
   if (fact.kind !== 'observed') return !!sent && sent.operationId === current.action?.operationId;
   if (fact.payment.id !== current.providerId) return false;
   if (fact.payment.stage === 'captured') return current.status !== 'succeeded';
@@ -152,6 +151,11 @@ export function close(payment: Payment, reason: ClosingReason, failure?: Failure
   const cause = failure ?? (closing === 'not_charged' ? NOT_CHARGED : payment.failure);
   const next = { ...payment, closing, failure: cause };
   return payment.providerId === null ? closed(next) : next;
+}
+
+function closingReason(payment: Payment, now: Date): ClosingReason {
+  if (payment.status === 'pending') return 'not_charged';
+  return now >= expiryOf(payment) ? 'expired' : 'replaced';
 }
 
 function phaseOf(payment: Payment): Phase {

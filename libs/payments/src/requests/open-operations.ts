@@ -1,7 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { after, Clock, CodedError, MINUTE_MS, type Page, toPage } from '#core';
+import { InjectRepository } from '@nestjs/typeorm';
+import { IsNull, Not, Repository } from 'typeorm';
+import { after, Clock, CodedError, existing, MINUTE_MS, type Page, toPage } from '#core';
 import { Database } from '#db';
 import { type Operation, Operations } from '#operations';
+import { HistoryEntry } from '../lifecycle/history.entity.js';
+import { Refund } from '../lifecycle/refund.entity.js';
 import { OPEN_OPERATIONS } from '../store/open-operations.sql.js';
 import { type HistoryDto, toHistoryDto } from '../responses/history.dto.js';
 import { PaymentStore } from '../store/payment.store.js';
@@ -34,6 +38,8 @@ export interface PendingCount {
 @Injectable()
 export class OpenOperations {
   constructor(
+    @InjectRepository(HistoryEntry) private readonly history: Repository<HistoryEntry>,
+    @InjectRepository(Refund) private readonly refunds: Repository<Refund>,
     private readonly operations: Operations,
     private readonly store: PaymentStore,
     private readonly database: Database,
@@ -48,17 +54,18 @@ export class OpenOperations {
   }
 
   async show(id: string): Promise<OperationView & { history: HistoryDto[] }> {
-    const view = await this.view(await this.operation(id));
-    const latest = await this.store.history.select(
-      'WHERE payment_id = ? ORDER BY version DESC LIMIT ?',
-      [view.payment_id, MAX_HISTORY_LINES],
-    );
+    const view = await this.view(existing(await this.operations.get(id), 'operation'));
+    const latest = await this.history.find({
+      where: { paymentId: view.payment_id },
+      order: { version: 'DESC' },
+      take: MAX_HISTORY_LINES,
+    });
     return { ...view, history: latest.reverse().map(toHistoryDto) };
   }
 
   /** Brings the next attempt forward. It is the same attempt, under the same rules. */
   async retry(id: string): Promise<void> {
-    await this.operation(id);
+    existing(await this.operations.get(id), 'operation');
     if (!(await this.operations.makeDue(id))) {
       throw new CodedError('invalid_request', `${id} is finished, so there is nothing to retry`);
     }
@@ -75,15 +82,8 @@ export class OpenOperations {
     );
   }
 
-  async flaggedRefunds(): Promise<number> {
-    const sql = 'SELECT COUNT(*) count FROM refunds WHERE flagged_at IS NOT NULL';
-    return (await this.database.query<{ count: number }>(sql))[0]?.count ?? 0;
-  }
-
-  private async operation(id: string): Promise<Operation> {
-    const operation = await this.operations.get(id);
-    if (!operation) throw new CodedError('not_found', 'There is no operation with that id');
-    return operation;
+  flaggedRefunds(): Promise<number> {
+    return this.refunds.countBy({ flaggedAt: Not(IsNull()) });
   }
 
   private async view(operation: Operation): Promise<OperationView> {
@@ -92,11 +92,10 @@ export class OpenOperations {
       ? this.store.refund(subjectId)
       : this.store.payment(subjectId));
     const paymentId = 'paymentId' in subject ? subject.paymentId : subject.id;
-    const [lastReply] = await this.store.history.select(
-      `WHERE payment_id = ? AND operation_id = ? AND provider_request_id IS NOT NULL
-       ORDER BY version DESC LIMIT 1`,
-      [paymentId, id],
-    );
+    const lastReply = await this.history.findOne({
+      where: { paymentId, operationId: id, providerRequestId: Not(IsNull()) },
+      order: { version: 'DESC' },
+    });
     return {
       id,
       kind,

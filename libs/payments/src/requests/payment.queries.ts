@@ -1,9 +1,14 @@
 import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { LessThan, MoreThan, Repository } from 'typeorm';
 import type { TenantCaller } from '#access';
 import { CodedError, digest, existing, type Page, type PageRequest, toPage } from '#core';
 import { type Condition, cursorRow, pageClauses } from '#db';
 import { Operations } from '#operations';
 import { type DisputeDto, toDisputeDto } from '../responses/dispute.dto.js';
+import { Dispute } from '../lifecycle/dispute.entity.js';
+import { HistoryEntry } from '../lifecycle/history.entity.js';
+import { Refund } from '../lifecycle/refund.entity.js';
 import type { Payment, PaymentStatus } from '../lifecycle/payment.entity.js';
 import { type PaymentDto, toPaymentDtoFor } from '../responses/payment.dto.js';
 import { References } from './references.js';
@@ -27,6 +32,9 @@ export interface PaymentFilter extends PageRequest {
 @Injectable()
 export class PaymentQueries {
   constructor(
+    @InjectRepository(Refund) private readonly refundRows: Repository<Refund>,
+    @InjectRepository(Dispute) private readonly disputeRows: Repository<Dispute>,
+    @InjectRepository(HistoryEntry) private readonly historyRows: Repository<HistoryEntry>,
     private readonly store: PaymentStore,
     private readonly refresh: ShopperRefresh,
     private readonly operations: Operations,
@@ -80,13 +88,13 @@ export class PaymentQueries {
 
   async refunds(caller: TenantCaller, id: string, page: PageRequest): Promise<Page<RefundDto>> {
     await this.visible(caller, id);
-    const rows = await this.store.refunds.select(...childPage(id, page));
+    const rows = await this.refundRows.find(newestFirst(id, page));
     return toPage(rows, page.limit, toRefundDto);
   }
 
   async disputes(caller: TenantCaller, id: string, page: PageRequest): Promise<Page<DisputeDto>> {
     await this.visible(caller, id);
-    const rows = await this.store.disputes.select(...childPage(id, page));
+    const rows = await this.disputeRows.find(newestFirst(id, page));
     return toPage(rows, page.limit, toDisputeDto);
   }
 
@@ -97,10 +105,8 @@ export class PaymentQueries {
     if (!/^\d{1,9}$/.test(last)) {
       throw new CodedError('invalid_request', 'starting_after must be the id of a line of history');
     }
-    const rows = await this.store.history.select(
-      'WHERE payment_id = ? AND version > ? ORDER BY version LIMIT ?',
-      [id, Number(last), limit + 1],
-    );
+    const where = { paymentId: id, version: MoreThan(Number(last)) };
+    const rows = await this.historyRows.find({ where, order: { version: 'ASC' }, take: limit + 1 });
     return toPage(rows, limit, toHistoryDto);
   }
 
@@ -136,11 +142,8 @@ function indexFor(caller: TenantCaller, filter: PaymentFilter): string {
   return filter.status ? 'by_status' : 'by_tenant';
 }
 
-/** A page of one payment's rows, newest first. */
-function childPage(paymentId: string, page: PageRequest): [clauses: string, parameters: unknown[]] {
-  const last = page.starting_after ?? null;
-  return [
-    'WHERE payment_id = ? AND (? IS NULL OR id < ?) ORDER BY id DESC LIMIT ?',
-    [paymentId, last, last, page.limit + 1],
-  ];
+/** A page of one payment's refunds or disputes. */
+function newestFirst(paymentId: string, { starting_after: last, limit }: PageRequest) {
+  const where = { paymentId, ...(last !== undefined && { id: LessThan(last) }) };
+  return { where, order: { id: 'DESC' }, take: limit + 1 } as const;
 }

@@ -21,7 +21,6 @@ import { awaitsOnlySend } from '../lifecycle/send-count.js';
 import { refundCancelResponse, refundResponse } from '../responses/responses.js';
 import { RestoreGuard } from '../restore-check/restore-guard.js';
 import { PaymentStore } from '../store/payment.store.js';
-import { priorityOf } from '../workflows/priority.js';
 import { RefundAdopter } from '../workflows/refund.adopter.js';
 import { RefundWorkflow } from '../workflows/refund.workflow.js';
 
@@ -130,12 +129,7 @@ export class RefundsService {
     };
     const execution = new Execution('request', operation, deadlineMs);
     // A restored database could have forgotten a send.
-    const blocker = await this.guard.blocker(
-      tenant.account,
-      'refunds',
-      execution,
-      priorityOf(execution),
-    );
+    const blocker = await this.guard.blocker(tenant.account, 'refunds', execution);
     if (blocker) throw new CodedError('provider_unavailable', blocker.reason);
     const found = await this.store.refunds.get(refundId);
     let refund = existing(found?.tenantId === tenant.id ? found : undefined, 'refund');

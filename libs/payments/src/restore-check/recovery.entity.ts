@@ -10,7 +10,7 @@ export class RecoveryRecord extends Queued {
   @TimeColumn() since!: Date;
   /** For finance. Null if another replica had already put everything right. */
   @TextColumn({ nullable: true }) summary!: string | null;
-  /** Stripe's ids of what could not be taken back. They start no second recovery. */
+  /** The provider's ids of what could not be taken back. They start no second recovery. */
   @JsonColumn() setAside!: string[];
   @TimeColumn() startedAt!: Date;
   @TimeColumn({ nullable: true }) finishedAt!: Date | null;

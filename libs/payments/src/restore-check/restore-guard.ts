@@ -6,7 +6,6 @@ import {
   BACKGROUND,
   isForbidden,
   notRun,
-  type Priority,
   ProviderException,
   providerOf,
   Providers,
@@ -14,6 +13,7 @@ import {
   type ProviderError,
   unlessForbidden,
 } from '#providers';
+import { priorityOf } from '../lifecycle/priority.js';
 import { Recoveries, RecoveryFailedError } from './recoveries.js';
 import { RestoreCheck, type Subject, SUBJECTS } from './restore-check.js';
 
@@ -71,10 +71,10 @@ export class RestoreGuard {
   async blocker(
     account: string,
     subject: Subject,
-    { actor }: Execution,
-    { giveUpAtMs }: Priority,
+    execution: Execution,
   ): Promise<ProviderError | undefined> {
-    if (actor === 'recovery' || this.isOpen(account, subject)) return undefined;
+    if (execution.actor === 'recovery' || this.isOpen(account, subject)) return undefined;
+    const { giveUpAtMs } = priorityOf(execution);
     return giveUpAtMs === undefined
       ? this.open(account, subject)
       : this.openBy(account, subject, giveUpAtMs);

@@ -5,7 +5,7 @@ import type { Execution } from '#operations';
 import { Providers } from '#providers';
 import type { Payment } from '../lifecycle/payment.entity.js';
 import { close } from '../lifecycle/payment.lifecycle.js';
-import { priorityOf } from './priority.js';
+import { priorityOf } from '../lifecycle/priority.js';
 
 /** Cards tried with a client secret go straight to the provider. This counts them against the order's token. */
 @Injectable()

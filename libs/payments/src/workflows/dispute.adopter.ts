@@ -14,7 +14,7 @@ import type { Dispute } from '../lifecycle/dispute.entity.js';
 import { netWithdrawn, newMovements } from '../lifecycle/dispute.movements.js';
 import { disputePostings } from '../lifecycle/dispute.postings.js';
 import { mostPressingStatus } from '../lifecycle/dispute.status.js';
-import { priorityOf } from './priority.js';
+import { priorityOf } from '../lifecycle/priority.js';
 
 @Injectable()
 export class DisputeAdopter {

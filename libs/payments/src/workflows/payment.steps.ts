@@ -1,6 +1,7 @@
 import {
   type Call,
   type ClientAction,
+  type Fact,
   notRun,
   type Outcome,
   type PaymentSnapshot,
@@ -8,14 +9,12 @@ import {
   providerOf,
   type ProviderPayment,
 } from '#providers';
-import { isFinal, type Payment } from '../lifecycle/payment.entity.js';
+import { isFinal, openCapture, type Payment } from '../lifecycle/payment.entity.js';
 import {
-  closingReason,
   nextPayment,
   nextStep,
   type RunOptions,
   type Step,
-  type StepResult,
   survivesConflict,
   type SyncState,
 } from '../lifecycle/payment.lifecycle.js';
@@ -60,72 +59,48 @@ export function applyStep(
   now: Date,
   current?: Payment,
 ): { before?: Payment; next: PaymentState } {
+  const { step } = executed;
   const { payment: planned, options } = state;
-  const { action } = planned;
-  const sent = executed.step === 'capture' && action?.kind === 'capture' ? action : undefined;
-  const applyTo = (row: Payment): { result: StepResult; next: PaymentState } => {
-    const { result, providerState } = interpret(executed, row, now);
-    const sentResult = { ...result, sent };
-    const payment = { ...nextPayment(row, sentResult, now), providerState };
-    return { result: sentResult, next: stateAfter(executed, result, payment, options, now) };
-  };
+  const sent = step === 'capture' ? openCapture(planned) : undefined;
+  const survives =
+    current && survivesConflict({ step, sent, fact: interpret(executed, planned).fact }, current);
+  const before = survives ? current : planned;
+  const { fact, providerState } = interpret(executed, before);
+  const payment = { ...nextPayment(before, { step, fact, sent }, now), providerState };
 
-  const { result, next } = applyTo(planned);
-  if (!current) return { before: planned, next };
-  if (survivesConflict(result, current)) return { before: current, next: applyTo(current).next };
+  const inSync = { payment, options, sync: { isInSync: true, isSendCounted: true } };
+  const isStalled = planStep(inSync, now)?.call?.name === executed.call?.name;
+  const next = { payment, options, ...syncAfter(executed, fact, isStalled) };
+  if (!current || survives) return { before, next };
   const isInSync = isFinal(current);
   const error = isInSync ? undefined : next.error;
   return { next: { payment: current, options, sync: { isInSync }, error } };
 }
 
 function interpret(
-  { step, call, outcome }: ExecutedStep,
+  { call, outcome }: ExecutedStep,
   payment: Payment,
-  now: Date,
-): { result: StepResult; providerState: object | null } {
-  const { providerState } = payment;
-  if (step === 'count_capture') return { result: { step }, providerState };
-  if (step === 'close' && !outcome) {
-    return { result: { step, reason: closingReason(payment, now) }, providerState };
-  }
-  if (step === 'close' || !call || !outcome) {
-    return { result: { step: 'read', fact: { kind: 'not_run' } }, providerState };
-  }
-  const reply = providerOf(payment.account).payments.interpret(call, outcome, snapshotOf(payment));
-  return { result: { step, fact: reply.fact }, providerState: reply.providerState };
+): { fact?: Fact; providerState: object | null } {
+  const { account, providerState } = payment;
+  if (!outcome) return { providerState };
+  if (!call) return { fact: { kind: 'not_run' }, providerState };
+  return providerOf(account).payments.interpret(call, outcome, snapshotOf(payment));
 }
 
-function stateAfter(
+/** `isStalled`: the payment still calls for the call that was just made. */
+function syncAfter(
   { step, call, outcome }: ExecutedStep,
-  result: StepResult,
-  payment: Payment,
-  options: RunOptions,
-  now: Date,
-): PaymentState {
-  const state = (sync: SyncState, error?: ProviderError): PaymentState => ({
-    payment,
-    options,
-    sync,
-    error,
-  });
-  if (!outcome || !('fact' in result)) {
-    return state({ isInSync: true, isSendCounted: step === 'count_capture' });
-  }
-  const { fact } = result;
+  fact: Fact | undefined,
+  isStalled: boolean,
+): Omit<PaymentState, 'payment' | 'options'> {
+  if (!outcome) return { sync: { isInSync: true, isSendCounted: step === 'count_capture' } };
   // The read that follows says why, and the row says when to try again.
-  if (fact.kind === 'cancel_refused') return state({ isInSync: false });
-  const isSameCallNext =
-    planStep(state({ isInSync: true, isSendCounted: true }), now)?.call?.name === call?.name;
-  if (outcome.kind !== 'ok') {
-    const isDecisive = fact.kind === 'refused' && !isSameCallNext;
-    return state({ isInSync: isDecisive }, isDecisive ? undefined : outcome);
-  }
-  const stalled = `the ${call?.name} was accepted, but the payment has not moved`;
-  const next = state(
-    { isInSync: fact.kind === 'observed' },
-    isSameCallNext ? notRun(stalled) : undefined,
-  );
-  return fact.kind === 'observed' ? { ...next, clientAction: fact.payment.clientAction } : next;
+  if (fact?.kind === 'cancel_refused') return { sync: { isInSync: false } };
+  if (fact?.kind === 'refused' && !isStalled) return { sync: { isInSync: true } };
+  if (outcome.kind !== 'ok') return { sync: { isInSync: false }, error: outcome };
+  const seen = fact?.kind === 'observed' ? fact.payment : undefined;
+  const error = isStalled ? notRun(`the ${call?.name} was accepted, but had no effect`) : undefined;
+  return { sync: { isInSync: seen !== undefined }, clientAction: seen?.clientAction, error };
 }
 
 function snapshotOf(payment: Payment): PaymentSnapshot {
@@ -138,6 +113,6 @@ function snapshotOf(payment: Payment): PaymentSnapshot {
     providerState,
     confirmBy,
     needsDeadline: payment.status === 'processing' && payment.providerDeadline === null,
-    capture: action?.kind === 'capture' ? action : undefined,
+    capture: openCapture(payment),
   };
 }

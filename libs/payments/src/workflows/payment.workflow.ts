@@ -19,10 +19,10 @@ import {
   isCharging,
   isFinal,
   isNewTry,
+  openCapture,
   type Payment,
   waitsOnShopper,
 } from '../lifecycle/payment.entity.js';
-import { closingReason } from '../lifecycle/payment.lifecycle.js';
 import { RestoreGuard } from '../restore-check/restore-guard.js';
 import { PaymentStore } from '../store/payment.store.js';
 import { CardTries } from './card-tries.js';
@@ -33,7 +33,7 @@ import {
   type PlannedStep,
   planStep,
 } from './payment.steps.js';
-import { chargePriority, priorityOf } from './priority.js';
+import { chargePriority, priorityOf } from '../lifecycle/priority.js';
 
 /** `response` is the one that this execution stored for its operation. */
 export type AdvancedPayment = PaymentState & { response?: OperationResponse };
@@ -80,12 +80,7 @@ export class PaymentWorkflow implements Workflow<AdvancedPayment, PlannedStep, E
   ): Promise<ExecutedStep> {
     // These charge, or say "not charged", and either could be wrong if the database had lost rows.
     if (step === 'pay' || step === 'capture' || payment.providerId === null) {
-      const outcome = await this.guard.blocker(
-        payment.account,
-        'payments',
-        execution,
-        priorityOf(execution),
-      );
+      const outcome = await this.guard.blocker(payment.account, 'payments', execution);
       if (outcome) return { step, outcome };
     }
     if (!call) return { step };
@@ -126,7 +121,7 @@ export class PaymentWorkflow implements Workflow<AdvancedPayment, PlannedStep, E
       const goesOn = (): boolean => planStep({ ...next, payment }, now) !== undefined;
       const progress =
         backoff?.progress ?? (goesOn() ? execution.carryOn(now) : nextPoll(payment, now));
-      const note = noteFor(execution, executed, before, now);
+      const note = noteFor(execution, executed, payment);
       const committed = await this.store.commit({ before, payment, note, progress, extraWrites });
       const response = state.response ?? committed.response;
       return { state: { ...next, payment: committed.payment, response }, backoff };
@@ -140,9 +135,9 @@ function hasMissedItsStart({ providerId }: Payment, { outcome }: ExecutedStep): 
 }
 
 function nextPoll(payment: Payment, now: Date): Progress {
-  const { status, action, cancelRefusal } = payment;
+  const { status, cancelRefusal } = payment;
   // Leave dueAt alone: the capture operation schedules its own retries.
-  if (isFinal(payment) || (action?.kind === 'capture' && status !== 'processing')) return {};
+  if (isFinal(payment) || (openCapture(payment) && status !== 'processing')) return {};
   const expiry = waitsOnShopper(payment) ? expiryOf(payment) : undefined;
   return pollLater(payment.createdAt, now, {
     shortestMs: status === 'requires_capture' ? MINUTE_MS : undefined,
@@ -153,11 +148,9 @@ function nextPoll(payment: Payment, now: Date): Progress {
 function noteFor(
   execution: Execution,
   { step, call, outcome }: ExecutedStep,
-  before: Payment,
-  now: Date,
+  { closing }: Payment,
 ): HistoryNote {
-  if (!outcome)
-    return noteOf(execution, step, step === 'close' ? closingReason(before, now) : undefined);
+  if (!outcome) return noteOf(execution, step, closing ?? undefined);
   const name = call?.name ?? (step === 'capture' ? step : 'check_restore');
   return noteOf(execution, name, outcome.kind === 'ok' ? outcome.value.status : undefined, outcome);
 }

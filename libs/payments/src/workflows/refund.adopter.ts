@@ -22,7 +22,7 @@ import type { Refund } from '../lifecycle/refund.entity.js';
 import { adoptRefund, newRefund } from '../lifecycle/refund.lifecycle.js';
 import type { Change, RowChange } from '../store/change.js';
 import { type Committed, PaymentStore } from '../store/payment.store.js';
-import { priorityOf } from './priority.js';
+import { priorityOf } from '../lifecycle/priority.js';
 
 type Adoption = Pick<Change, 'payment' | 'claim'> & { refund: RowChange<Refund> };
 

@@ -20,7 +20,7 @@ import {
 } from '../lifecycle/refund.lifecycle.js';
 import { RestoreGuard } from '../restore-check/restore-guard.js';
 import { PaymentStore } from '../store/payment.store.js';
-import { priorityOf } from './priority.js';
+import { priorityOf } from '../lifecycle/priority.js';
 import { RefundAdopter, type RefundListing } from './refund.adopter.js';
 
 // A `Date` header is in whole seconds and arrives late, so a smaller difference says nothing.
@@ -74,7 +74,7 @@ export class RefundWorkflow implements Workflow<RefundState, Step, StepResult> {
     execution: Execution,
   ): Promise<StepResult> {
     const { account, operationId, amount, reason, providerMetadata } = refund;
-    const blocker = await this.guard.blocker(account, 'refunds', execution, priorityOf(execution));
+    const blocker = await this.guard.blocker(account, 'refunds', execution);
     if (step === 'list_refunds') {
       if (blocker) return { step: 'check_restore', outcome: blocker, refunds: [] };
       return { step, ...(await this.adopter.list(payment, execution)) };
