@@ -59,9 +59,9 @@ function plan(goal: Goal, payment: PaymentSnapshot): IntentCall {
     case 'cancel':
       return { name: 'cancel', id, key: keyOf('cancel', payment) };
     case 'capture': {
-      if (capture?.lastSendAtMs === undefined) throw new Error(`No send of ${id} is counted`);
-      const [key, notAfter] = [keyOf(goal, payment), capture.lastSendAtMs + CAPTURE_SEND_MS];
-      return { name: goal, id, amount: capture.amount, key, notAfter: new Date(notAfter) };
+      if (!capture) throw new Error(`${id} has no open capture`);
+      const notAfter = new Date((capture.lastSendAtMs ?? 0) + CAPTURE_SEND_MS);
+      return { name: goal, id, amount: capture.amount, key: keyOf(goal, payment), notAfter };
     }
   }
 }
