@@ -113,7 +113,8 @@ async function run(app: INestApplicationContext, flags: ReportFlags): Promise<Re
     ...view,
     // The run has ended, so `running` means that its result could not be saved.
     status: view.status === 'running' ? 'incomplete' : view.status,
-    payout: (flags.payout && (await app.get(PayoutQueries).find(flags.payout))) || null,
+    payout:
+      (flags.payout && (await app.get(PayoutQueries).find(flags.payout, view.account))) || null,
     exceptions: await app.get(ExceptionQueries).list(filter),
   };
 }

@@ -43,7 +43,7 @@ export class ExportsController {
     if (type === 'journal')
       return [`journal-${account}-${month}`, await this.exports.journal(account, month)];
     if (runId) return [`rows-${runId}`, await this.exports.rows({ runId })];
-    if (payoutId) return [`rows-${payoutId}`, await this.exports.rows({ payoutId })];
+    if (payoutId) return [`rows-${payoutId}`, await this.exports.rows({ account, payoutId })];
     const days = from && to ? { from, to } : daysOf(month);
     return [
       `rows-${account}-${days.from}-to-${days.to}`,

@@ -301,7 +301,10 @@ export class Bookkeeper {
         draft.removed.map(({ id }) => id),
       ),
       ...changes.statements(),
-      ...resetTieOuts(refigured.flatMap(({ fromApi, payoutId }) => (fromApi && payoutId) || [])),
+      ...resetTieOuts(
+        account,
+        refigured.flatMap(({ fromApi, payoutId }) => (fromApi && payoutId) || []),
+      ),
       ...toStatements(postings),
     ];
   }

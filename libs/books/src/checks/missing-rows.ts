@@ -293,6 +293,6 @@ function unconfirmedPostings(
       AND IF(EXISTS (SELECT 1 FROM statement_rows r FORCE INDEX (by_payment)
                      WHERE r.payment_id = ${paymentId} AND r.category = ? AND r.record_id = p.source_id
                      ${evidence}),
-             FALSE, ${file ? `(SELECT created_at >= ? FROM ${record}s WHERE id = p.source_id)` : 'TRUE'})
+             FALSE, ${file ? `(SELECT created_at >= ? FROM ${record}s WHERE id = p.source_id AND account = p.account)` : 'TRUE'})
     ORDER BY p.posted_at, p.source_id LIMIT ${PAGE_ROWS}`;
 }

@@ -29,7 +29,8 @@ const hasClearingRow = (condition: string): string => `EXISTS (
     AND ${condition} AND r.booked_on IS NOT NULL AND (r.result = 'matched' OR r.book IS NOT NULL))`;
 
 const hasPosting = (sourceId: string, condition = 'TRUE'): string =>
-  `EXISTS (SELECT 1 FROM postings q WHERE q.source_id = ${sourceId} AND ${condition})`;
+  `EXISTS (SELECT 1 FROM postings q
+    WHERE q.source_id = ${sourceId} AND q.account = p.account AND ${condition})`;
 
 const isOfRecord = (category: string): string =>
   `r.category = ${category} AND r.record_id = p.source_id`;

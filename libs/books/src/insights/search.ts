@@ -21,7 +21,9 @@ const PAYMENT_IDS = [
   'SELECT payment_id FROM refunds WHERE provider_id = :text',
   'SELECT payment_id FROM disputes WHERE id = :text',
   'SELECT payment_id FROM events WHERE id = :text',
-  'SELECT p.id FROM provider_events e JOIN payments p ON p.provider_id = e.intent_id WHERE e.id = :text',
+  `SELECT p.id FROM provider_events e
+   JOIN payments p ON p.provider_id = e.intent_id AND p.account = e.account
+   WHERE e.id IN (:...inboxIds)`,
   'SELECT payment_id FROM statement_rows WHERE account IN (:...accounts) AND id = :text',
 ];
 
@@ -56,6 +58,8 @@ export class Search {
       text,
       digest: digest(text),
       accounts,
+      // Version 0.1.0 stored a provider's event under its id alone.
+      inboxIds: [text, ...accounts.map((account) => `${text} ${account}`)],
     });
     return toPage(
       await this.database.query<object>(sql, values),

@@ -105,7 +105,8 @@ export class Traces {
       ),
       this.rows<TracePayout>(
         `SELECT id, status, amount, currency, arrival_on, created_at FROM payouts
-         WHERE id IN (SELECT payout_id FROM statement_rows WHERE payment_id = ?) ORDER BY created_at`,
+         WHERE (id, account) IN (SELECT payout_id, account FROM statement_rows WHERE payment_id = ?)
+         ORDER BY created_at`,
         id,
       ),
       this.rows<TraceException>(

@@ -154,7 +154,7 @@ export class OurRecords {
        WHERE ${column} IN (?) AND account = ?`,
       [ids, account],
     );
-    const movements = await this.movementsOf(records);
+    const movements = await this.movementsOf(account, records);
     for (const found of records) {
       const { id, paymentId = id, sourceId, status, amount, currency, postedAt } = found;
       const reversedAt = found.reversedAt ?? null;
@@ -176,11 +176,15 @@ export class OurRecords {
   }
 
   /** By dispute, for those of the records that are disputes whose movements have been read. */
-  private async movementsOf(records: Selected[]): Promise<Map<string, DisputeMovement[]>> {
+  private async movementsOf(
+    account: string,
+    records: Selected[],
+  ): Promise<Map<string, DisputeMovement[]>> {
     const ids = records.filter((one) => typeof one.netWithdrawn === 'number').map(({ id }) => id);
     const byDispute = new Map<string, DisputeMovement[]>(ids.map((id) => [id, []]));
     if (ids.length === 0) return byDispute;
-    for (const movement of await this.movements.select('WHERE dispute_id IN (?)', [ids])) {
+    const clauses = 'WHERE dispute_id IN (?) AND account = ?';
+    for (const movement of await this.movements.select(clauses, [ids, account])) {
       byDispute.get(movement.disputeId)?.push(movement);
     }
     return byDispute;

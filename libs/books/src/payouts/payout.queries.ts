@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { existing, type Page, toPage } from '#core';
+import { DEFAULT_ACCOUNT, existing, type Page, toPage } from '#core';
 import { cursorRow, pageClauses } from '#db';
 import { RowQueries } from '../bookkeeping/row.queries.js';
 import type { RowDto } from '../rows/row.dto.js';
@@ -17,18 +17,20 @@ export class PayoutQueries {
     private readonly verdicts: Verdicts,
   ) {}
 
-  async find(id: string): Promise<PayoutDto | undefined> {
-    const payout = await this.payouts.table.get(id);
+  /** Looks in every account. If several have a payout with this id, it gives that of `preferred`. */
+  async find(id: string, preferred = DEFAULT_ACCOUNT): Promise<PayoutDto | undefined> {
+    const clauses = 'WHERE id = ? ORDER BY account = ? DESC, account';
+    const [payout] = await this.payouts.table.select(clauses, [id, preferred]);
     return payout && this.view(payout);
   }
 
-  async get(id: string): Promise<PayoutDto> {
-    return existing(await this.find(id), 'payout');
+  async get(id: string, preferred?: string): Promise<PayoutDto> {
+    return existing(await this.find(id, preferred), 'payout');
   }
 
   /** Newest first. */
   async list({ account, limit, starting_after }: AccountPage): Promise<Page<PayoutDto>> {
-    const last = await cursorRow(starting_after, (id) => this.payouts.table.get(id));
+    const last = await cursorRow(starting_after, (id) => this.payouts.stored(account, id));
     const clauses = pageClauses(
       [['account = ?', account]],
       { column: 'created_at', direction: 'DESC', after: last && [last.createdAt, last.id] },
@@ -40,8 +42,13 @@ export class PayoutQueries {
     return { ...page, data };
   }
 
-  async rows(id: string, page: Omit<AccountPage, 'account'>): Promise<Page<RowDto>> {
-    return this.rowQueries.ofPayout(id, { ...page, account: (await this.get(id)).account });
+  async rows(
+    id: string,
+    page: Omit<AccountPage, 'account'>,
+    preferred?: string,
+  ): Promise<Page<RowDto>> {
+    const { account } = await this.get(id, preferred);
+    return this.rowQueries.ofPayout(id, { ...page, account });
   }
 
   /** Those sent by `end`, not returned by then, and due at the bank after `lastDay`. */

@@ -25,6 +25,10 @@ export class PayoutTieOut {
     this.table = database.table(Payout);
   }
 
+  async stored(account: string, id: string): Promise<Payout | undefined> {
+    return (await this.table.select('WHERE id = ? AND account = ?', [id, account]))[0];
+  }
+
   /** Ties out the payouts that a run saw, and those that are still unfinished. */
   async refresh(account: string, actor: Actor, met: Set<string>): Promise<void> {
     const unfinished = await this.table.select(
@@ -39,7 +43,7 @@ export class PayoutTieOut {
   async tieOut(account: string, actor: Actor, id: string, isOfRun = false): Promise<void> {
     const found = await this.provider.payout(account, id);
     if (!found) return;
-    const known = await this.table.get(id);
+    const known = await this.stored(account, id);
     const isTied = known?.tieOut === 'tied' && known.amount === found.amount;
     if (isTied || found.contents !== 'listed')
       return this.save(account, actor, found, undefined, isOfRun);

@@ -27,7 +27,8 @@ const ROW_COLUMNS = `booked_on created balance_transaction_id category currency 
 const JOURNAL_COLUMNS = ['date', 'entry', 'book', 'currency', 'debit', 'credit', 'memo'];
 
 /** Which rows to export. */
-export type RowScope = { account: string; days: Days } | { runId: string } | { payoutId: string };
+export type RowScope =
+  { account: string; days: Days } | { runId: string } | { account: string; payoutId: string };
 
 /** A line of an export. A run's line has the figures that the run read, even if the books lack the row. */
 type Line = Partial<RowDto> & ReadFigures & { id: string; changed_since?: string | null };
@@ -74,8 +75,8 @@ export class Exports {
       return this.rowLines(this.ofDays(scope.account, scope.days), zones);
     }
     if ('runId' in scope) return this.rowLines(this.ofRun(await this.runs.get(scope.runId)));
-    await this.payouts.get(scope.payoutId);
-    return this.rowLines(paged((page) => this.payouts.rows(scope.payoutId, page)));
+    const { id, account } = await this.payouts.get(scope.payoutId, scope.account);
+    return this.rowLines(paged((page) => this.payouts.rows(id, page, account)));
   }
 
   async journal(account: string, month: string): Promise<string> {

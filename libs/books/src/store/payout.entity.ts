@@ -14,7 +14,7 @@ export type TieOut = (typeof TIE_OUTS)[number];
 @Entity('payouts')
 export class Payout {
   @ExactColumn({ primary: true }) id!: string;
-  @ExactColumn() account!: string;
+  @ExactColumn({ primary: true }) account!: string;
   @IntegerColumn() amount!: number;
   @ExactColumn() currency!: string;
   @ExactColumn() status!: string;
@@ -36,8 +36,8 @@ export function tieOutOf({ status, tieOut }: Payout): TieOut {
 }
 
 /** Commit it with any change to these payouts' rows, so that their sums are never stale. */
-export function resetTieOuts(ids: string[]): string[] {
+export function resetTieOuts(account: string, ids: string[]): string[] {
   const sql = `UPDATE payouts SET tie_out = 'pending', categories = '[]'
-    WHERE id IN (?) AND tie_out IN ('tied', 'differs')`;
-  return ids.length > 0 ? [format(sql, [[...new Set(ids)]])] : [];
+    WHERE id IN (?) AND account = ? AND tie_out IN ('tied', 'differs')`;
+  return ids.length > 0 ? [format(sql, [[...new Set(ids)], account])] : [];
 }

@@ -31,7 +31,7 @@ export class Posting {
   /** What caused it. A source posts each kind once. */
   @ExactColumn({ primary: true }) sourceId!: string;
   @ExactColumn({ primary: true }) kind!: PostingKind;
-  @ExactColumn() account!: string;
+  @ExactColumn({ primary: true }) account!: string;
   @ExactColumn({ nullable: true }) paymentId!: string | null;
   @ExactColumn() fromBook!: Book;
   @ExactColumn() toBook!: Book;

@@ -7,7 +7,7 @@ export class DisputeMovement {
   /** The balance transaction's id. */
   @ExactColumn({ primary: true }) id!: string;
   @ExactColumn() disputeId!: string;
-  @ExactColumn() account!: string;
+  @ExactColumn({ primary: true }) account!: string;
   /** In the dispute's currency. Below zero for a withdrawal. */
   @IntegerColumn() amount!: number;
   @IntegerColumn() settledAmount!: number;

@@ -7,7 +7,7 @@ export class Dispute {
   @ExactColumn({ primary: true }) id!: string;
   @ExactColumn() paymentId!: string;
   @ExactColumn() tenantId!: string;
-  @ExactColumn() account!: string;
+  @ExactColumn({ primary: true }) account!: string;
   @ExactColumn() status!: string;
   @ExactColumn() reason!: string;
   /** May differ from the payment's amount. */

@@ -180,11 +180,13 @@ export class PaymentStore {
   }
 }
 
-function rowWrite<Row extends { id: string }>(table: Table<Row>, row?: RowChange<Row>): Write[] {
+function rowWrite<Row extends Refund | Dispute>(table: Table<Row>, row?: RowChange<Row>): Write[] {
   if (!row) return [];
   if (!row.before) return [table.insert(row.next)];
   const changes = changesBetween(row.before, row.next);
-  return Object.keys(changes).length > 0 ? [table.update(row.next.id, changes)] : [];
+  // A dispute's id is its provider's, which another account may also have.
+  const ofAccount = { account: row.next.account } as Partial<Row>;
+  return Object.keys(changes).length > 0 ? [table.update(row.next.id, changes, ofAccount)] : [];
 }
 
 function changesBetween<Row extends object>(before: Row, next: Row): Partial<Row> {

@@ -51,7 +51,10 @@ export class DisputeAdopter {
   ): Promise<Omit<Change, 'note'> | undefined> {
     const [disputes, known, posted] = await Promise.all([
       this.store.disputes.select('WHERE payment_id = ?', [before.id]),
-      this.movements.select('WHERE dispute_id = ? ORDER BY created_at', [found.id]),
+      this.movements.select('WHERE dispute_id = ? AND account = ? ORDER BY created_at', [
+        found.id,
+        before.account,
+      ]),
       this.ledger.ofPayment(before.id),
     ]);
     const stored = disputes.find(({ id }) => id === found.id);

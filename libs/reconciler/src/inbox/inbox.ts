@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Gauge, Registry } from 'prom-client';
-import { after, Clock, DAY_MS, Log } from '#core';
+import { after, Clock, DAY_MS, digest, Log } from '#core';
 import { Database, queuedFor, type Table, WorkQueue } from '#db';
 import { PaymentSync } from '#payments';
 import type { ProviderEvent } from '#providers';
@@ -8,6 +8,7 @@ import { InboxEvent } from './inbox-event.entity.js';
 
 // Past the provider's three days of retries. A repeat after that only costs a read.
 const RETENTION_MS = 7 * DAY_MS;
+const MAX_ID_LENGTH = 255;
 
 /** Providers' events, from webhooks and the sweep alike, kept until they have been acted on. */
 @Injectable()
@@ -40,7 +41,7 @@ export class Inbox {
     source: InboxEvent['source'],
   ): Promise<void> {
     this.lastHeard.setToCurrentTime({ account, source });
-    const event = { ...received, account, source };
+    const event = { ...received, id: inboxId(received.id, account), account, source };
     if (!(await this.sync.affectedBy(event))) return;
     const receivedAt = this.clock.now();
     await this.database.commit([
@@ -59,4 +60,10 @@ export class Inbox {
       [after(this.clock.now(), -RETENTION_MS)],
     );
   }
+}
+
+/** Two accounts may use one event id, and a queue's rows need ids of their own. `Search` reads it. */
+function inboxId(eventId: string, account: string): string {
+  const id = `${eventId} ${account}`;
+  return id.length > MAX_ID_LENGTH ? digest(id) : id;
 }

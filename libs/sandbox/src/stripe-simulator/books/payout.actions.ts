@@ -1,7 +1,6 @@
 import type Stripe from 'stripe';
 import type { Account } from '../state/account.state.js';
 import { invalidRequest } from '../state/api.error.js';
-import { newId } from '../state/object.id.js';
 import { DAY_SECONDS, startOfDay } from '../state/simulated.clock.js';
 import { describeAmount } from './currency.rules.js';
 import { balanceOf, book } from './transaction.actions.js';
@@ -20,7 +19,7 @@ function sendPayout(
   currency: string,
   reconciliation: Stripe.Payout.ReconciliationStatus,
 ): { payout: Stripe.Payout; transaction: Stripe.BalanceTransaction } {
-  const id = newId('po');
+  const id = account.newId('po');
   const description = 'STRIPE PAYOUT';
   const transaction = book(account, {
     amount: -amount,

@@ -1,6 +1,5 @@
 import type Stripe from 'stripe';
 import type { Account } from '../state/account.state.js';
-import { newId } from '../state/object.id.js';
 import { DAY_SECONDS, startOfDay } from '../state/simulated.clock.js';
 import { scale, settlementOf } from './currency.rules.js';
 
@@ -22,7 +21,7 @@ export function book(account: Account, movement: Movement): Stripe.BalanceTransa
   const availableOn = movement.availableOn ?? created;
   const feeDetail = { amount: fee, application: null, currency, type: 'stripe_fee' };
   return account.transactions.insert({
-    id: newId('txn'),
+    id: account.newId('txn'),
     object: 'balance_transaction',
     amount,
     available_on: availableOn,

@@ -1,5 +1,6 @@
 import { DEFAULT_ACCOUNT, type Sandbox } from '../api/account.sandbox.js';
 import { type Gate, type HoldSpec, holdSpec } from '../faults/call.barriers.js';
+import { sequentialIds } from '../state/object.id.js';
 import { BookControls, PayoutControls } from './books.controls.js';
 import { DisputeControls } from './dispute.controls.js';
 import { ChargeControls, IntentControls, RefundControls } from './payment.controls.js';
@@ -15,6 +16,8 @@ export interface AccountControls {
   publishableKey: string;
   /** Stops the next matching call until its gate is released. In process only. */
   hold: (spec: HoldSpec) => Gate;
+  /** Numbers new objects from 1, so that two accounts can have the same ids. In process only. */
+  useSequentialIds: () => void;
   faults: FaultControls;
   limits: LimitControls;
   calls: CallControls;
@@ -37,6 +40,7 @@ export function accountControls(sandbox: Sandbox): AccountControls {
     secretKey: `sk_test_${keyEnd}`,
     publishableKey: `pk_test_${keyEnd}`,
     hold: (spec) => sandbox.barriers.hold(holdSpec.parse(spec)),
+    useSequentialIds: () => void (account.newId = sequentialIds()),
     faults: new FaultControls(sandbox),
     limits: new LimitControls(sandbox),
     calls: new CallControls(sandbox),

@@ -2,7 +2,7 @@ import type Stripe from 'stripe';
 import { bookCharge } from '../books/transaction.actions.js';
 import type { Account, SavedMethod } from '../state/account.state.js';
 import { type Decline, invalidRequest } from '../state/api.error.js';
-import { idOf, newId } from '../state/object.id.js';
+import { idOf } from '../state/object.id.js';
 import { behaviourOf, NO_BILLING_DETAILS } from './method.catalog.js';
 
 /** An attempt on an intent, with no outcome yet. */
@@ -12,7 +12,7 @@ export function startCharge(
   method: SavedMethod,
 ): Stripe.Charge {
   return account.charges.insert({
-    id: newId('ch'),
+    id: account.newId('ch'),
     object: 'charge',
     amount: intent.amount,
     amount_captured: 0,

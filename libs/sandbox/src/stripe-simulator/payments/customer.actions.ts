@@ -1,6 +1,5 @@
 import type Stripe from 'stripe';
 import type { Account } from '../state/account.state.js';
-import { newId } from '../state/object.id.js';
 import { resolveMethod } from './method.catalog.js';
 
 const TOKEN_LIFE_SECONDS = 12 * 3600;
@@ -14,7 +13,7 @@ export interface NewCustomer {
 
 export function createCustomer(account: Account, params: NewCustomer): Stripe.Customer {
   const customer = account.customers.insert({
-    id: newId('cus'),
+    id: account.newId('cus'),
     object: 'customer',
     balance: 0,
     created: account.clock.nowSeconds(),
@@ -45,7 +44,7 @@ export function createConfirmationToken(
   account: Account,
   params: NewConfirmationToken,
 ): Stripe.ConfirmationToken {
-  const id = newId('ctoken');
+  const id = account.newId('ctoken');
   const created = account.clock.nowSeconds();
   account.tokenMethods.set(id, resolveMethod(account, params.payment_method).id);
   return account.confirmationTokens.insert({

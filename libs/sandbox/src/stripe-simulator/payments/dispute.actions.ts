@@ -3,7 +3,7 @@ import { settlementOf } from '../books/currency.rules.js';
 import { book } from '../books/transaction.actions.js';
 import type { Account } from '../state/account.state.js';
 import { invalidRequest } from '../state/api.error.js';
-import { idOf, newId } from '../state/object.id.js';
+import { idOf } from '../state/object.id.js';
 import { DAY_SECONDS } from '../state/simulated.clock.js';
 import { paidChargeOf } from './charge.actions.js';
 
@@ -114,7 +114,7 @@ export function openDispute(account: Account, params: NewDispute): Stripe.Disput
   const created = account.clock.nowSeconds();
   account.charges.update(charge.id, { disputed: true });
   const inquiry = account.disputes.insert({
-    id: newId('du'),
+    id: account.newId('du'),
     object: 'dispute',
     amount: params.amount ?? charge.amount_captured,
     balance_transactions: [],

@@ -2,7 +2,7 @@ import type Stripe from 'stripe';
 import { insertRefund } from './refund.actions.js';
 import type { Account } from '../state/account.state.js';
 import { invalidRequest } from '../state/api.error.js';
-import { idOf, newId } from '../state/object.id.js';
+import { idOf } from '../state/object.id.js';
 import { settlementOf } from '../books/currency.rules.js';
 import { book } from '../books/transaction.actions.js';
 
@@ -19,7 +19,7 @@ export function bookWholeHold(account: Account, chargeId: string): Stripe.Balanc
     ...settlementOf(account.settings, -rest, charge.currency),
     type: 'refund',
     reportingCategory: 'partial_capture_reversal',
-    source: newId('re'),
+    source: account.newId('re'),
     description: 'REFUND FOR CHARGE',
     availableOn: available_on,
   });

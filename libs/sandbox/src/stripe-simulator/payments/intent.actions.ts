@@ -2,7 +2,7 @@ import type Stripe from 'stripe';
 import { assertRound, describeAmount, settlementOf } from '../books/currency.rules.js';
 import type { Account } from '../state/account.state.js';
 import { invalidRequest } from '../state/api.error.js';
-import { idOf, newId } from '../state/object.id.js';
+import { idOf } from '../state/object.id.js';
 import { captureCharge } from './charge.actions.js';
 import { openDispute } from './dispute.actions.js';
 import { assertUsable, behaviourOf, resolveMethod } from './method.catalog.js';
@@ -52,7 +52,7 @@ export function draftIntent(account: Account, params: NewIntent): Intent {
   const customer = params.customer ? account.customers.get(params.customer, 'customer').id : null;
   const method = params.payment_method ? resolveMethod(account, params.payment_method) : undefined;
   if (method) assertUsable(account, method, customer);
-  const id = newId('pi');
+  const id = account.newId('pi');
   return {
     id,
     object: 'payment_intent',
@@ -65,7 +65,7 @@ export function draftIntent(account: Account, params: NewIntent): Intent {
     canceled_at: null,
     cancellation_reason: null,
     capture_method: params.capture_method ?? 'automatic_async',
-    client_secret: newId(`${id}_secret`),
+    client_secret: account.newId(`${id}_secret`),
     confirmation_method: 'automatic',
     created: account.clock.nowSeconds(),
     currency: params.currency,

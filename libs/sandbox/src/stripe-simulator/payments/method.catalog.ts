@@ -1,7 +1,6 @@
 import type Stripe from 'stripe';
 import type { Account, SavedMethod } from '../state/account.state.js';
 import { type Decline, invalidRequest } from '../state/api.error.js';
-import { newId } from '../state/object.id.js';
 import {
   BOLETO,
   KONBINI,
@@ -86,7 +85,12 @@ export function behaviourOf(method: SavedMethod): Behaviour {
 export function resolveMethod(account: Account, id: string): SavedMethod {
   if (!TEST_METHODS.has(id)) return account.methods.get(id, 'payment_method');
   const created = account.clock.nowSeconds();
-  return account.methods.insert({ id: newId('pm'), created, testMethod: id, customer: null });
+  return account.methods.insert({
+    id: account.newId('pm'),
+    created,
+    testMethod: id,
+    customer: null,
+  });
 }
 
 /** A saved method pays only for its customer, and one that was never saved pays only once. */

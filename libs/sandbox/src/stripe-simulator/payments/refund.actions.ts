@@ -3,7 +3,7 @@ import { assertRound, describeAmount, settlementOf } from '../books/currency.rul
 import { book } from '../books/transaction.actions.js';
 import type { Account } from '../state/account.state.js';
 import { invalidRequest } from '../state/api.error.js';
-import { idOf, newId } from '../state/object.id.js';
+import { idOf } from '../state/object.id.js';
 import { paidChargeOf } from './charge.actions.js';
 import { behaviourOf } from './method.catalog.js';
 
@@ -53,7 +53,7 @@ export function createRefund(account: Account, params: NewRefund): Stripe.Refund
   const charge = paidChargeOf(account, params.intent);
   const amount = refundableAmount(account, charge, params.amount);
   const { type, refunds } = behaviourOf(account.methods.get(idOf(charge.payment_method)));
-  const id = newId('re');
+  const id = account.newId('re');
   const transaction = book(account, {
     ...settlementOf(account.settings, -amount, charge.currency),
     type: type === 'card' ? 'refund' : 'payment_refund',

@@ -85,6 +85,7 @@ export class Account {
   nextTaskAtMs = -Infinity;
   /** The API call that is doing its work now, for the events that it causes. */
   request: Stripe.Event.Request = { id: null, idempotency_key: null };
+  newId = newId;
   private readonly savedSettings: Table<BookSettings>;
 
   constructor(
@@ -132,7 +133,7 @@ export class Account {
   /** Records an event with the object as it is now, and returns the object. */
   emit<Subject extends object>(type: Stripe.Event.Type, object: Subject): Subject {
     const event = this.events.insert({
-      id: newId('evt'),
+      id: this.newId('evt'),
       object: 'event',
       api_version: API_VERSION,
       created: this.clock.nowSeconds(),
