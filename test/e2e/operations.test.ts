@@ -24,7 +24,7 @@ describe('settings', () => {
   });
 
   it('never lets `serve` run with no Stripe key', () => {
-    expect(() => new Settings({ DATABASE_URL: 'mysql://db/pay' }, { needsStripe: true })).toThrow(
+    expect(() => new Settings({ DATABASE_URL: 'mysql://db/pay' }, { needsProvider: true })).toThrow(
       'STRIPE_SECRET_KEY is required',
     );
   });

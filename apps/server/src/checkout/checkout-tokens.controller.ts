@@ -6,7 +6,7 @@ import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { IsAmount, IsText } from '../http/validators.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
 import { IsCurrencyCode, MAX_REFERENCE_LENGTH, OrderFields } from '../payments/order.dto.js';
-import { tokenTerms } from '../payments/payment-terms.js';
+import { tokenParams } from '../payments/payment-params.js';
 
 class CheckoutTokenRequest extends OrderFields {
   @ApiProperty({ description: 'The one order that the token can pay for.' })
@@ -46,7 +46,7 @@ export class CheckoutTokensController {
     const minted = await this.tokens.mint(
       caller.tenant.id,
       request.reference,
-      tokenTerms(caller.tenant.account, request),
+      tokenParams(caller.tenant.account, request),
     );
     // After the mint, so that the old token cannot begin another payment in between.
     await this.references.followToken(caller, {

@@ -16,7 +16,7 @@ export function define(command: Command): void {
         const [webhooks] = await Promise.all([app.get(Dispatcher).runDue(), notify(app)]);
         return { ...settled, webhooks };
       },
-      { needsStripe: true },
+      { needsProvider: true },
     );
     const text = `Worked on ${pass.operations} operations, ${pass.stripe_events} provider events, ${pass.jobs} scheduled jobs and ${pass.webhooks} webhooks`;
     print(flags, pass, text);

@@ -17,7 +17,7 @@ export function define(command: Command): void {
     .action(async (flags: JsonFlag & { since: Date; account: string }) => {
       const result = await withDatabase(
         (app) => app.get(Recovery).recover(flags.account, flags.since),
-        { needsStripe: true },
+        { needsProvider: true },
       );
       print(flags, result, describe(result));
       const { flagged, unplaced_refunds: unplaced, set_aside: setAside } = result;

@@ -18,7 +18,7 @@ export function define(command: Command): void {
   command
     .addOption(new Option('--role <role>', 'what this process does').choices(ROLES).default('all'))
     .action(async ({ role }: { role: Role }) => {
-      const settings = new Settings(process.env, { needsStripe: true });
+      const settings = new Settings(process.env, { needsProvider: true });
       const runtime = runtimeOf(settings, destination(LOG_OUTPUT));
       const stopped = stopSignal();
       const service = await startService(runtime, role);

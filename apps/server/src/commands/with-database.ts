@@ -5,7 +5,7 @@ import { requireCurrentSchema, runtimeOf, withApplication } from '../application
 /** Runs a command's work on the configured, migrated database. */
 export function withDatabase<Result>(
   work: (app: INestApplicationContext) => Promise<Result>,
-  options: { needsStripe?: boolean } = {},
+  options: { needsProvider?: boolean } = {},
 ): Promise<Result> {
   return withApplication(runtimeOf(new Settings(process.env, options)), async (app) => {
     await requireCurrentSchema(app);

@@ -4,7 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { CheckoutTokens, type MerchantCaller, Tenants } from '#access';
 import { MINUTE_MS, SECOND_MS, Settings } from '#core';
 import { type HistoryDto, PaymentQueries } from '#payments';
-import { TAG_PREFIX } from '#providers';
+import { METADATA_PREFIX } from '#providers';
 import type { Simulator } from '#sandbox/stripe-simulator';
 
 export const SIMULATOR = Symbol('simulator');
@@ -60,7 +60,7 @@ export class DemoShop {
   arrange(reference: string, mishap: StripeMishap | undefined): void {
     this.faults.delete(reference);
     if (!mishap) return;
-    const metadata = tagOf(reference);
+    const metadata = metadataOf(reference);
     // The outage outlasts a request's wait, so that the visitor sees a 202.
     const durationMs = this.settings.requestWaitMs + SECOND_MS;
     const fault = this.simulator.faults.add(
@@ -80,15 +80,15 @@ export class DemoShop {
         history: (await this.queries.history(merchant, id, PAGE)).data,
       })),
     );
-    const filter = { metadata: tagOf(reference) };
+    const filter = { metadata: metadataOf(reference) };
     const { calls, charges } = this.simulator;
     return { calls: calls.count(filter), charges: charges.list(filter).length, payments };
   }
 
   private async mint(reference: string, pageUrl: string): Promise<DemoOrder> {
     const { tenant } = await this.merchant();
-    const terms = { reference, ...PRICE, return_url: `${pageUrl}?order=${reference}` };
-    const { secret } = await this.tokens.mint(tenant.id, reference, terms);
+    const params = { reference, ...PRICE, return_url: `${pageUrl}?order=${reference}` };
+    const { secret } = await this.tokens.mint(tenant.id, reference, params);
     return { reference, token: secret, ...PRICE };
   }
 
@@ -97,6 +97,6 @@ export class DemoShop {
   }
 }
 
-function tagOf(reference: string): Record<string, string> {
-  return { [`${TAG_PREFIX}reference`]: reference };
+function metadataOf(reference: string): Record<string, string> {
+  return { [`${METADATA_PREFIX}reference`]: reference };
 }

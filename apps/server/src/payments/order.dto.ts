@@ -13,7 +13,7 @@ import {
   ValidateNested,
 } from 'class-validator';
 import { CURRENCIES } from '#core';
-import { type Shipping, TAG_PREFIX } from '#providers';
+import { type Shipping, METADATA_PREFIX } from '#providers';
 import { IsText, isText, Satisfies } from '../http/validators.js';
 
 export const MAX_REFERENCE_LENGTH = 200;
@@ -51,7 +51,10 @@ function isMetadata(value: unknown): boolean {
     pairs.length <= MAX_METADATA_PAIRS &&
     pairs.every(
       ([key, text]) =>
-        isText(key, 40) && !/[[\]]/.test(key) && !key.startsWith(TAG_PREFIX) && isText(text, 500),
+        isText(key, 40) &&
+        !/[[\]]/.test(key) &&
+        !key.startsWith(METADATA_PREFIX) &&
+        isText(text, 500),
     )
   );
 }
@@ -109,7 +112,7 @@ export class OrderFields {
   @ApiPropertyOptional({ type: Object, additionalProperties: { type: 'string', maxLength: 500 } })
   @IsOptional()
   @Satisfies(isMetadata, {
-    message: `$property must be up to ${MAX_METADATA_PAIRS} pairs: keys of 1 to 40 characters, with no square brackets and not starting with ${TAG_PREFIX}, and text values of 1 to 500`,
+    message: `$property must be up to ${MAX_METADATA_PAIRS} pairs: keys of 1 to 40 characters, with no square brackets and not starting with ${METADATA_PREFIX}, and text values of 1 to 500`,
   })
   metadata?: Record<string, string>;
 

@@ -6,7 +6,7 @@ import { DisputeDto, HistoryDto, PaymentQueries, PaymentsService, PaymentDto } f
 import { Allow, CurrentCaller } from '../http/access.decorators.js';
 import { PageQuery, withLimit } from '../http/page.dto.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
-import { termsFor } from './payment-terms.js';
+import { paramsFor } from './payment-params.js';
 import { CancelRequest, CaptureRequest, PaymentRequest, PaymentsQuery } from './requests.dto.js';
 
 @Controller('payments')
@@ -37,7 +37,7 @@ export class PaymentsController {
     @CurrentCaller() caller: TenantCaller,
     @Body() body: PaymentRequest,
   ): Promise<OperationResponse> {
-    return this.payments.pay(request, caller, termsFor(caller, body));
+    return this.payments.pay(request, caller, paramsFor(caller, body));
   }
 
   @Post(':id/capture')

@@ -41,7 +41,7 @@ export class Settings {
   readonly maxRequestsInFlight: number;
   readonly logLevel: string;
 
-  constructor(variables: Variables, { needsStripe = false } = {}) {
+  constructor(variables: Variables, { needsProvider = false } = {}) {
     const env = new Environment(variables);
     const seconds = (name: string, fallback: number, min: number, max: number): number =>
       env.integer(name, fallback, min, max) * SECOND_MS;
@@ -50,7 +50,7 @@ export class Settings {
     this.host = env.text('HOST', (host) => /^[\w.:-]+$/.test(host), 'an address') ?? '127.0.0.1';
     this.port = env.integer('PORT', 3000, 0, 65_535);
     this.accounts = readAccounts(env, Object.keys(variables));
-    if (needsStripe) env.require('STRIPE_SECRET_KEY', this.accounts[0]?.secretKey);
+    if (needsProvider) env.require('STRIPE_SECRET_KEY', this.accounts[0]?.secretKey);
     this.stripeApiBase =
       env.text('STRIPE_API_BASE', isBase, 'an origin such as http://127.0.0.1:12111') ??
       'https://api.stripe.com';

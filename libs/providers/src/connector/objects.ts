@@ -46,7 +46,7 @@ export interface ProviderMetadata {
   key: string;
 }
 
-export const TAG_PREFIX = 'payonce_';
+export const METADATA_PREFIX = 'payonce_';
 
 /** What the shopper's browser needs. Both parts hold the client secret: never store or log them. */
 export interface ClientAction {

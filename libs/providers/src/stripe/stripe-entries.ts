@@ -2,7 +2,7 @@ import type Stripe from 'stripe';
 import { z } from 'zod';
 import type { BalanceEntry } from '../connector/books-connector.js';
 import { NO_CATEGORY } from '../connector/books-format.js';
-import { TAG_PREFIX } from '../connector/objects.js';
+import { METADATA_PREFIX } from '../connector/objects.js';
 import { fromSeconds, idOf } from './stripe-objects.js';
 
 type Source = Stripe.Charge | Stripe.Refund | Stripe.Dispute;
@@ -48,7 +48,7 @@ export function toEntry(transaction: Stripe.BalanceTransaction, listedFrom?: Dat
     throw new Error(`the balance transaction ${shown(id)} has no id or time that can be used`);
   const source = shopperSource(transaction);
   const tag = (name: string): string | undefined =>
-    check('metadata', TEXT, source?.metadata?.[TAG_PREFIX + name]) ?? undefined;
+    check('metadata', TEXT, source?.metadata?.[METADATA_PREFIX + name]) ?? undefined;
   const rate = check('exchange_rate', RATE, transaction.exchange_rate);
   const shopperAmount = source && shopperAmountOf(source);
   return {

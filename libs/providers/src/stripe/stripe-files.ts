@@ -1,10 +1,10 @@
 import type { FileField, FileFormat, FileLayout } from '../connector/file-format.js';
-import { TAG_PREFIX } from '../connector/objects.js';
+import { METADATA_PREFIX } from '../connector/objects.js';
 import { categoryOfType, isChargeId } from './stripe-categories.js';
 
 const tag = (name: string, object = 'payment'): string[] => [
-  `${object}_metadata[${TAG_PREFIX}${name}]`,
-  `${TAG_PREFIX}${name} (metadata)`,
+  `${object}_metadata[${METADATA_PREFIX}${name}]`,
+  `${METADATA_PREFIX}${name} (metadata)`,
 ];
 
 const SHARED = {

@@ -5,7 +5,7 @@ import {
   type Listing,
   type PaymentStage,
   type ProviderRefund,
-  TAG_PREFIX,
+  METADATA_PREFIX,
   type ProviderMetadata,
 } from '../connector/objects.js';
 import { deadlineOf } from './stripe-deadlines.js';
@@ -50,13 +50,14 @@ export function idOf(field: string | { id: string } | null | undefined): string 
 export function toMetadata(providerMetadata: ProviderMetadata): Record<string, string> {
   const metadata: Record<string, string> = {};
   for (const [name, value] of Object.entries(providerMetadata) as [string, string | undefined][]) {
-    if (value !== undefined) metadata[TAG_PREFIX + name] = value;
+    if (value !== undefined) metadata[METADATA_PREFIX + name] = value;
   }
   return metadata;
 }
 
 export function toTags(metadata: Stripe.Metadata | null | undefined): ProviderMetadata | null {
-  const tag = (name: keyof ProviderMetadata): string | undefined => metadata?.[TAG_PREFIX + name];
+  const tag = (name: keyof ProviderMetadata): string | undefined =>
+    metadata?.[METADATA_PREFIX + name];
   const [deployment, tenant, payment, key] = [
     tag('deployment'),
     tag('tenant'),
@@ -105,7 +106,9 @@ function requireAmount({ id, amount }: Stripe.PaymentIntent | Stripe.Refund): vo
 
 export function toListedPayment(intent: Stripe.PaymentIntent): ListedPayment {
   const providerMetadata = toTags(intent.metadata);
-  const metadata = Object.entries(intent.metadata).filter(([key]) => !key.startsWith(TAG_PREFIX));
+  const metadata = Object.entries(intent.metadata).filter(
+    ([key]) => !key.startsWith(METADATA_PREFIX),
+  );
   return {
     ...withStage(intent, STAGES[intent.status] ?? null),
     providerMetadata,

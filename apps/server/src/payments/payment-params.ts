@@ -5,38 +5,38 @@ import { CodedError, invalidField } from '#core';
 import { type PaymentParams, providerOf } from '#providers';
 import type { PaymentRequest } from './requests.dto.js';
 
-/** The terms of the payment that a caller asks for: its own, or those of its checkout token. */
-export function termsFor(caller: TenantCaller, request: PaymentRequest): PaymentParams {
+/** The params of the payment that a caller asks for: its own, or those of its checkout token. */
+export function paramsFor(caller: TenantCaller, request: PaymentRequest): PaymentParams {
   const asked = normalised(request);
-  const terms =
+  const params =
     caller.role === 'checkout' ? withinToken(caller.token.terms, request, asked) : asked;
-  const { amount, currency } = terms;
+  const { amount, currency } = params;
   if (amount === undefined) throw invalidField('amount', 'is required');
   if (currency === undefined) throw invalidField('currency', 'is required');
-  if (terms.payment_method && terms.confirmation_token) {
+  if (params.payment_method && params.confirmation_token) {
     throw invalidField('confirmation_token', 'cannot be sent along with payment_method');
   }
-  if (terms.off_session && !terms.payment_method) {
+  if (params.off_session && !params.payment_method) {
     throw invalidField('off_session', 'needs a saved payment_method');
   }
-  return { ...terms, amount, currency };
+  return { ...params, amount, currency };
 }
 
-/** The terms for a checkout token, checked now so that the error reaches the merchant. */
-export function tokenTerms(account: string, request: PaymentRequest): Partial<PaymentParams> {
-  const terms = normalised(request);
-  providerOf(account).payments.validate(terms);
-  return terms;
+/** The params for a checkout token, checked now so that the error reaches the merchant. */
+export function tokenParams(account: string, request: PaymentRequest): Partial<PaymentParams> {
+  const params = normalised(request);
+  providerOf(account).payments.validate(params);
+  return params;
 }
 
 /** Leaves out nulls and defaults, so that two spellings of one request have one fingerprint. */
 function normalised(request: PaymentRequest): Partial<PaymentParams> {
-  const terms = withoutNulls(request);
-  if (terms.currency) terms.currency = terms.currency.toLowerCase();
-  if (terms.capture_method === 'automatic') delete terms.capture_method;
-  if (terms.off_session === false) delete terms.off_session;
-  if (terms.metadata && Object.keys(terms.metadata).length === 0) delete terms.metadata;
-  return terms as Partial<PaymentParams>;
+  const params = withoutNulls(request);
+  if (params.currency) params.currency = params.currency.toLowerCase();
+  if (params.capture_method === 'automatic') delete params.capture_method;
+  if (params.off_session === false) delete params.off_session;
+  if (params.metadata && Object.keys(params.metadata).length === 0) delete params.metadata;
+  return params as Partial<PaymentParams>;
 }
 
 function withoutNulls<Fields extends object>(fields: Fields): Fields {
@@ -53,15 +53,15 @@ function withinToken(
   asked: Partial<PaymentParams>,
 ): Partial<PaymentParams> {
   const { payment_method, confirmation_token } = asked;
-  const terms = withoutNulls({
+  const params = withoutNulls({
     ...fixed,
     payment_method: payment_method ?? null,
     confirmation_token: confirmation_token ?? null,
   }) as Partial<PaymentParams>;
   for (const name of Object.keys(withoutNulls(request)) as (keyof PaymentParams)[]) {
-    if (!isDeepStrictEqual(asked[name], terms[name])) {
+    if (!isDeepStrictEqual(asked[name], params[name])) {
       throw new CodedError('forbidden', `${name} is fixed by the checkout token`);
     }
   }
-  return terms;
+  return params;
 }
