@@ -14,7 +14,6 @@ import { BooksReview } from './bookkeeping/books-review.js';
 import { ProviderBooks } from './bookkeeping/provider-books.js';
 import { RowQueries } from './bookkeeping/row.queries.js';
 import { BusinessCalendar } from './calendar/business-calendar.js';
-import { DisputeBackfill } from './checks/dispute-backfill.js';
 import { DisputeReview } from './checks/dispute-review.js';
 import { ExceptionReview } from './checks/exception.review.js';
 import { MissingRows } from './checks/missing-rows.js';
@@ -24,21 +23,17 @@ import { Decisions } from './decisions/decisions.js';
 import { ExceptionActions } from './decisions/exception.actions.js';
 import { ExceptionLinks } from './decisions/exception.links.js';
 import { ExceptionQueries } from './decisions/exception.queries.js';
-import { ExceptionRows } from './decisions/exception.rows.js';
 import { Exception, RunException, TrailEntry } from './exceptions/exception.entity.js';
 import { ExceptionRegister } from './exceptions/exception.register.js';
 import { Clearing } from './insights/clearing.js';
 import { HourlySales } from './insights/hourly-sales.js';
-import { OpenOperations } from './insights/open-operations.js';
 import { Overviews } from './insights/overviews.js';
 import { Search } from './insights/search.js';
 import { Traces } from './insights/traces.js';
 import { OurRecords } from './matching/our-records.js';
 import { PayoutQueries } from './payouts/payout.queries.js';
 import { PayoutTieOut } from './payouts/payout.tie-out.js';
-import { CloseBlockers } from './periods/close-blockers.js';
 import { Exports } from './periods/exports.js';
-import { PeriodExceptions } from './periods/period-exceptions.js';
 import { PeriodVerifier } from './periods/period.verifier.js';
 import { PeriodsService } from './periods/periods.service.js';
 import { TimezoneChange } from './periods/timezone-change.js';
@@ -53,7 +48,6 @@ import { RunsService } from './runs/runs.service.js';
 import { Schedule } from './runs/schedule.js';
 import { BooksLock } from './sql/books-lock.js';
 import { ClosedPeriods } from './store/closed-periods.js';
-import { Coverages } from './store/coverage.js';
 import { Payout } from './store/payout.entity.js';
 import { ClosedPeriod } from './store/period.entity.js';
 import { Run } from './store/run.entity.js';
@@ -112,22 +106,16 @@ const EXPORTS = [
     Bookkeeper,
     BooksLock,
     BooksReview,
-    CloseBlockers,
     ClosedPeriods,
-    Coverages,
     DayTotals,
     Decisions,
-    DisputeBackfill,
     DisputeReview,
     ExceptionRegister,
     ExceptionReview,
-    ExceptionRows,
     MissingRows,
-    OpenOperations,
     OurRecords,
     PartialCaptures,
     PayoutTieOut,
-    PeriodExceptions,
     RunMatcher,
     RunPerformer,
     RunStore,

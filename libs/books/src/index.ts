@@ -2,7 +2,7 @@ export { Clearing } from './insights/clearing.js';
 export { NAMEABLE_BOOKS } from './matching/named-books.js';
 export { RowQueries } from './bookkeeping/row.queries.js';
 export { BusinessCalendar, OtherZoneError } from './calendar/business-calendar.js';
-export { addDays, Calendar, daysOf, isDay } from './calendar/calendar.js';
+export { addDays, Calendar, type Days, daysOf, eachDay, isDay } from './calendar/calendar.js';
 export { type Cause, kindOf, EXCEPTION_KINDS } from './matching/causes.js';
 export type { Decision } from './decisions/decisions.js';
 export { ExceptionActions } from './decisions/exception.actions.js';

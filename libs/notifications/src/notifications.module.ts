@@ -4,7 +4,7 @@ import { PaymentsModule } from '#payments';
 import { BooksModule } from '#books';
 import { DailyVerdicts } from './messages/daily-verdicts.js';
 import { NotificationQueue } from './delivery/notification-queue.entity.js';
-import { SentNotification } from './delivery/sent-notification.entity.js';
+import { SentNotification } from './messages/sent-notification.entity.js';
 import { Notifier } from './delivery/notifier.js';
 import { SlackWebhook } from './delivery/slack-webhook.js';
 import { UrgentFindings } from './messages/urgent-findings.js';

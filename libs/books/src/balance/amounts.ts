@@ -1,15 +1,14 @@
+import { sumByKey } from '../rows/totals.js';
+
 /** Minor units by currency. An absent currency is zero. */
 export type Amounts = Map<string, number>;
 
-export function plus(left: Amounts, right: Amounts, sign: 1 | -1 = 1): Amounts {
-  const sum = new Map(left);
-  for (const [currency, amount] of right)
-    sum.set(currency, (sum.get(currency) ?? 0) + sign * amount);
-  return sum;
+export function plus(left: Amounts, right: Amounts): Amounts {
+  return sumByKey([...left, ...right]);
 }
 
 export function minus(left: Amounts, right: Amounts): Amounts {
-  return plus(left, right, -1);
+  return plus(left, new Map([...right].map(([currency, amount]) => [currency, -amount])));
 }
 
 export function currenciesOf(...all: Amounts[]): string[] {

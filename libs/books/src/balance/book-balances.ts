@@ -1,15 +1,19 @@
 import { Injectable } from '@nestjs/common';
-import { Database, type Table } from '#db';
+import { InjectRepository } from '@nestjs/typeorm';
+import { Repository, Between } from 'typeorm';
+import { Database } from '#db';
 import { BALANCE_CORRECTION } from '../rows/categories.js';
 import { DayTotals } from '../rows/day-totals.js';
-import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
+import { SCAN_DEADLINE_MS } from '../sql/statements.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
-import { addDays, Calendar, daysOf } from '../calendar/calendar.js';
+import { addDays, Calendar, firstDayAfter } from '../calendar/calendar.js';
 import { ClosedPeriods } from '../store/closed-periods.js';
-import type { ClosedPeriod } from '../store/period.entity.js';
-import { type Coverage, Coverages, type FinalDays } from '../store/coverage.js';
+import type { ClosedPeriod, OpeningSource } from '../store/period.entity.js';
+import type { Coverage, FinalDays } from '../store/coverage.js';
 import { type Amounts, minus, plus } from './amounts.js';
 import { OpeningBalance } from './opening-balance.entity.js';
+import { RunStore } from '../store/run.store.js';
+import { sumByKey } from '../rows/totals.js';
 
 /** The books' balance over a range of final days. */
 export interface BookBalance extends FinalDays {
@@ -22,43 +26,50 @@ export interface BookBalance extends FinalDays {
 /** The provider's balance as the books have it: an opening, and the rows since. */
 @Injectable()
 export class BookBalances {
-  readonly openings: Table<OpeningBalance>;
-
   constructor(
+    @InjectRepository(OpeningBalance) private readonly openings: Repository<OpeningBalance>,
     private readonly database: Database,
     private readonly closed: ClosedPeriods,
-    private readonly coverages: Coverages,
+    private readonly runs: RunStore,
     private readonly dayTotals: DayTotals,
     private readonly calendar: BusinessCalendar,
-  ) {
-    this.openings = database.table(OpeningBalance);
-  }
+  ) {}
 
   /** For the range around the day. After a closed month, the opening is that month's closing. */
   async around(account: string, day: string, coverage: Coverage): Promise<BookBalance> {
     const range = coverage.rangeAt(day);
-    const month = (await this.closed.months(account)).at(-1)?.month;
-    const closed = month === undefined ? undefined : await this.closed.get(account, month);
-    if (closed && range.from <= firstDayAfter(closed)) return this.after(closed, coverage);
-    return {
-      ...range,
-      endsAt: this.calendar.startOf(range.until),
-      opening: await this.opening(account, range),
-      rows: await this.rowsOf(account, range),
-    };
+    const closed = await this.closed.latest(account);
+    if (!closed || range.from > firstDayAfter(closed.month))
+      return this.over(account, range, await this.opening(account, range));
+    const from = firstDayAfter(closed.month);
+    const { until } = coverage.rangeAt(from);
+    const opening = closingOf(closed);
+    if (until > from) return this.over(account, { from, until }, opening);
+    // No open day is final yet, but the first one takes what came late for the closed months.
+    const endsAt = new Calendar(closed.snapshot.timezone).startOf(from);
+    const isLate = 'booked_on = ? AND (created_at < ? OR category = ?)';
+    const rows = await this.net(account, isLate, [from, endsAt, BALANCE_CORRECTION]);
+    return { from, until, endsAt, opening, rows };
   }
 
-  /** The balance at the start of the day, if its range has an opening from the provider. */
-  async startOf(account: string, day: string): Promise<Amounts | undefined> {
-    const range = (await this.coverages.of(account)).rangeAt(day);
+  /** The balance at the start of an open month, and where its figures come from. */
+  async startOf(account: string, month: string): Promise<[OpeningSource, Amounts]> {
+    const day = `${month}-01`;
+    const carried = async (balance: Amounts, since: string): Promise<Amounts> =>
+      plus(balance, await this.dayTotals.net(account, since, day));
+    const closed = await this.closed.latest(account, month);
+    if (closed)
+      return ['previous_month', await carried(closingOf(closed), firstDayAfter(closed.month))];
+    const range = (await this.runs.coverage(account)).rangeAt(day);
     const opening = await this.opening(account, range);
-    return opening && plus(opening, await this.dayTotals.net(account, range.from, day));
+    if (opening) return ['provider', await carried(opening, range.from)];
+    return ['known_rows', await carried(new Map(), '')];
   }
 
   /** The openings, each carried forward to the next start of a day in another time zone. */
   async openingsIn(account: string, next: Calendar): Promise<OpeningBalance[]> {
     const moved: OpeningBalance[] = [];
-    for (const opening of await this.openings.select('WHERE account = ?', [account])) {
+    for (const opening of await this.openings.findBy({ account })) {
       const day = next.firstDayFrom(this.calendar.startOf(opening.day));
       const rows = await this.net(
         account,
@@ -73,43 +84,24 @@ export class BookBalances {
 
   /** Where ranges have merged, the opening that was read first holds for all of them. */
   private async opening(account: string, { from, until }: FinalDays): Promise<Amounts | undefined> {
-    const [first] = await this.openings.select(
-      'WHERE account = ? AND day BETWEEN ? AND ? ORDER BY read_at LIMIT 1',
-      [account, from, until],
-    );
+    const where = { account, day: Between(from, until) };
+    const first = await this.openings.findOne({ where, order: { readAt: 'ASC' } });
     if (!first) return undefined;
     const balances = new Map(Object.entries(first.balances));
     return minus(balances, await this.dayTotals.net(account, from, first.day));
   }
 
-  private async after(closed: ClosedPeriod, coverage: Coverage): Promise<BookBalance> {
-    const { account, snapshot } = closed;
-    const from = firstDayAfter(closed);
-    const { until } = coverage.rangeAt(from);
-    const opening = new Map(snapshot.balances.map(({ currency, closing }) => [currency, closing]));
-    if (until > from) {
-      const rows = await this.rowsOf(account, { from, until });
-      return { from, until, endsAt: this.calendar.startOf(until), opening, rows };
-    }
-    // No open day is final yet, but the first one takes what came late for the closed months.
-    const endsAt = new Calendar(snapshot.timezone).startOf(from);
-    const rows = await this.net(account, 'booked_on = ? AND (created_at < ? OR category = ?)', [
-      from,
-      endsAt,
-      BALANCE_CORRECTION,
-    ]);
-    return { from, until, endsAt, opening, rows };
-  }
-
-  /** A change of time zone can end the range on the day of an accepted gap, which still counts. */
-  private async rowsOf(account: string, { from, until }: FinalDays): Promise<Amounts> {
-    const totals = await this.dayTotals.of(account, { from: until, to: until });
-    return totals
+  private async over(
+    account: string,
+    { from, until }: FinalDays,
+    opening?: Amounts,
+  ): Promise<BookBalance> {
+    // A change of time zone can end the range on the day of an accepted gap, which still counts.
+    const corrections = (await this.dayTotals.of(account, { from: until, to: until }))
       .filter(({ category }) => category === BALANCE_CORRECTION)
-      .reduce(
-        (net, { currency, gross }) => plus(net, new Map([[currency, gross]])),
-        await this.dayTotals.net(account, from, until),
-      );
+      .map(({ currency, gross }) => [currency, gross] as const);
+    const rows = sumByKey([...(await this.dayTotals.net(account, from, until)), ...corrections]);
+    return { from, until, endsAt: this.calendar.startOf(until), opening, rows };
   }
 
   private async net(account: string, condition: string, values: unknown[]): Promise<Amounts> {
@@ -123,6 +115,6 @@ export class BookBalances {
   }
 }
 
-function firstDayAfter({ month }: ClosedPeriod): string {
-  return addDays(daysOf(month).to, 1);
+function closingOf({ snapshot }: ClosedPeriod): Amounts {
+  return new Map(snapshot.balances.map(({ currency, closing }) => [currency, closing]));
 }

@@ -4,20 +4,13 @@ import { providerOf } from '#providers';
 import type { Reading } from '../rows/row.entity.js';
 import { ProviderBooks } from '../bookkeeping/provider-books.js';
 import { type Amounts, currenciesOf, minus, plus } from './amounts.js';
+import type { Times } from '../calendar/calendar.js';
+import { sumByKey } from '../rows/totals.js';
 
 const MAX_READINGS = 6;
 const LONG_LIST_ROWS = 100;
 // Each late row doubles the balances that one read could mean.
 const MAX_LATE_ROWS = 8;
-
-export interface BalanceRequest {
-  account: string;
-  time: Date;
-  /** The books' balance, if they have an opening. */
-  expected: Amounts | undefined;
-  /** The most rows since `time` that are worth listing. */
-  maxRows: number;
-}
 
 /** The provider gives only its present balance. A past one is that, less the rows since. */
 @Injectable()
@@ -28,16 +21,21 @@ export class ProviderBalance {
   ) {}
 
   /**
-   * Gives `undefined` if there are too many rows since. One reading is enough if nothing moved and
-   * it is what the books say. Any other figure must come up twice, because a row can arrive unseen.
+   * Gives `undefined` if over `maxRows` have come since. One reading is enough if nothing moved and
+   * it is `expected`. Any other figure must come up twice, because a row can arrive unseen.
    */
-  async at({ account, time, expected, maxRows }: BalanceRequest): Promise<Amounts | undefined> {
+  async at(
+    account: string,
+    time: Date,
+    maxRows: number,
+    expected?: Amounts,
+  ): Promise<Amounts | undefined> {
     const provider = providerOf(account);
     // Only recent times can still gain rows, so the rest is listed once.
     const recent = new Date(
       Math.max(+time, +after(this.clock.now(), -2 * provider.books.bookingLagMs)),
     );
-    const older = await this.netBetween(account, time, recent, maxRows);
+    const older = await this.net(account, { from: time, until: recent }, maxRows);
     if (!older) return undefined;
     const isExpected = (balance: Amounts): boolean => !!expected && areEqual(balance, expected);
 
@@ -58,10 +56,9 @@ export class ProviderBalance {
   }
 
   /** Gives `undefined` if there are more than `maxRows`. */
-  async netBetween(
+  async net(
     account: string,
-    from: Date,
-    until: Date,
+    { from, until }: Times,
     maxRows: number,
   ): Promise<Amounts | undefined> {
     let [net, rows]: [Amounts, number] = [new Map<string, number>(), 0];
@@ -84,7 +81,10 @@ export class ProviderBalance {
     // Rows arrive during a long listing. List those too, so that fewer are in doubt.
     if (before.length >= LONG_LIST_ROWS)
       before.push(...(await this.unseen(account, from, seen, 'newest')));
-    let balance = minus(await this.provider.balance(account), netOf(before));
+    let balance = minus(
+      await this.provider.read(account, (api) => api.readBalance()),
+      netOf(before),
+    );
     const meanwhile = (await this.unseen(account, from, seen)).reverse();
     const newestMs = before.reduce((newest, { createdMs }) => Math.max(newest, createdMs), 0);
     const late = meanwhile.filter(({ createdMs }) => createdMs < newestMs);
@@ -115,10 +115,7 @@ export class ProviderBalance {
 }
 
 function netOf(rows: Reading[]): Amounts {
-  const net: Amounts = new Map();
-  for (const { currency, gross, fee } of rows)
-    net.set(currency, (net.get(currency) ?? 0) + gross - (fee ?? 0));
-  return net;
+  return sumByKey(rows.map(({ currency, gross, fee }) => [currency, gross - (fee ?? 0)]));
 }
 
 function areEqual(left: Amounts, right: Amounts): boolean {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { format } from 'mysql2';
-import type { QueryRunner } from 'typeorm';
+import type { EntityManager } from 'typeorm';
 import { Clock } from '#core';
 import { Database, type Table, toStatements, type Write } from '#db';
 import { Ledger } from '#ledger';
@@ -18,7 +18,7 @@ import { resetTieOuts } from '../store/payout.entity.js';
 import { ClosedPeriods, type OpenDays } from '../store/closed-periods.js';
 import { CategoryRules } from '../rules/category-rules.js';
 import type { CategoryRule } from '../rules/rule.entity.js';
-import { type Coverage, Coverages } from '../store/coverage.js';
+import type { Coverage } from '../store/coverage.js';
 import { applyRules } from '../rules/account-rows.js';
 import { BooksLock, LOCK_WAIT_MS } from '../sql/books-lock.js';
 import { BookChanges } from '../rows/day-totals.js';
@@ -28,14 +28,15 @@ import { withNamedBook } from '../matching/named-books.js';
 import { OurRecords, type RecordIndex } from '../matching/our-records.js';
 import {
   isFrozen,
-  isRevised,
   merged,
   newRow,
   placed,
   type Placement,
   sameMoney,
+  sameFigures,
 } from '../rows/readings.js';
 import { isExported, type Reading, StatementRow } from '../rows/row.entity.js';
+import { RunStore } from '../store/run.store.js';
 
 /** Counts the rows that one attempt at a run reads. */
 export interface Pass {
@@ -48,7 +49,8 @@ export interface Pass {
 
 /** What a writer has while it holds an account's `BooksLock`. */
 export interface OpenBooks extends Placement, OpenDays {
-  queryRunner: QueryRunner;
+  /** Writes through the connection that holds the lock. */
+  manager: EntityManager;
   actor: Actor;
   ourStart: Date | null;
   rules: CategoryRule[];
@@ -73,7 +75,7 @@ export class Bookkeeper {
     private readonly register: ExceptionRegister,
     private readonly periods: ClosedPeriods,
     private readonly rules: CategoryRules,
-    private readonly coverages: Coverages,
+    private readonly runs: RunStore,
     private readonly ledger: Ledger,
     private readonly clock: Clock,
   ) {
@@ -87,9 +89,21 @@ export class Bookkeeper {
     work: (books: OpenBooks) => Promise<Result>,
   ): Promise<Result> {
     const waitMs = actor.person === undefined ? Infinity : LOCK_WAIT_MS;
-    return this.lock.hold(account, waitMs, async (queryRunner) =>
-      work(await this.open(account, queryRunner, actor)),
-    );
+    return this.lock.hold(account, waitMs, async (manager) => {
+      await this.calendar.pin();
+      const days = await this.periods.openDays(account);
+      let coverage: Promise<Coverage> | undefined;
+      return work({
+        manager,
+        account,
+        actor,
+        now: this.clock.now(),
+        ourStart: await this.accountStart.of(account),
+        rules: await this.rules.of(account),
+        coverage: () => (coverage ??= this.runs.coverage(account)),
+        ...days,
+      });
+    });
   }
 
   /** Books rows without counting them in any run's totals. */
@@ -98,12 +112,16 @@ export class Bookkeeper {
     await this.write(account, actor, (books) => this.book(books, readings));
   }
 
-  /** Stores findings that change no row. */
-  async record(books: OpenBooks, inspection: Inspection): Promise<void> {
-    await commitAll(
-      books.queryRunner,
-      await this.register.statementsFor(books.account, books.actor, inspection),
-    );
+  /** Stores findings that change no row, and takes the lock only if there is something to store. */
+  async raise(account: string, actor: Actor, inspection: Inspection): Promise<void> {
+    if (inspection.findings.length === 0 && !inspection.scope) return;
+    await this.write(account, actor, (books) => this.record(books, inspection));
+  }
+
+  /** Stores findings, and then runs `statements` in the same transaction. */
+  async record(books: OpenBooks, inspection: Inspection, statements: string[] = []): Promise<void> {
+    const exceptions = await this.register.statementsFor(books.account, books.actor, inspection);
+    await commitAll(books.manager, [...exceptions, ...statements]);
   }
 
   /** Stores and matches the readings. Booking the same ones again changes nothing. */
@@ -113,12 +131,8 @@ export class Bookkeeper {
     pass?: Pass,
     found?: RecordIndex,
   ): Promise<void> {
-    const draft = draftOf(
-      await this.byId(
-        books.account,
-        readings.map(({ id }) => id),
-      ),
-    );
+    const ids = readings.map(({ id }) => id);
+    const draft = draftOf(await this.byId(books.account, ids));
     for (const reading of readings) {
       const before = draft.rows.get(reading.id);
       const isRepeat = pass !== undefined && before?.seenIn === pass.id;
@@ -138,7 +152,7 @@ export class Bookkeeper {
       if (reading.origin === 'api' && agrees && !isRepeat) {
         const read = before ? newRow(reading, books) : row;
         const hasChanged = before?.fromApi
-          ? isRevised(placed(before, books), read)
+          ? !sameFigures(placed(before, books), read) || +before.createdAt !== +read.createdAt
           : (await books.coverage()).isFinal(this.calendar.dayOf(read.createdAt));
         if (hasChanged) draft.revised.set(row.id, read);
       }
@@ -194,23 +208,6 @@ export class Bookkeeper {
     return this.rows.select('WHERE account = ? AND id IN (?)', [account, ids]);
   }
 
-  private async open(account: string, queryRunner: QueryRunner, actor: Actor): Promise<OpenBooks> {
-    await this.calendar.pin();
-    const days = await this.periods.openDays(account);
-    let coverage: Promise<Coverage> | undefined;
-    return {
-      queryRunner,
-      account,
-      actor,
-      now: this.clock.now(),
-      ourStart: await this.accountStart.of(account),
-      rules: await this.rules.of(account),
-      coverage: () => (coverage ??= this.coverages.of(account)),
-      ...days,
-      isClosed: (day) => days.openDay(day) !== day,
-    };
-  }
-
   private async matchAndCommit(
     books: OpenBooks,
     draft: Draft,
@@ -226,14 +223,8 @@ export class Bookkeeper {
         before?.result === 'classified' && isFrozen(before, books) && !before.ruleId;
       return withNamedBook(staysClassified && ruled.row.result === 'difference' ? match : ruled);
     });
-    const exceptions = await this.register.statementsFor(
-      books.account,
-      books.actor,
-      inspectionOf(draft, matches, pass?.id),
-    );
-    await commitAll(books.queryRunner, [
+    await this.record(books, inspectionOf(draft, matches, pass?.id), [
       ...this.statementsFor(books, draft, matches, pass),
-      ...exceptions,
       ...toStatements(draft.writes),
     ]);
   }
@@ -280,7 +271,7 @@ export class Bookkeeper {
         continue;
       }
       if (before) changes.add(before, -1);
-      if (before && hasOtherFigures(before, row)) refigured.push(before);
+      if (before && !sameFigures(before, row)) refigured.push(before);
       changes.add(row, 1);
       changed.push(row);
     }
@@ -288,6 +279,7 @@ export class Bookkeeper {
 
     const forRows = (action: string, ids: string[]): string[] =>
       ids.length > 0 ? [action + format(' WHERE account = ? AND id IN (?)', [account, ids])] : [];
+    const removedIds = draft.removed.map(({ id }) => id);
     const postings = changes
       .transfers()
       .map(({ day, ...transfer }) =>
@@ -296,10 +288,7 @@ export class Bookkeeper {
     return [
       ...toReplacements(changed.map((row) => this.rows.insert(row))),
       ...forRows(format('UPDATE statement_rows SET seen_in = ?', [pass?.id]), onlySeen),
-      ...forRows(
-        'DELETE FROM statement_rows',
-        draft.removed.map(({ id }) => id),
-      ),
+      ...forRows('DELETE FROM statement_rows', removedIds),
       ...changes.statements(),
       ...resetTieOuts(
         account,
@@ -308,8 +297,4 @@ export class Bookkeeper {
       ...toStatements(postings),
     ];
   }
-}
-
-function hasOtherFigures(before: StatementRow, after: StatementRow): boolean {
-  return !sameMoney(before, after) || before.category !== after.category;
 }

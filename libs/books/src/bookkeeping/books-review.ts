@@ -2,10 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { format } from 'mysql2';
 import { Database } from '#db';
 import type { Actor } from '../exceptions/exception.register.js';
-import { commitAll } from '../sql/statements.js';
 import { Bookkeeper } from './bookkeeper.js';
 import { BooksLock } from '../sql/books-lock.js';
-import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
+import { SCAN_DEADLINE_MS } from '../sql/statements.js';
+import { inPages } from '../sql/paging.js';
 
 const PAGE_ROWS = 1_000;
 
@@ -35,23 +35,19 @@ export class BooksReview {
     if (!(await this.isPending(account))) return;
     await this.bookkeeper.write(account, actor, async (books) => {
       if (!(await this.isPending(account))) return;
-      for (let last: string | undefined = ''; last !== undefined;) {
-        this.lock.throwIfStopping();
-        const rows: { id: string }[] = await this.database.query(
+      const pageAfter = (last?: { id: string }): Promise<{ id: string }[]> =>
+        this.database.query(
           `SELECT id FROM statement_rows FORCE INDEX (PRIMARY)
            WHERE account = ? AND id > ? AND booked_on >= ? ORDER BY id LIMIT ${PAGE_ROWS}`,
-          [account, last, books.firstOpenDay],
+          [account, last?.id ?? '', books.firstOpenDay],
           SCAN_DEADLINE_MS,
         );
-        await this.bookkeeper.review(
-          books,
-          rows.map(({ id }) => id),
-        );
-        last = rows[PAGE_ROWS - 1]?.id;
+      for await (const rows of inPages(pageAfter, PAGE_ROWS)) {
+        this.lock.throwIfStopping();
+        const ids = rows.map(({ id }) => id);
+        await this.bookkeeper.review(books, ids);
       }
-      await commitAll(books.queryRunner, [
-        format('DELETE FROM pending_reviews WHERE account = ?', [account]),
-      ]);
+      await books.manager.query('DELETE FROM pending_reviews WHERE account = ?', [account]);
     });
   }
 }

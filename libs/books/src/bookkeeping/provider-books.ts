@@ -9,7 +9,6 @@ import {
   type Outcome,
   ProviderException,
   providerOf,
-  type ProviderPayout,
   Providers,
   withRetries,
 } from '#providers';
@@ -76,23 +75,8 @@ export class ProviderBooks {
     return (await this.read(account, (books) => books.isAwaitingEntry(chargeId))) !== undefined;
   }
 
-  balance(account: string): Promise<Map<string, number>> {
-    return this.read(account, (books) => books.readBalance());
-  }
-
-  payout(account: string, id: string): Promise<ProviderPayout | undefined> {
-    return this.read(account, (books) => books.readPayout(id));
-  }
-
-  async refundIds(account: string, chargeId: string): Promise<string[]> {
-    return (await this.read(account, (books) => books.listRefundIds(chargeId))) ?? [];
-  }
-
-  async isAwaitingRow(account: string, chargeId: string): Promise<boolean> {
-    return (await this.read(account, (books) => books.isAwaitingEntry(chargeId))) ?? false;
-  }
-
-  private read<Value>(
+  /** One call of the connector, with retries. */
+  read<Value>(
     account: string,
     call: (books: BooksConnector) => Promise<Outcome<Value>>,
   ): Promise<Value> {

@@ -1,15 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { type Page, toPage } from '#core';
-import { cursorRow, Database, pageClauses } from '#db';
+import { cursorRow, Database, pageClauses, type Condition } from '#db';
 import type { Days } from '../calendar/calendar.js';
-import type { AccountPage } from '../sql/account-page.js';
+import { type AccountPage, inPages } from '../sql/paging.js';
 import { Bookkeeper } from './bookkeeper.js';
 import { bookOf, DayTotals } from '../rows/day-totals.js';
 import { toRowDto, type RowDto } from '../rows/row.dto.js';
-import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
+import { SCAN_DEADLINE_MS } from '../sql/statements.js';
 import type { CategoryTotal } from '../rows/totals.js';
 import type { DayTotalDto } from '../rows/day-total.dto.js';
 
+const EXPORT_PAGE_ROWS = 1_000;
 const IN_PAYOUT =
   "payout_id = ? AND from_api AND NOT (category = 'payout' AND source_id <=> payout_id)";
 
@@ -32,23 +33,16 @@ export class RowQueries {
     { account, limit, starting_after }: AccountPage,
   ): Promise<Page<RowDto>> {
     const last = await cursorRow(starting_after, (id) => this.find(account, id));
-    const [clauses, parameters] = pageClauses(
-      [
-        ['account = ?', account],
-        [IN_PAYOUT, payoutId],
-      ],
-      {
-        column: 'created_at',
-        direction: 'ASC',
-        after: last && [new Date(last.created_at), last.id],
-      },
-      limit,
-    );
-    const rows = await this.bookkeeper.rows.select(
-      `FORCE INDEX (by_payout) ${clauses}`,
-      parameters,
-    );
-    return toPage(rows, limit, toRowDto);
+    const where: Condition = [`account = ? AND ${IN_PAYOUT}`, account, payoutId];
+    return toPage(await this.page('by_payout', where, limit, last), limit, (row) => row);
+  }
+
+  /** Oldest first within each day, a page at a time. */
+  async *ofDays(account: string, days: Days): AsyncGenerator<RowDto[]> {
+    for (const day of new Set((await this.dayTotals.of(account, days)).map((total) => total.day))) {
+      const where: Condition = ['account = ? AND booked_on = ?', account, day];
+      yield* inPages<RowDto>((last) => this.page('by_day', where, EXPORT_PAGE_ROWS, last));
+    }
   }
 
   /** The sums of the rows that `ofPayout` lists. */
@@ -70,5 +64,19 @@ export class RowQueries {
       net: total.gross - total.fee,
       exchange_difference: exchangeDifference,
     }));
+  }
+
+  private async page(
+    index: string,
+    where: Condition,
+    limit: number,
+    last?: RowDto,
+  ): Promise<RowDto[]> {
+    const after = last && ([new Date(last.created_at), last.id] as [Date, string]);
+    const order = { column: 'created_at', direction: 'ASC', after } as const;
+    const [sql, values] = pageClauses([where], order, limit);
+    return (await this.bookkeeper.rows.select(`FORCE INDEX (${index}) ${sql}`, values)).map(
+      toRowDto,
+    );
   }
 }

@@ -22,16 +22,10 @@ export function byQuarterHour<Value extends string | number>(
 
 /** Days (`2026-03-29`) and months (`2026-03`) in one time zone. */
 export class Calendar {
-  private name: string;
   private dayAt: (timeMs: number) => string;
 
-  constructor(zone: string) {
-    this.name = zone;
+  constructor(public zone: string) {
     this.dayAt = daysIn(zone);
-  }
-
-  get zone(): string {
-    return this.name;
   }
 
   dayOf(time: Date): string {
@@ -47,13 +41,22 @@ export class Calendar {
     return this.startOf(addDays(day, 1));
   }
 
+  timesOf({ from, to }: Days): Times {
+    return { from: this.startOf(from), until: this.endOf(to) };
+  }
+
+  /** The days that have any part of the times. */
+  daysWith({ from, until }: Times): Days {
+    return { from: this.dayOf(from), to: this.dayAt(until.getTime() - 1) };
+  }
+
   /** The first day that begins at the time, or after it. */
   firstDayFrom(time: Date): string {
     return addDays(this.dayAt(time.getTime() - 1), 1);
   }
 
   protected moveTo(zone: string): void {
-    this.name = zone;
+    this.zone = zone;
     this.dayAt = daysIn(zone);
   }
 }
@@ -87,12 +90,24 @@ export interface Days {
   to: string;
 }
 
-export function nameOf({ from, to }: Days): string {
-  return from === to ? from : `${from} to ${to}`;
+/** `until` is exclusive. */
+export interface Times {
+  from: Date;
+  until: Date;
+}
+
+export function eachDay({ from, to }: Days): string[] {
+  const days: string[] = [];
+  for (let day = from; day <= to; day = addDays(day, 1)) days.push(day);
+  return days;
+}
+
+export function firstDayAfter(month: string): string {
+  return `${addMonths(month, 1)}-01`;
 }
 
 export function daysOf(month: string): Days {
-  return { from: `${month}-01`, to: addDays(`${addMonths(month, 1)}-01`, -1) };
+  return { from: `${month}-01`, to: addDays(firstDayAfter(month), -1) };
 }
 
 export function isDay(text: string): boolean {

@@ -9,30 +9,23 @@ import { ExceptionRegister, type Actor, subjectOf } from '../exceptions/exceptio
 import { type Finding, ofRecord } from '../matching/finding.js';
 import { Bookkeeper, type OpenBooks } from '../bookkeeping/bookkeeper.js';
 import { SHOPPER_CATEGORIES, type ShopperCategory } from '../rows/categories.js';
-import { isEntryIdSql, isExported, type StatementRow } from '../rows/row.entity.js';
-import { DisputeReview } from './dispute-review.js';
+import { isEntryIdSql, isExported, type StatementRow, type Reading } from '../rows/row.entity.js';
 import { asMovement, type OurRecord, OurRecords } from '../matching/our-records.js';
-import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
+import { SCAN_DEADLINE_MS } from '../sql/statements.js';
 import { ProviderBooks } from '../bookkeeping/provider-books.js';
+import type { Times } from '../calendar/calendar.js';
+import { inPages } from '../sql/paging.js';
 
 const PAGE_ROWS = 200;
 // A busy account can have thousands of charges not booked yet. A later run looks up the rest.
 const MAX_FRESH_LOOKUPS = 100;
 
-export interface Span {
+export interface Span extends Times {
   account: string;
-  from: Date;
-  /** Exclusive. */
-  until: Date;
 }
 
-/** Which of our records a file should contain. */
-export interface FileScope {
-  categories: string[];
-  /** The provider's reports can be for one currency. Absent if this one is for all. */
-  currencies?: Set<string>;
-  isPaymentsExport: boolean;
-}
+/** What must have a row for each posting of ours. */
+type Source = Reading['origin'];
 
 /** Money that we posted, and that has no row yet. */
 interface UnconfirmedPosting {
@@ -52,7 +45,6 @@ export class MissingRows {
     private readonly bookkeeper: Bookkeeper,
     private readonly register: ExceptionRegister,
     private readonly provider: ProviderBooks,
-    private readonly disputes: DisputeReview,
     private readonly clock: Clock,
   ) {}
 
@@ -61,74 +53,63 @@ export class MissingRows {
     const { account } = span;
     const { bookingLagMs } = providerOf(account).books;
     let [bookedOutsideSpan, freshLookups] = [0, 0];
-    for await (const unconfirmed of this.unconfirmed(span, [...SHOPPER_CATEGORIES.keys()])) {
-      const missing: [UnconfirmedPosting, Cause][] = [];
+    for await (const unconfirmed of this.unconfirmed(span, 'api')) {
+      const findings: Finding[] = [];
       for (const posting of unconfirmed) {
         const isFresh = this.clock.now().getTime() - posting.postedAt.getTime() < bookingLagMs;
         const isDeferred = isFresh && ++freshLookups > MAX_FRESH_LOOKUPS;
         const cause = isDeferred
           ? 'not_booked_yet'
           : await this.lookUp(account, actor, posting, isFresh);
-        if (cause) missing.push([posting, cause]);
+        if (cause) findings.push(findingOf(posting, cause));
         else bookedOutsideSpan++;
       }
-      await this.raise(account, actor, missing, false);
+      await this.bookkeeper.raise(account, actor, { findings });
     }
     return bookedOutsideSpan;
   }
 
-  /**
-   * Looks up what no event and no later day's run would find: the row of a refund that stayed
-   * pending after its day was run, and the movement behind a dispute's further row.
-   */
+  /** Looks up the row of a refund that stayed pending after its day was run, which no later run would. */
   async afterWaiting(account: string, actor: Actor): Promise<void> {
-    await this.disputes.catchUp(account, actor);
     for await (const waits of this.register.live(account, "cause = 'not_booked_yet'")) {
-      const ids = waits.flatMap(({ recordId }) => recordId ?? []);
-      const refunds = await this.records.byId(account, 'refund', ids);
-      const missing: [UnconfirmedPosting, Cause][] = [];
-      for (const id of ids) {
-        const record = refunds.get('refund', id);
-        if (record?.status !== 'succeeded' || !record.postedAt) continue;
+      const ids = waits.map(({ recordId }) => recordId);
+      const findings: Finding[] = [];
+      for (const record of (await this.records.byId(account, 'refund', ids)).values()) {
+        if (record.status !== 'succeeded' || !record.postedAt) continue;
         const posting = { category: 'refund', record, postedAt: record.postedAt };
         const cause = await this.lookUp(account, actor, posting, false);
-        if (cause) missing.push([posting, cause]);
+        if (cause) findings.push(findingOf(posting, cause));
       }
-      await this.raise(account, actor, missing, false);
+      await this.bookkeeper.raise(account, actor, { findings });
     }
   }
 
-  /** Raises the postings that the file lacks, and gives the number outside its currencies. */
-  async inFile(span: Span, actor: Actor, scope: FileScope): Promise<number> {
+  /**
+   * Raises the postings that the file lacks. A report can be for some `currencies` only, and this
+   * gives the number in others.
+   */
+  async inFile(span: Span, actor: Actor, source: Source, currencies: Set<string>): Promise<number> {
+    const provisional = source === 'payments_export';
     let outOfScope = 0;
-    for await (const unconfirmed of this.unconfirmed(span, scope.categories, scope)) {
+    for await (const unconfirmed of this.unconfirmed(span, source)) {
       const missing = unconfirmed.filter(
-        ({ record }) => scope.currencies?.has(record.currency) ?? true,
+        ({ record }) => provisional || currencies.has(record.currency),
       );
       outOfScope += unconfirmed.length - missing.length;
-      const causes = missing.map((posting): [UnconfirmedPosting, Cause] => [
-        posting,
-        posting.record.status === 'processing' ? 'not_booked_yet' : 'not_in_file',
-      ]);
-      await this.raise(span.account, actor, causes, scope.isPaymentsExport);
+      const findings = missing.map((posting) => {
+        const cause = posting.record.status === 'processing' ? 'not_booked_yet' : 'not_in_file';
+        return { ...findingOf(posting, cause), provisional };
+      });
+      await this.bookkeeper.raise(span.account, actor, { findings });
     }
     return outOfScope;
-  }
-
-  async hasCharges({ account, from, until }: Span): Promise<boolean> {
-    const sql = `SELECT 1 FROM postings FORCE INDEX (by_time)
-      WHERE account = ? AND kind = 'charge' AND posted_at >= ? AND posted_at < ? LIMIT 1`;
-    return (await this.database.query(sql, [account, from, until])).length > 0;
   }
 
   /** The findings to raise once this row is no longer matched to its record. */
   async without({ id, account, category, recordId }: StatementRow): Promise<Finding[]> {
     const kind = SHOPPER_CATEGORIES.get(category);
     if (!kind?.movement || recordId === null) return [];
-    const record = (await this.records.byId(account, kind.record, [recordId])).get(
-      kind.record,
-      recordId,
-    );
+    const record = (await this.records.byId(account, kind.record, [recordId])).get(recordId);
     const movement = record?.movements?.find((one) => one.id === id);
     if (record && movement)
       return [ofRecord(asMovement(record, movement), 'not_at_stripe', `dispute ${id}`)];
@@ -139,7 +120,7 @@ export class MissingRows {
   /** Resolves those of these exceptions whose row has come since, or never will. */
   async clear(books: OpenBooks, exceptions: Exception[]): Promise<void> {
     const rows = await this.bookkeeper.ofPayments(exceptions.map(({ paymentId }) => paymentId));
-    const recordIds = exceptions.flatMap(({ recordId }) => recordId ?? []);
+    const recordIds = exceptions.map(({ recordId }) => recordId);
     const refunds = await this.records.byId(books.account, 'refund', recordIds);
     const disputes = await this.records.byId(books.account, 'dispute', recordIds);
     const byRecord = new Map<string | null, StatementRow[]>();
@@ -150,13 +131,13 @@ export class MissingRows {
       const own = (byRecord.get(recordId) ?? []).filter(
         (row) => row.fromApi || cause !== 'not_at_stripe',
       );
-      const movements = disputes.get('dispute', recordId)?.movements;
+      const movements = disputes.get(recordId)?.movements;
       if (movements) {
         const lacking = movements.filter(({ id }) => !own.some((row) => row.id === id));
         const isBooked = own.some(({ id }) => subject === missingSubject('dispute', id));
         return isBooked || lacking.length === 0;
       }
-      if (own.length === 0) return hasFailed(refunds.get('refund', recordId));
+      if (own.length === 0) return hasFailed(refunds.get(recordId));
       return own.some(
         (row) =>
           subject === missingSubject(row.category, recordId) && (provisional || !isExported(row)),
@@ -181,63 +162,38 @@ export class MissingRows {
     if (readings.length === 0 && hasFailed(record)) return undefined;
     if (record.status === 'processing') return 'not_booked_yet';
     if (!isFresh || category !== 'charge') return 'not_at_stripe';
-    if (await this.provider.isAwaitingRow(account, sourceId)) return 'not_booked_yet';
+    if (await this.provider.read(account, (api) => api.isAwaitingEntry(sourceId)))
+      return 'not_booked_yet';
     // It may have been booked between the two questions.
     return this.lookUp(account, actor, { category, record, postedAt: new Date(0) }, false);
   }
 
-  private async raise(
-    account: string,
-    actor: Actor,
-    missing: [UnconfirmedPosting, Cause][],
-    provisional: boolean,
-  ): Promise<void> {
-    if (missing.length === 0) return;
-    const findings = missing.map(([{ category, record, rowId }, cause]) => ({
-      ...ofRecord(record, cause, `${category} ${rowId ?? record.id}`),
-      provisional,
-    }));
-    await this.bookkeeper.write(account, actor, (books) =>
-      this.bookkeeper.record(books, { findings }),
-    );
-  }
-
-  private async *unconfirmed(
-    span: Span,
-    categories: string[],
-    file?: FileScope,
-  ): AsyncGenerator<UnconfirmedPosting[]> {
+  private async *unconfirmed(span: Span, source: Source): AsyncGenerator<UnconfirmedPosting[]> {
+    const { account, from, until } = span;
     for (const [category, kind] of SHOPPER_CATEGORIES) {
-      if (kind.movement === null || !categories.includes(category)) continue;
-      const sql = unconfirmedPostings(span.account, kind, file);
-      for (let last = { id: '', postedAt: span.from }; ;) {
-        const { account, until, from } = span;
-        const postings = await this.database.query<typeof last>(
-          sql,
+      if (!kind.movement || (source === 'payments_export' && category !== 'charge')) continue;
+      const pageAfter = (last = { id: '', postedAt: from }): Promise<(typeof last)[]> =>
+        this.database.query(
+          unconfirmedPostings(account, kind, source),
           [account, kind.movement, last.postedAt, until, last.postedAt, last.id, category, from],
           SCAN_DEADLINE_MS,
         );
-        const records = await this.records.byId(
-          account,
-          kind.record,
-          postings.map(({ id }) => id),
-        );
+      for await (const postings of inPages(pageAfter, PAGE_ROWS)) {
+        const ids = postings.map(({ id }) => id);
+        const records = await this.records.byId(account, kind.record, ids);
         yield postings.flatMap(({ id, postedAt }) => {
-          const record = records.get(kind.record, id);
+          const record = records.get(id);
           return record && !record.movements ? { category, record, postedAt } : [];
         });
-        const end = postings[PAGE_ROWS - 1];
-        if (!end) break;
-        last = end;
       }
     }
-    if (categories.includes('dispute')) yield* this.unconfirmedMovements(span, file);
+    if (source !== 'payments_export') yield* this.unconfirmedMovements(span, source);
   }
 
   /** A dispute's movements bear the ids and the times of their rows, which its postings may not. */
   private async *unconfirmedMovements(
     { account, from, until }: Span,
-    file?: FileScope,
+    source: Source,
   ): AsyncGenerator<UnconfirmedPosting[]> {
     const unconfirmed = await this.database.query<
       Pick<DisputeMovement, 'id' | 'disputeId' | 'amount' | 'createdAt'>
@@ -245,7 +201,7 @@ export class MissingRows {
       `SELECT id, dispute_id disputeId, amount, created_at createdAt FROM dispute_movements m
        WHERE account = ? AND created_at >= ? AND created_at < ?
          AND NOT EXISTS (SELECT 1 FROM statement_rows r WHERE r.account = m.account AND r.id = m.id
-                         ${file ? '' : 'AND r.from_api'})`,
+                         ${source === 'api' ? 'AND r.from_api' : ''})`,
       [account, from, until],
       SCAN_DEADLINE_MS,
     );
@@ -254,13 +210,17 @@ export class MissingRows {
       const ids = movements.map(({ disputeId }) => disputeId);
       const disputes = await this.records.byId(account, 'dispute', ids);
       yield movements.flatMap((movement) => {
-        const dispute = disputes.get('dispute', movement.disputeId);
+        const dispute = disputes.get(movement.disputeId);
         if (!dispute) return [];
         const record = asMovement(dispute, movement);
         return { category: 'dispute', record, postedAt: movement.createdAt, rowId: movement.id };
       });
     }
   }
+}
+
+function findingOf({ category, record, rowId }: UnconfirmedPosting, cause: Cause): Finding {
+  return ofRecord(record, cause, `${category} ${rowId ?? record.id}`);
 }
 
 /** The subject of the exception for a record that lacks its row of this category. */
@@ -277,15 +237,11 @@ function hasFailed(record: OurRecord | undefined): boolean {
  * A posting is dated when we learned of it, which can be after the provider's date. So a file need
  * only contain the records that were also created within its span.
  */
-function unconfirmedPostings(
-  account: string,
-  { record, movement }: ShopperCategory,
-  file?: FileScope,
-): string {
+function unconfirmedPostings(account: string, kind: ShopperCategory, source: Source): string {
   // A charge's posting is named after its payment, which keeps the scan within two indexes.
-  const paymentId = movement === 'charge' ? 'p.source_id' : 'p.payment_id';
-  const inFile = file?.isPaymentsExport ? '' : `AND ${isEntryIdSql(account, 'r.id')}`;
-  const evidence = file ? inFile : 'AND r.booked_on IS NOT NULL';
+  const paymentId = kind.movement === 'charge' ? 'p.source_id' : 'p.payment_id';
+  const inFile = source === 'file' ? `AND ${isEntryIdSql(account, 'r.id')}` : '';
+  const evidence = source === 'api' ? 'AND r.booked_on IS NOT NULL' : inFile;
   return `
     SELECT p.source_id id, p.posted_at postedAt FROM postings p FORCE INDEX (by_time)
     WHERE p.account = ? AND p.kind = ? AND p.posted_at >= ? AND p.posted_at < ?
@@ -293,6 +249,6 @@ function unconfirmedPostings(
       AND IF(EXISTS (SELECT 1 FROM statement_rows r FORCE INDEX (by_payment)
                      WHERE r.payment_id = ${paymentId} AND r.category = ? AND r.record_id = p.source_id
                      ${evidence}),
-             FALSE, ${file ? `(SELECT created_at >= ? FROM ${record}s WHERE id = p.source_id AND account = p.account)` : 'TRUE'})
+             FALSE, ${source === 'api' ? 'TRUE' : `(SELECT created_at >= ? FROM ${kind.record}s WHERE id = p.source_id AND account = p.account)`})
     ORDER BY p.posted_at, p.source_id LIMIT ${PAGE_ROWS}`;
 }

@@ -21,11 +21,9 @@ export class PartialCaptures {
         const readings = ours?.source_id ? await this.reversalOf(account, ours.source_id) : [];
         if (!rowId || readings.length === 0) continue;
         // The run has counted the hold as a difference, and must count it again.
+        const ids = [rowId, ...readings.map(({ id }) => id)];
         const count = async (sign: 1 | -1): Promise<void> => {
-          const rows = await this.bookkeeper.byId(account, [
-            rowId,
-            ...readings.map(({ id }) => id),
-          ]);
+          const rows = await this.bookkeeper.byId(account, ids);
           for (const row of rows) if (row.seenIn === pass.id) pass.count(row, sign);
         };
         await this.bookkeeper.write(account, actor, async (books) => {
@@ -39,7 +37,8 @@ export class PartialCaptures {
 
   /** Its source is a refund that the provider made by itself, or else the charge. */
   private async reversalOf(account: string, chargeId: string): Promise<Reading[]> {
-    for (const sourceId of [...(await this.provider.refundIds(account, chargeId)), chargeId]) {
+    const refundIds = await this.provider.read(account, (api) => api.listRefundIds(chargeId));
+    for (const sourceId of [...(refundIds ?? []), chargeId]) {
       const readings = await this.provider.ofSource(account, sourceId);
       const reversals = readings.filter(({ category }) => category === CAPTURE_REVERSAL);
       if (reversals.length > 0) return reversals;

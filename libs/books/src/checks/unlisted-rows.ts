@@ -9,10 +9,12 @@ import { BALANCE_CORRECTION } from '../rows/categories.js';
 import { isEntryIdSql, type Reading, type StatementRow } from '../rows/row.entity.js';
 import { MissingRows, type Span } from './missing-rows.js';
 import { isFrozen } from '../rows/readings.js';
-import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
+import { SCAN_DEADLINE_MS } from '../sql/statements.js';
 import { ProviderBooks } from '../bookkeeping/provider-books.js';
+import { inPages } from '../sql/paging.js';
 
 const PAGE_ROWS = 1_000;
+const UNLISTED = 'created_at >= ? AND created_at < ? AND added_at < ? AND NOT (seen_in <=> ?)';
 
 /** Rows that the books hold and that the provider, asked for all of their times, did not list. */
 @Injectable()
@@ -28,15 +30,13 @@ export class UnlistedRows {
 
   /** Removes those that came only from a file, such as another account's, and gives their number. */
   removeUnconfirmed(books: OpenBooks, pass: Pass, span: Span, listedAt: Date): Promise<number> {
-    const condition = `booked_on IS NULL AND ${isEntryIdSql(span.account, 'id')} LIMIT ${PAGE_ROWS}`;
-    return this.removeAll(books, pass, () => this.find(pass, span, listedAt, condition));
+    const condition = `${UNLISTED} AND ${isEntryIdSql(span.account, 'id')}`;
+    return this.removeAll(books, pass, condition, [span.from, span.until, listedAt, pass.id]);
   }
 
   /** Takes out the unconfirmed rows of a file that turned out to be another account's. */
   removeRead(books: OpenBooks, pass: Pass): Promise<number> {
-    return this.removeAll(books, pass, () =>
-      this.ids(`booked_on IS NULL AND seen_in = ? LIMIT ${PAGE_ROWS}`, [books.account, pass.id]),
-    );
+    return this.removeAll(books, pass, 'seen_in = ?', [pass.id]);
   }
 
   /**
@@ -46,9 +46,15 @@ export class UnlistedRows {
   confirmed(books: OpenBooks, pass: Pass, span: Span, listedAt: Date): Promise<string[]> {
     // A closed month keeps the days of the time zone that it was closed in.
     const firstDay = addDays(this.calendar.dayOf(span.from), -1);
-    const condition = 'booked_on BETWEEN ? AND ? AND category <> ?';
-    const values = [firstDay, books.dayFor(span.until), BALANCE_CORRECTION];
-    return this.find(pass, span, listedAt, condition, values);
+    const condition = `${UNLISTED} AND booked_on BETWEEN ? AND ? AND category <> ?`;
+    const booked = [firstDay, books.dayFor(span.until), BALANCE_CORRECTION];
+    return this.ids(books.account, condition, [
+      span.from,
+      span.until,
+      listedAt,
+      pass.id,
+      ...booked,
+    ]);
   }
 
   /** Asks the provider for the row by its id, as it may only have been redated. */
@@ -69,41 +75,32 @@ export class UnlistedRows {
     if (isFrozen(row, books)) return [disappearance(row)];
     const ofRecord = await this.missing.without(row);
     // An unexplained row's exception just resolves when the row is removed.
-    const wasExplained = row.result !== 'difference' || (await this.register.hasAccepted(row));
+    const raised = await this.register.select(row.account, 'row_id', [row.id]);
+    const wasExplained =
+      row.result !== 'difference' || raised.some((one) => one.status === 'accepted');
     return ofRecord.length === 0 && wasExplained ? [disappearance(row)] : ofRecord;
   }
 
+  /** Removes the unconfirmed rows that meet the condition. */
   private async removeAll(
     books: OpenBooks,
     pass: Pass,
-    nextPage: () => Promise<string[]>,
+    condition: string,
+    values: unknown[],
   ): Promise<number> {
-    for (let removed = 0; ;) {
-      const ids = await nextPage();
-      if (ids.length === 0) return removed;
+    const page = `booked_on IS NULL AND ${condition} LIMIT ${PAGE_ROWS}`;
+    let removed = 0;
+    for await (const ids of inPages(() => this.ids(books.account, page, values))) {
       await this.bookkeeper.remove(books, await this.bookkeeper.byId(books.account, ids), [], pass);
       removed += ids.length;
     }
+    return removed;
   }
 
-  private find(
-    pass: Pass,
-    { account, from, until }: Span,
-    listedAt: Date,
-    condition: string,
-    values: unknown[] = [],
-  ): Promise<string[]> {
-    return this.ids(
-      `created_at >= ? AND created_at < ? AND added_at < ? AND NOT (seen_in <=> ?) AND ${condition}`,
-      [account, from, until, listedAt, pass.id, ...values],
-    );
-  }
-
-  /** The first of `values` is the account. */
-  private async ids(condition: string, values: unknown[]): Promise<string[]> {
+  private async ids(account: string, condition: string, values: unknown[]): Promise<string[]> {
     const rows = await this.database.query<{ id: string }>(
       `SELECT id FROM statement_rows FORCE INDEX (by_day) WHERE account = ? AND ${condition}`,
-      values,
+      [account, ...values],
       SCAN_DEADLINE_MS,
     );
     return rows.map(({ id }) => id);

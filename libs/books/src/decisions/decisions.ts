@@ -1,10 +1,14 @@
 import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { Repository } from 'typeorm';
 import { CodedError, existing } from '#core';
 import { formatMoney } from '#providers';
-import type { Exception } from '../exceptions/exception.entity.js';
-import { ExceptionRegister } from '../exceptions/exception.register.js';
-import { type DecidedRows, ExceptionRows } from './exception.rows.js';
-import { type ExceptionAction, sha256Of } from '../exceptions/exception.dto.js';
+import { Exception } from '../exceptions/exception.entity.js';
+import { type ExceptionAction, sha256Of, actionsOf } from '../exceptions/exception.dto.js';
+import type { StatementRow } from '../rows/row.entity.js';
+import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
+import { isContradiction } from '../matching/causes.js';
+import { BALANCE_CORRECTION } from '../rows/categories.js';
 
 /** Who decides, why, and the `sha256` of what they saw, if they sent one. */
 export interface Decision {
@@ -13,32 +17,48 @@ export interface Decision {
   sha256?: string;
 }
 
-export interface Allowed extends DecidedRows {
+/** An exception with the rows behind it, and what a person can do with them. */
+export interface Decidable {
   exception: Exception;
+  /** Its row, if that is unexplained and so can be put in a book. */
+  bookable: StatementRow | undefined;
+  linked: StatementRow | undefined;
+  /** Includes `book` and `unlink`, which depend on the rows. */
+  actions: ExceptionAction[];
 }
 
 /** The checks that come before every action on an exception. */
 @Injectable()
 export class Decisions {
   constructor(
-    private readonly register: ExceptionRegister,
-    private readonly rows: ExceptionRows,
+    @InjectRepository(Exception) private readonly exceptions: Repository<Exception>,
+    private readonly bookkeeper: Bookkeeper,
   ) {}
 
-  async allowing(action: ExceptionAction, id: string, seen?: string): Promise<Allowed> {
-    const exception = existing(await this.register.exceptions.get(id), 'exception');
-    const rows = await this.rows.of(exception);
-    if (!rows.actions.includes(action)) {
-      const detail = `${id} is ${exception.status}, and its actions are: ${rows.actions.join(', ') || 'none'}`;
+  async load(id: string): Promise<Decidable> {
+    const exception = existing(await this.exceptions.findOneBy({ id }), 'exception');
+    const { account, kind, cause, status, rowId, recordId, paymentId } = exception;
+    const [own] = await this.bookkeeper.byId(account, rowId === null ? [] : [rowId]);
+    const isItsCause = kind !== 'changed' && !isContradiction(cause) && status !== 'resolved';
+    const isUnexplained = own?.result === 'difference' || own?.category === BALANCE_CORRECTION;
+    const bookable = isItsCause && isUnexplained ? own : undefined;
+    const candidates = own ? [own] : await this.bookkeeper.ofPayments([paymentId]);
+    const linked = candidates.find(({ linkedId }) => linkedId && (own || linkedId === recordId));
+    const actions = actionsOf(exception);
+    if (bookable && status === 'accepted') actions.push('book');
+    if (linked) actions.push('unlink');
+    return { exception, bookable, linked, actions };
+  }
+
+  async allowing(action: ExceptionAction, id: string, seen?: string): Promise<Decidable> {
+    const decidable = await this.load(id);
+    const { exception, actions } = decidable;
+    if (!actions.includes(action)) {
+      const detail = `${id} is ${exception.status}, and its actions are: ${actions.join(', ') || 'none'}`;
       throw new CodedError('action_not_allowed', detail);
     }
-    if (seen !== undefined && seen !== sha256Of(exception)) {
-      const stake = formatMoney(exception.atStake, exception.currency);
-      throw new CodedError(
-        'changed_since_seen',
-        `${id} has changed, and now has ${stake} at stake`,
-      );
-    }
-    return { exception, ...rows };
+    if (seen === undefined || seen === sha256Of(exception)) return decidable;
+    const stake = formatMoney(exception.atStake, exception.currency);
+    throw new CodedError('changed_since_seen', `${id} has changed, and now has ${stake} at stake`);
   }
 }

@@ -5,7 +5,6 @@ import type { Book } from '#ledger';
 import { type AccountEvent, RefundsService, PaymentSync } from '#payments';
 import { providerOf } from '#providers';
 import { BalanceProver } from '../balance/balance-prover.js';
-import { correctionFor } from '../balance/correction.js';
 import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
 import { SHOPPER_CATEGORIES } from '../rows/categories.js';
 import { OurRecords } from '../matching/our-records.js';
@@ -14,8 +13,8 @@ import { ProviderBooks } from '../bookkeeping/provider-books.js';
 import { UnlistedRows } from '../checks/unlisted-rows.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { PayoutTieOut } from '../payouts/payout.tie-out.js';
-import { type Allowed, type Decision, Decisions } from './decisions.js';
-import type { Exception, TrailAction } from '../exceptions/exception.entity.js';
+import { type Decision, Decisions, type Decidable } from './decisions.js';
+import type { Exception } from '../exceptions/exception.entity.js';
 import { ExceptionRegister } from '../exceptions/exception.register.js';
 import { ExceptionReview } from '../checks/exception.review.js';
 
@@ -60,7 +59,7 @@ export class ExceptionActions {
     const readings = sourceId ? await this.provider.ofSource(account, sourceId) : [];
     const outcome =
       hasRow && !reading ? `${providerOf(account).name} no longer has ${rowId}.` : null;
-    await this.note(exception, 'checked', person, outcome);
+    await this.database.commit([this.register.note(exception, 'checked', person, outcome)]);
 
     if (cause.startsWith('payout_') && recordId)
       return this.payouts.tieOut(account, actor, recordId);
@@ -81,7 +80,7 @@ export class ExceptionActions {
 
   /** All of them, or none. */
   async accept(ids: string[], { person, reason, book, sha256s = {} }: Acceptance): Promise<void> {
-    const load = (): Promise<Allowed[]> =>
+    const load = (): Promise<Decidable[]> =>
       Promise.all(
         [...new Set(ids)].map((id) => this.decisions.allowing('accept', id, sha256s[id])),
       );
@@ -93,9 +92,8 @@ export class ExceptionActions {
       const writes: Write[] = [];
       const rows: StatementRow[] = [];
       for (const { exception, bookable } of await load()) {
-        if (exception.kind === 'balance') await this.prover.requireUnchanged(exception);
-        const correction =
-          exception.kind === 'balance' ? correctionFor(exception, books) : undefined;
+        const isGap = exception.kind === 'balance';
+        const correction = isGap ? await this.prover.correctionFor(exception, books) : undefined;
         const row = correction ?? bookable;
         if (book && !row) {
           const detail = `${exception.id} has no row in suspense, so it is accepted without a book`;
@@ -103,12 +101,9 @@ export class ExceptionActions {
         }
         if (row && (book || correction)) rows.push({ ...row, book: book ?? null });
         const rowId = correction?.id ?? exception.rowId;
+        const accepted = { status: 'accepted', closedAt: books.now, rowId } as const;
         writes.push(
-          this.register.exceptions.update(exception.id, {
-            status: 'accepted',
-            closedAt: books.now,
-            rowId,
-          }),
+          this.register.exceptions.update(exception.id, accepted),
           this.register.note(exception, 'accepted', person, inBook(book, reason)),
         );
       }
@@ -130,34 +125,22 @@ export class ExceptionActions {
   async release(id: string, { person, reason, sha256 }: Decision): Promise<void> {
     const { exception } = await this.decisions.allowing('release', id, sha256);
     await withCodedErrors(this.refunds.release(exception.recordId ?? '', person));
-    await this.note(exception, 'released', person, reason);
+    await this.database.commit([this.register.note(exception, 'released', person, reason)]);
     await this.review.operations(exception.account, { person });
   }
 
-  private async note(
-    exception: Exception,
-    action: TrailAction,
-    person: string,
-    detail: string | null,
-  ): Promise<void> {
-    await this.database.commit([this.register.note(exception, action, person, detail)]);
-  }
-
-  private async eventFor({
-    account,
-    paymentId,
-    ours,
-    theirs,
-  }: Exception): Promise<AccountEvent | undefined> {
-    const intentId = paymentId && (await this.records.providerIdOf(paymentId));
-    if (!intentId) return undefined;
+  private async eventFor(exception: Exception): Promise<AccountEvent | undefined> {
+    const { account, paymentId, ours, theirs } = exception;
+    const providerPaymentId = paymentId && (await this.records.providerIdOf(paymentId));
+    if (!providerPaymentId) return undefined;
     const type = SHOPPER_CATEGORIES.get(theirs?.type ?? '')?.record ?? ours?.type;
     const objectId = theirs?.source_id ?? ours?.source_id;
-    const base = { account, providerPaymentId: intentId, hintedStatus: null };
-    if (type === 'refund') return { ...base, subject: type, objectId: objectId ?? intentId };
+    const base = { account, providerPaymentId, hintedStatus: null };
+    if (type === 'refund')
+      return { ...base, subject: type, objectId: objectId ?? providerPaymentId };
     if (type === 'dispute') return objectId ? { ...base, subject: type, objectId } : undefined;
     // `hintedStatus` makes the sync read even a payment that is final here.
-    return { ...base, subject: 'payment', objectId: intentId, hintedStatus: 'succeeded' };
+    return { ...base, subject: 'payment', objectId: providerPaymentId, hintedStatus: 'succeeded' };
   }
 }
 

@@ -41,7 +41,11 @@ export class ExceptionLinks {
       requireSeen(previewOf(row, record), sha256);
       const note = this.register.note(exception, 'linked', person, `To ${other}. ${reason}`);
       await this.bookkeeper.amend(books, [{ ...row, linkedId: record.id }], [note]);
-      await this.review.some(books, [exception, ...(await this.missingOf(record.id, account))]);
+      const subjects = [...SHOPPER_CATEGORIES.keys()].map((name) =>
+        missingSubject(name, record.id),
+      );
+      const missing = await this.register.select(account, 'subject', subjects);
+      await this.review.some(books, [exception, ...missing]);
     });
   }
 
@@ -70,7 +74,7 @@ export class ExceptionLinks {
     if (!row) throw refuse(`The books have no row ${rowId}. Run its day first.`);
     if (row.recordId !== null) throw refuse(`${rowId} already answers for ${row.recordId}`);
     const type = SHOPPER_CATEGORIES.get(row.category)?.record;
-    const record = type && (await this.records.byId(account, type, [recordId])).get(type, recordId);
+    const record = type && (await this.records.byId(account, type, [recordId])).get(recordId);
     if (!record)
       throw refuse(
         `${rowId} is a ${row.category}, and ${recordId} is not a record of ours of that kind`,
@@ -84,25 +88,13 @@ export class ExceptionLinks {
     if (holder) throw refuse(`${recordId} is already matched with ${holder.id}`);
     return [row, record];
   }
-
-  private missingOf(recordId: string, account: string): Promise<Exception[]> {
-    const subjects = [...SHOPPER_CATEGORIES.keys()].map((category) =>
-      missingSubject(category, recordId),
-    );
-    return this.register.exceptions.select('WHERE account = ? AND subject IN (?)', [
-      account,
-      subjects,
-    ]);
-  }
 }
 
 function previewOf(row: StatementRow, record: OurRecord): LinkPreviewDto {
   const { shopperAmount: amount, shopperCurrency: currency } = row;
   const isConverted = amount !== null && currency !== null && currency !== row.currency;
-  const [ours, theirs] = [
-    ourSide(record),
-    { ...providerSide(row), ...(isConverted && { amount, currency }) },
-  ];
+  const ours = ourSide(record);
+  const theirs = { ...providerSide(row), ...(isConverted && { amount, currency }) };
   const agrees = ours.amount === theirs.amount && ours.currency === theirs.currency;
   return { ours, theirs, agrees, sha256: hash('sha256', JSON.stringify([ours, theirs])) };
 }

@@ -1,17 +1,16 @@
 import { Injectable } from '@nestjs/common';
-import { Clock, CodedError, existing, type Page, toPage } from '#core';
-import { cursorRow, Database, pageClauses } from '#db';
-import type { AccountPage } from '../sql/account-page.js';
+import { EntityManager } from 'typeorm';
+import { Clock, CodedError, type Page, toPage } from '#core';
+import { cursorRow, pageClauses } from '#db';
+import type { AccountPage } from '../sql/paging.js';
 import { bookOf } from '../rows/day-totals.js';
 import type { StatementRow } from '../rows/row.entity.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
-import { RunStore } from '../store/run.store.js';
 import { subjectOfRun, Verdicts } from '../verdicts/verdicts.js';
 import type { ExceptionKind } from '../matching/causes.js';
 import { exceptionIdsOf, type Subject } from '../exceptions/subject.js';
-import type { ExceptionStatus } from '../exceptions/exception.entity.js';
+import { type ExceptionStatus, TrailEntry } from '../exceptions/exception.entity.js';
 import { ExceptionRegister } from '../exceptions/exception.register.js';
-import { ExceptionRows } from './exception.rows.js';
 import {
   type ExceptionDetailDto,
   type ExceptionDto,
@@ -20,6 +19,13 @@ import {
   type ExceptionStakeDto,
   toTrailEntryDto,
 } from '../exceptions/exception.dto.js';
+import { Decisions } from './decisions.js';
+import {
+  type OpenExceptions,
+  type ListedException,
+  MAX_LISTED_EXCEPTIONS,
+} from '../store/snapshot.js';
+import { Run } from '../store/run.entity.js';
 
 export const EXCEPTION_SORTS = ['oldest', 'newest', 'largest'] as const;
 
@@ -39,19 +45,20 @@ export interface ExceptionFilter extends AccountPage {
 @Injectable()
 export class ExceptionQueries {
   constructor(
-    private readonly database: Database,
+    private readonly manager: EntityManager,
     private readonly register: ExceptionRegister,
-    private readonly rows: ExceptionRows,
-    private readonly runs: RunStore,
+    private readonly decisions: Decisions,
     private readonly verdicts: Verdicts,
     private readonly calendar: BusinessCalendar,
     private readonly clock: Clock,
   ) {}
 
   async get(id: string): Promise<ExceptionDetailDto> {
-    const exception = existing(await this.register.exceptions.get(id), 'exception');
-    const trail = await this.register.trail.select('WHERE exception_id = ? ORDER BY id', [id]);
-    const { bookable, linked, actions } = await this.rows.of(exception);
+    const { exception, bookable, linked, actions } = await this.decisions.load(id);
+    const trail = await this.manager.find(TrailEntry, {
+      where: { exceptionId: id },
+      order: { id: 'ASC' },
+    });
     return {
       ...toExceptionDto(exception, this.clock.now(), this.calendar),
       actions,
@@ -88,12 +95,29 @@ export class ExceptionQueries {
     );
   }
 
-  stakes(account: string): Promise<ExceptionStakeDto[]> {
-    return this.database.query(
+  /** The sums of the open exceptions, or of those about money that moved before `until`. */
+  stakes(account: string, until: Date | null = null): Promise<ExceptionStakeDto[]> {
+    return this.manager.query(
       `SELECT kind, currency, COUNT(*) count, SUM(at_stake) at_stake FROM exceptions
-       WHERE account = ? AND status = 'open' GROUP BY kind, currency ORDER BY kind, currency`,
-      [account],
+       WHERE account = ? AND status = 'open' AND (? IS NULL OR occurred_at < ?)
+       GROUP BY kind, currency ORDER BY kind, currency`,
+      [account, until, until],
     );
+  }
+
+  /** What is still open at a month's end, whichever month it began in. */
+  async openBefore(account: string, until: Date): Promise<OpenExceptions> {
+    const totals = await this.stakes(account, until);
+    const largest = await this.manager.query<(Omit<ListedException, 'day'> & { at: Date })[]>(
+      `SELECT id, kind, at_stake, currency, occurred_at at FROM exceptions
+       WHERE account = ? AND status = 'open' AND occurred_at < ? ORDER BY at_stake DESC, id DESC LIMIT ?`,
+      [account, until, MAX_LISTED_EXCEPTIONS + 1],
+    );
+    const page = toPage(largest, MAX_LISTED_EXCEPTIONS, ({ at, ...exception }) => ({
+      ...exception,
+      day: this.calendar.dayOf(at),
+    }));
+    return { totals, ...page };
   }
 
   private async subjectOf(filter: ExceptionFilter): Promise<Subject | undefined> {
@@ -104,15 +128,13 @@ export class ExceptionQueries {
     if (day) return this.verdicts.subjectOfDay(account, day);
     if (month) return this.verdicts.subjectOfMonth(account, month);
     if (!runId) return undefined;
-    const run = await this.runs.table.get(runId);
+    const run = await this.manager.findOneBy(Run, { id: runId });
     return run ? subjectOfRun(run) : { account, runId };
   }
 
   private async linkOf({ account, id, linkedId }: StatementRow): Promise<LinkDto> {
-    const [open] = await this.register.exceptions.select(
-      "WHERE row_id = ? AND account = ? AND status = 'open' AND kind <> 'changed'",
-      [id, account],
-    );
+    const raised = await this.register.select(account, 'row_id', [id]);
+    const open = raised.find(({ status, kind }) => status === 'open' && kind !== 'changed');
     return { row_id: id, record_id: linkedId ?? '', open_exception_id: open?.id ?? null };
   }
 }

@@ -46,6 +46,9 @@ export class Exception {
   @TimeColumn({ nullable: true }) closedAt!: Date | null;
 }
 
+/** Finds the gaps between the books and the provider's balance that are still open. */
+export const OPEN_GAP = { status: 'open', kind: 'balance' } as const;
+
 /** Who did what to an exception, and when. Only ever added to. */
 @Entity('exception_trail')
 export class TrailEntry {

@@ -1,13 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Clock, newId } from '#core';
-import { Database, type Table, toStatements, type Write } from '#db';
+import { Database, type Table, toStatements, type Write, type Condition, pageClauses } from '#db';
 import { kindOf, isTiming } from '../matching/causes.js';
 import { toReplacements } from '../sql/statements.js';
 import { Exception, RunException, type TrailAction, TrailEntry } from './exception.entity.js';
 import type { Finding } from '../matching/finding.js';
+import { inPages } from '../sql/paging.js';
 
 const SYSTEM = 'payonce';
+const PAGE_ROWS = 500;
 
 /** Who changes the books: a person, a run, or, with neither set, a scheduled job. */
 export interface Actor {
@@ -32,7 +34,7 @@ export function subjectOf({ cause, about }: Pick<Finding, 'cause' | 'about'>): s
 @Injectable()
 export class ExceptionRegister {
   readonly exceptions: Table<Exception>;
-  readonly trail: Table<TrailEntry>;
+  private readonly trail: Table<TrailEntry>;
   private readonly ofRuns: Table<RunException>;
 
   constructor(
@@ -81,10 +83,8 @@ export class ExceptionRegister {
       changed.push({ ...exception, status: 'resolved', closedAt: now });
       additions.push(this.note(exception, 'resolved', person, inRun));
     }
-    const overwrites = toReplacements(
-      changed.map((exception) => this.exceptions.insert(exception)),
-    );
-    return [...overwrites, ...toStatements(additions)];
+    const replacements = changed.map((exception) => this.exceptions.insert(exception));
+    return [...toReplacements(replacements), ...toStatements(additions)];
   }
 
   note(exception: Exception, action: TrailAction, actor: string, detail: string | null): Write {
@@ -95,26 +95,20 @@ export class ExceptionRegister {
   /** The account's exceptions that are open or waiting and meet `condition`, a page at a time. */
   async *live(account: string, condition: string): AsyncGenerator<Exception[]> {
     for (const status of ['open', 'waiting']) {
-      for (let last = { openedAt: new Date(0), id: '' }; ;) {
-        const page = await this.exceptions.select(
-          `WHERE account = ? AND status = ? AND ${condition}
-           AND opened_at >= ? AND (opened_at > ? OR id > ?) ORDER BY opened_at, id LIMIT 500`,
-          [account, status, last.openedAt, last.openedAt, last.id],
-        );
-        const end = page.at(-1);
-        if (!end) break;
-        yield page;
-        last = end;
-      }
+      yield* inPages<Exception>((last) => {
+        const after = last && ([last.openedAt, last.id] as [Date, string]);
+        const where: Condition = [`account = ? AND status = ? AND ${condition}`, account, status];
+        const order = { column: 'opened_at', direction: 'ASC', after } as const;
+        return this.exceptions.select(...pageClauses([where], order, PAGE_ROWS));
+      });
     }
   }
 
-  async hasAccepted(row: { account: string; id: string }): Promise<boolean> {
-    const exceptions = await this.select(row.account, 'row_id', [row.id]);
-    return exceptions.some(({ status }) => status === 'accepted');
-  }
-
-  private select(account: string, column: string, ids: string[]): Promise<Exception[]> {
+  select(
+    account: string,
+    column: 'id' | 'row_id' | 'subject',
+    ids: string[],
+  ): Promise<Exception[]> {
     if (ids.length === 0) return Promise.resolve([]);
     return this.exceptions.select(`WHERE ${column} IN (?) AND account = ?`, [ids, account]);
   }

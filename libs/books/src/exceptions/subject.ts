@@ -1,10 +1,10 @@
 import type { Condition } from '#db';
+import type { Times } from '../calendar/calendar.js';
 
 /** What a verdict is about. An exception belongs to it if it meets any one of these. */
 export interface Subject {
   account: string;
-  /** `until` is exclusive. */
-  times?: { from: Date; until: Date };
+  times?: Times;
   runId?: string;
   payoutId?: string;
   /** A gap in the balance may lie on any day that is still open, whichever day found it. */

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { format } from 'mysql2';
 import { after, Clock, DAY_MS } from '#core';
 import { Database } from '#db';
-import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
+import { SCAN_DEADLINE_MS } from '../sql/statements.js';
 import {
   type ClearingBalance,
   type ClearingDto,
@@ -10,6 +10,7 @@ import {
   MAX_CLEARING_ITEMS,
   MOVEMENT_KINDS,
 } from './clearing.dto.js';
+import { queryDtos } from './query-dtos.js';
 
 /** Where each band of ages begins, in days. The daily run confirms a posting within the first. */
 const AGES = [0, 2, 7, 30, 90];
@@ -80,17 +81,9 @@ export class Clearing {
       items = unclearedPostings(account, 'TRUE');
       balances = await this.balances(account, items);
     }
-    const oldest = await this.database.query<Omit<ClearingItem, 'posted_at'> & { posted_at: Date }>(
-      `${items} ORDER BY posted_at, source_id, kind LIMIT ${MAX_CLEARING_ITEMS}`,
-      [],
-      SCAN_DEADLINE_MS,
-    );
-    return {
-      object: 'clearing',
-      account,
-      balances,
-      oldest: oldest.map((item) => ({ ...item, posted_at: item.posted_at.toISOString() })),
-    };
+    const sql = `${items} ORDER BY posted_at, source_id, kind LIMIT ${MAX_CLEARING_ITEMS}`;
+    const oldest = await queryDtos<ClearingItem>(this.database, sql, [], SCAN_DEADLINE_MS);
+    return { object: 'clearing', account, balances, oldest };
   }
 
   /** The condition that a posting's time is one that no complete run has looked at. */

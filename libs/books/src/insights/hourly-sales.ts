@@ -3,6 +3,7 @@ import { after, Clock, HOUR_MS, MINUTE_MS, SECOND_MS, Settings } from '#core';
 import { Database, Jobs } from '#db';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import type { OverviewSales } from './overview.dto.js';
+import { OurRecords } from '../matching/our-records.js';
 
 const SHORTEST_INTERVAL_MS = 15 * SECOND_MS;
 // On a busy database the job rests this many times as long as it worked.
@@ -23,6 +24,7 @@ const WAS_RECOVERED = `EXISTS (
 export class HourlySales {
   constructor(
     private readonly database: Database,
+    private readonly records: OurRecords,
     private readonly clock: Clock,
     settings: Settings,
     private readonly calendar: BusinessCalendar,
@@ -64,23 +66,15 @@ export class HourlySales {
     const [timezone, summedToMs] = JSON.parse(saved ?? '[]') as [string?, number?];
     // After a change of time zone the days begin elsewhere, so all of them are summed again.
     const fromMs = timezone === this.calendar.zone && summedToMs ? summedToMs - OVERLAP_MS : 0;
-    let next = await this.firstCharge(account, new Date(fromMs));
-    while (next) next = await this.firstCharge(account, await this.sumRestOfDay(account, next));
+    let next = await this.records.firstCharge(account, new Date(fromMs));
+    while (next)
+      next = await this.records.firstCharge(account, await this.sumRestOfDay(account, next));
 
     const restMs = Math.max(SHORTEST_INTERVAL_MS, REST_FACTOR * (performance.now() - startedMs));
     return {
       dueAt: after(this.clock.now(), Math.min(restMs, HOUR_MS)),
       bookmark: JSON.stringify([this.calendar.zone, startedAt.getTime()]),
     };
-  }
-
-  private async firstCharge(account: string, from: Date): Promise<Date | undefined> {
-    const [first] = await this.database.query<{ postedAt: Date }>(
-      `SELECT posted_at postedAt FROM postings FORCE INDEX (by_time)
-       WHERE account = ? AND kind = 'charge' AND posted_at >= ? ORDER BY posted_at LIMIT 1`,
-      [account, from],
-    );
-    return first?.postedAt;
   }
 
   /** Replaces whole hours, from the one that holds `time`, so it is safe to repeat. Gives the day's end. */

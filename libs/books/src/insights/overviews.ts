@@ -1,17 +1,25 @@
 import { Injectable } from '@nestjs/common';
-import { Clock, CodedError, Settings } from '#core';
+import { Clock, CodedError, Settings, MINUTE_MS, HOUR_MS, DAY_MS, after } from '#core';
 import { Database } from '#db';
 import { providerOf } from '#providers';
+import { OPEN_OPERATIONS } from '#payments';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { addDays } from '../calendar/calendar.js';
 import { DailyChecks } from '../verdicts/daily-checks.js';
 import { HourlySales } from './hourly-sales.js';
-import { OpenOperations } from './open-operations.js';
-import { withTextTimes } from './text-times.js';
-import type { OverviewDto, OverviewFees, OverviewStake } from './overview.dto.js';
+import {
+  type OverviewDto,
+  type OverviewFees,
+  type OverviewStake,
+  type OverviewOpenCount,
+  AGE_BANDS,
+  type OverviewOperation,
+} from './overview.dto.js';
+import { queryDtos } from './query-dtos.js';
 
 const CHECK_DAYS = 14;
 const CHART_DAYS = 90;
+const OLDEST_SHOWN = 5;
 
 /** It reads stored sums and open work, so its cost does not grow with the number of payments. */
 @Injectable()
@@ -19,7 +27,6 @@ export class Overviews {
   constructor(
     private readonly database: Database,
     private readonly checks: DailyChecks,
-    private readonly operations: OpenOperations,
     private readonly sales: HourlySales,
     private readonly settings: Settings,
     private readonly calendar: BusinessCalendar,
@@ -38,8 +45,8 @@ export class Overviews {
     const [checks, open_operations, oldest_unclear, open_exceptions, sales, fees] =
       await Promise.all([
         this.checks.of(account, { from: addDays(today, -CHECK_DAYS), to: addDays(today, -1) }),
-        this.operations.countByAge(account),
-        this.operations.oldestUnclear(account),
+        this.openOperations(account),
+        this.oldestUnclear(account),
         this.stakes(account),
         this.sales.since(account, firstDay),
         this.fees(account, firstDay),
@@ -47,13 +54,28 @@ export class Overviews {
     return { today, checks, open_operations, oldest_unclear, open_exceptions, sales, fees };
   }
 
-  private async stakes(account: string): Promise<OverviewStake[]> {
-    const stakes = await this.database.query<object>(
-      `SELECT currency, COUNT(*) count, SUM(at_stake) at_stake, MIN(opened_at) oldest_at
-       FROM exceptions WHERE account = ? AND status = 'open' GROUP BY currency ORDER BY currency`,
-      [account],
+  /** The operations that have no final outcome yet, by their age and what they wait on. */
+  private openOperations(account: string): Promise<OverviewOpenCount[]> {
+    const edges = [MINUTE_MS, HOUR_MS, DAY_MS].map((ageMs) => after(this.clock.now(), -ageMs));
+    return this.database.query(
+      `SELECT waits_on, ELT(1 + (created_at <= ?) + (created_at <= ?) + (created_at <= ?), ?) age,
+         COUNT(*) count
+       FROM ${OPEN_OPERATIONS} WHERE account = ? GROUP BY waits_on, age`,
+      [...edges, AGE_BANDS, account],
     );
-    return stakes.map(withTextTimes<OverviewStake>);
+  }
+
+  /** The oldest operations whose outcome at the provider is unknown. */
+  private oldestUnclear(account: string): Promise<OverviewOperation[]> {
+    const sql = `SELECT id, kind, payment_id, amount, currency, last_error, created_at
+      FROM ${OPEN_OPERATIONS} WHERE account = ? AND waits_on = 'stripe' ORDER BY created_at LIMIT ?`;
+    return queryDtos(this.database, sql, [account, OLDEST_SHOWN]);
+  }
+
+  private stakes(account: string): Promise<OverviewStake[]> {
+    const sql = `SELECT currency, COUNT(*) count, SUM(at_stake) at_stake, MIN(opened_at) oldest_at
+       FROM exceptions WHERE account = ? AND status = 'open' GROUP BY currency ORDER BY currency`;
+    return queryDtos(this.database, sql, [account]);
   }
 
   /** What the provider took from each row, and the fees that it bills as rows of their own. */

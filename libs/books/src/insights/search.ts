@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { digest, type Page, Settings, toPage } from '#core';
 import { Database } from '#db';
-import { withTextTimes } from './text-times.js';
 import type { SearchHitDto } from './search.dto.js';
+import { queryDtos } from './query-dtos.js';
 
 const MAX_HITS = 50;
 
@@ -61,10 +61,7 @@ export class Search {
       // Version 0.1.0 stored a provider's event under its id alone.
       inboxIds: [text, ...accounts.map((account) => `${text} ${account}`)],
     });
-    return toPage(
-      await this.database.query<object>(sql, values),
-      MAX_HITS,
-      withTextTimes<SearchHitDto>,
-    );
+    const hits = await queryDtos<SearchHitDto>(this.database, sql, values);
+    return toPage(hits, MAX_HITS, (hit) => hit);
   }
 }

@@ -43,6 +43,16 @@ export interface Finding {
   occurredAt?: Date;
 }
 
+/** What a finding has where it does not say otherwise. */
+export const BLANK_FINDING = {
+  provisional: false,
+  rowId: null,
+  recordId: null,
+  paymentId: null,
+  ours: null,
+  theirs: null,
+};
+
 export function ourSide(record: OurRecord, note: string | null = null): Side {
   const { id, type, sourceId, amount, currency, status, postedAt } = record;
   const at = postedAt?.toISOString() ?? null;
@@ -64,36 +74,29 @@ export function providerSide(row: StatementRow): Side {
 }
 
 /** A finding about a record of ours that has no row at the provider to set beside it. */
-export function ofRecord(record: OurRecord, cause: Cause, about: string, note?: string): Finding {
+export function ofRecord(
+  record: OurRecord,
+  cause: Cause,
+  about: string,
+  note?: Side['note'],
+): Finding {
   return {
+    ...BLANK_FINDING,
     cause,
     about,
-    provisional: false,
-    rowId: null,
     recordId: record.id,
     paymentId: record.paymentId,
     atStake: record.amount,
     currency: record.currency,
     ours: ourSide(record, note),
-    theirs: null,
   };
 }
 
 /** A recovery after a restore, which concerns no one record. */
 export function ofRecovery(id: string, note: string | null, at: Date, currency: string): Finding {
-  const ours = { id, type: 'recovery', source_id: null, amount: 0, currency, status: null };
-  return {
-    cause: 'database_restored',
-    about: id,
-    provisional: false,
-    rowId: null,
-    recordId: null,
-    paymentId: null,
-    atStake: 0,
-    currency,
-    ours: { ...ours, at: at.toISOString(), note },
-    theirs: null,
-  };
+  const side = { id, type: 'recovery', source_id: null, amount: 0, currency, status: null };
+  const ours = { ...side, at: at.toISOString(), note };
+  return { ...BLANK_FINDING, cause: 'database_restored', about: id, atStake: 0, currency, ours };
 }
 
 /** A reading disagreed with the row as it stood `before`; `row` is what the books now hold. */
@@ -101,23 +104,17 @@ export function contradiction(before: StatementRow, reading: Reading, row: State
   const { currency, gross, fee } = reading;
   const fileCause = currency === before.currency ? 'file_disagrees' : 'currencies_disagree';
   const keptCause = reading.origin === 'api' ? 'closed_row_changed' : fileCause;
-  return {
-    ...twoVersions(before, { ...row, currency, gross, fee }),
-    cause: sameMoney(row, reading) ? 'files_disagree' : keptCause,
-    about: `readings of ${row.id}`,
-  };
+  const cause = sameMoney(row, reading) ? 'files_disagree' : keptCause;
+  return ofVersions(before, { ...row, currency, gross, fee }, cause, `readings of ${row.id}`);
 }
 
 /** Rows should never change at the provider, so one that changed or came late is raised. */
 export function revision(before: StatementRow | undefined, after: StatementRow): Finding {
   const about = `row ${after.id}`;
   if (!before) return ofRow(after, 'row_late', about);
-  const finding = { ...twoVersions(before, after), cause: 'row_changed', about } as const;
-  return {
-    ...finding,
-    atStake: finding.atStake || Math.abs(before.gross),
-    occurredAt: before.createdAt,
-  };
+  const finding = ofVersions(before, after, 'row_changed', about);
+  const atStake = finding.atStake || Math.abs(before.gross);
+  return { ...finding, atStake, occurredAt: before.createdAt };
 }
 
 export function disappearance(row: StatementRow): Finding {
@@ -127,34 +124,23 @@ export function disappearance(row: StatementRow): Finding {
 /** A finding about a row that has no record of ours to set beside it. */
 export function ofRow(row: StatementRow, cause: Cause, about: string): Finding {
   return {
+    ...BLANK_FINDING,
     cause,
     about,
-    provisional: false,
     rowId: row.id,
-    recordId: null,
     paymentId: row.paymentId,
     atStake: Math.abs(row.gross) || Math.abs(row.fee ?? 0),
     currency: row.currency,
-    ours: null,
     theirs: providerSide(row),
   };
 }
 
-function twoVersions(before: StatementRow, after: StatementRow): Omit<Finding, 'cause' | 'about'> {
-  const gap =
-    Math.abs(after.gross - before.gross) || Math.abs((after.fee ?? 0) - (before.fee ?? 0));
+function ofVersions(old: StatementRow, now: StatementRow, cause: Cause, about: string): Finding {
+  const gap = Math.abs(now.gross - old.gross) || Math.abs((now.fee ?? 0) - (old.fee ?? 0));
   const side = (version: StatementRow): Side => ({
     ...providerSide(version),
     note: `Fee ${toMajorUnits(version.fee ?? 0, version.currency)}`,
   });
-  return {
-    provisional: false,
-    rowId: before.id,
-    recordId: null,
-    paymentId: before.paymentId,
-    atStake: after.currency === before.currency ? gap : Math.abs(before.gross),
-    currency: before.currency,
-    ours: side(before),
-    theirs: side(after),
-  };
+  const atStake = now.currency === old.currency ? gap : Math.abs(old.gross);
+  return { ...ofRow(old, cause, about), atStake, ours: side(old), theirs: side(now) };
 }

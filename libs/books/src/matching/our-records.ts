@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { Database, type Table } from '#db';
-import { DisputeMovement } from '#payments';
+import { EntityManager, In } from 'typeorm';
+import { Database } from '#db';
+import { DisputeMovement, Payment } from '#payments';
 import { type RecordType, SHOPPER_CATEGORIES } from '../rows/categories.js';
 import type { StatementRow } from '../rows/row.entity.js';
 
@@ -23,10 +24,7 @@ export interface OurRecord {
   movements?: DisputeMovement[];
 }
 
-type RecordKeys = Pick<
-  StatementRow,
-  'category' | 'linkedId' | 'sourceId' | 'paymentRef' | 'taggedId'
->;
+type RecordsById = Map<string | null, OurRecord>;
 
 type Selected = OurRecord & { providerId?: string; netWithdrawn?: number | null };
 
@@ -66,7 +64,7 @@ export class RecordIndex {
   }
 
   /** The record that a row names, by its most reliable key. */
-  named(row: RecordKeys): OurRecord | undefined {
+  named(row: StatementRow): OurRecord | undefined {
     const type = SHOPPER_CATEGORIES.get(row.category)?.record;
     if (!type) return undefined;
     return (
@@ -77,7 +75,7 @@ export class RecordIndex {
     );
   }
 
-  paymentIdOf(row: RecordKeys): string | null {
+  paymentIdOf(row: StatementRow): string | null {
     if (!SHOPPER_CATEGORIES.has(row.category)) return null;
     const record =
       this.named(row) ?? this.get('payment', row.paymentRef) ?? this.get('payment', row.taggedId);
@@ -92,19 +90,28 @@ export class RecordIndex {
 /** Reads the payment path's tables, and never locks or writes them. */
 @Injectable()
 export class OurRecords {
-  private readonly movements: Table<DisputeMovement>;
-
-  constructor(private readonly database: Database) {
-    this.movements = database.table(DisputeMovement);
-  }
+  constructor(
+    private readonly database: Database,
+    private readonly manager: EntityManager,
+  ) {}
 
   /** Adds the rows' records to the index, trying less reliable keys only where the others fail. */
-  async find(account: string, rows: RecordKeys[], index = new RecordIndex()): Promise<RecordIndex> {
+  async find(
+    account: string,
+    rows: StatementRow[],
+    index = new RecordIndex(),
+  ): Promise<RecordIndex> {
     const shoppers = rows.filter(({ category }) => SHOPPER_CATEGORIES.has(category));
-    const ofType = (type: RecordType): RecordKeys[] =>
+    const ofType = (type: RecordType): StatementRow[] =>
       shoppers.filter(({ category }) => SHOPPER_CATEGORIES.get(category)?.record === type);
-    const load = (type: RecordType, column: string, ids: (string | null)[]): Promise<void> =>
-      this.load(index, account, type, column, ids);
+    const load = async (
+      type: RecordType,
+      column: string,
+      ids: (string | null)[],
+    ): Promise<void> => {
+      for (const record of await this.select(account, type, column, ids))
+        index.add(record, record.providerId ?? record.sourceId ?? record.id);
+    };
     const sourceColumns = { payment: 'charge_id', refund: 'provider_id', dispute: 'id' };
 
     for (const [type, column] of Object.entries(sourceColumns) as [RecordType, string][]) {
@@ -126,26 +133,33 @@ export class OurRecords {
     return index;
   }
 
-  async byId(account: string, type: RecordType, ids: string[]): Promise<RecordIndex> {
-    const index = new RecordIndex();
-    await this.load(index, account, type, 'id', ids);
-    return index;
+  async byId(account: string, type: RecordType, ids: (string | null)[]): Promise<RecordsById> {
+    const records = await this.select(account, type, 'id', ids);
+    return new Map(records.map((record) => [record.id, record]));
   }
 
-  async providerIdOf(paymentId: string): Promise<string | null> {
-    const sql = 'SELECT provider_id id FROM payments WHERE id = ?';
-    return (await this.database.query<{ id: string | null }>(sql, [paymentId]))[0]?.id ?? null;
+  async providerIdOf(id: string): Promise<string | null> {
+    return (await this.manager.findOneBy(Payment, { id }))?.providerId ?? null;
   }
 
-  private async load(
-    index: RecordIndex,
+  /** When the account's first charge at or after `from` was posted. */
+  async firstCharge(account: string, from: Date): Promise<Date | undefined> {
+    const [first] = await this.database.query<{ postedAt: Date }>(
+      `SELECT posted_at postedAt FROM postings FORCE INDEX (by_time)
+       WHERE account = ? AND kind = 'charge' AND posted_at >= ? ORDER BY posted_at LIMIT 1`,
+      [account, from],
+    );
+    return first?.postedAt;
+  }
+
+  private async select(
     account: string,
     type: RecordType,
     column: string,
     keys: (string | null)[],
-  ): Promise<void> {
+  ): Promise<Selected[]> {
     const ids = keys.filter((id) => id !== null);
-    if (ids.length === 0) return;
+    if (ids.length === 0) return [];
     // A payment's `provider_id` is the only key that `OurRecord` lacks.
     const providerIdColumn =
       type === 'payment' && column === 'provider_id' ? ', provider_id providerId' : '';
@@ -154,39 +168,18 @@ export class OurRecords {
        WHERE ${column} IN (?) AND account = ?`,
       [ids, account],
     );
-    const movements = await this.movementsOf(account, records);
-    for (const found of records) {
-      const { id, paymentId = id, sourceId, status, amount, currency, postedAt } = found;
-      const reversedAt = found.reversedAt ?? null;
-      const record: OurRecord = {
-        type,
-        id,
-        paymentId,
-        sourceId,
-        status,
-        amount,
-        currency,
-        postedAt,
-        reversedAt,
-      };
-      if (found.uncaptured) record.uncaptured = found.uncaptured;
-      if (movements.has(id)) record.movements = movements.get(id);
-      index.add(record, found.providerId ?? sourceId ?? id);
+    const readDisputes = new Map<string, DisputeMovement[]>();
+    for (const record of records) {
+      record.type = type;
+      record.paymentId ??= record.id;
+      record.reversedAt ??= null;
+      if (typeof record.netWithdrawn === 'number')
+        readDisputes.set(record.id, (record.movements = []));
     }
-  }
-
-  /** By dispute, for those of the records that are disputes whose movements have been read. */
-  private async movementsOf(
-    account: string,
-    records: Selected[],
-  ): Promise<Map<string, DisputeMovement[]>> {
-    const ids = records.filter((one) => typeof one.netWithdrawn === 'number').map(({ id }) => id);
-    const byDispute = new Map<string, DisputeMovement[]>(ids.map((id) => [id, []]));
-    if (ids.length === 0) return byDispute;
-    const clauses = 'WHERE dispute_id IN (?) AND account = ?';
-    for (const movement of await this.movements.select(clauses, [ids, account])) {
-      byDispute.get(movement.disputeId)?.push(movement);
-    }
-    return byDispute;
+    if (readDisputes.size === 0) return records;
+    const where = { account, disputeId: In([...readDisputes.keys()]) };
+    for (const movement of await this.manager.findBy(DisputeMovement, where))
+      readDisputes.get(movement.disputeId)?.push(movement);
+    return records;
   }
 }

@@ -1,26 +1,26 @@
 import { Injectable } from '@nestjs/common';
-import { DEFAULT_ACCOUNT, existing, type Page, toPage } from '#core';
-import { cursorRow, pageClauses } from '#db';
+import { InjectRepository } from '@nestjs/typeorm';
+import { Repository } from 'typeorm';
+import { existing, type Page, DEFAULT_ACCOUNT } from '#core';
 import { RowQueries } from '../bookkeeping/row.queries.js';
 import type { RowDto } from '../rows/row.dto.js';
-import type { AccountPage } from '../sql/account-page.js';
+import { type AccountPage, findPage, findById } from '../sql/paging.js';
 import { Verdicts } from '../verdicts/verdicts.js';
-import type { Payout } from '../store/payout.entity.js';
-import { PayoutTieOut } from './payout.tie-out.js';
+import { Payout } from '../store/payout.entity.js';
 import { type PayoutDto, toPayoutDto } from './payout.dto.js';
+import type { TransitPayout } from '../store/snapshot.js';
 
 @Injectable()
 export class PayoutQueries {
   constructor(
-    private readonly payouts: PayoutTieOut,
+    @InjectRepository(Payout) private readonly payouts: Repository<Payout>,
     private readonly rowQueries: RowQueries,
     private readonly verdicts: Verdicts,
   ) {}
 
-  /** Looks in every account. If several have a payout with this id, it gives that of `preferred`. */
+  /** Looks in every account, `preferred` first. */
   async find(id: string, preferred = DEFAULT_ACCOUNT): Promise<PayoutDto | undefined> {
-    const clauses = 'WHERE id = ? ORDER BY account = ? DESC, account';
-    const [payout] = await this.payouts.table.select(clauses, [id, preferred]);
+    const payout = await findById(this.payouts, id, preferred);
     return payout && this.view(payout);
   }
 
@@ -29,17 +29,11 @@ export class PayoutQueries {
   }
 
   /** Newest first. */
-  async list({ account, limit, starting_after }: AccountPage): Promise<Page<PayoutDto>> {
-    const last = await cursorRow(starting_after, (id) => this.payouts.stored(account, id));
-    const clauses = pageClauses(
-      [['account = ?', account]],
-      { column: 'created_at', direction: 'DESC', after: last && [last.createdAt, last.id] },
-      limit,
-    );
-    const page = toPage(await this.payouts.table.select(...clauses), limit, (payout) => payout);
+  async list(page: AccountPage): Promise<Page<PayoutDto>> {
+    const payouts = await findPage(this.payouts, 'createdAt', page);
     const data: PayoutDto[] = [];
-    for (const payout of page.data) data.push(await this.view(payout));
-    return { ...page, data };
+    for (const payout of payouts.slice(0, page.limit)) data.push(await this.view(payout));
+    return { data, has_more: payouts.length > data.length };
   }
 
   async rows(
@@ -52,9 +46,10 @@ export class PayoutQueries {
   }
 
   /** Those sent by `end`, not returned by then, and due at the bank after `lastDay`. */
-  inTransit(account: string, end: Date, lastDay: string): Promise<Payout[]> {
-    return this.payouts.table.select(
-      `WHERE account = ? AND created_at < ? AND (returned_at IS NULL OR returned_at >= ?)
+  inTransit(account: string, end: Date, lastDay: string): Promise<TransitPayout[]> {
+    return this.payouts.query(
+      `SELECT id, currency, amount, arrival_on FROM payouts
+       WHERE account = ? AND created_at < ? AND (returned_at IS NULL OR returned_at >= ?)
        AND (arrival_on > ? OR returned_at IS NOT NULL OR status IN ('pending', 'in_transit'))
        ORDER BY created_at, id`,
       [account, end, end, lastDay],

@@ -5,28 +5,23 @@ import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
 import { RowQueries } from '../bookkeeping/row.queries.js';
 import { ProviderBooks } from '../bookkeeping/provider-books.js';
 import { type CategoryTotal, Totals } from '../rows/totals.js';
-import { ExceptionRegister, type Actor, subjectOf } from '../exceptions/exception.register.js';
-import type { Finding } from '../matching/finding.js';
-import { commitAll, toReplacements } from '../sql/statements.js';
+import { type Actor, subjectOf, type Inspection } from '../exceptions/exception.register.js';
+import { type Finding, BLANK_FINDING } from '../matching/finding.js';
+import { toReplacements } from '../sql/statements.js';
 import { netOf, Payout, tieOutOf } from '../store/payout.entity.js';
 
 /** Lists each deposit's rows, whatever their dates, and adds them up against the amount paid. */
 @Injectable()
 export class PayoutTieOut {
-  readonly table: Table<Payout>;
+  private readonly table: Table<Payout>;
 
   constructor(
     database: Database,
     private readonly provider: ProviderBooks,
     private readonly bookkeeper: Bookkeeper,
     private readonly rows: RowQueries,
-    private readonly register: ExceptionRegister,
   ) {
     this.table = database.table(Payout);
-  }
-
-  async stored(account: string, id: string): Promise<Payout | undefined> {
-    return (await this.table.select('WHERE id = ? AND account = ?', [id, account]))[0];
   }
 
   /** Ties out the payouts that a run saw, and those that are still unfinished. */
@@ -41,9 +36,9 @@ export class PayoutTieOut {
   }
 
   async tieOut(account: string, actor: Actor, id: string, isOfRun = false): Promise<void> {
-    const found = await this.provider.payout(account, id);
+    const found = await this.provider.read(account, (api) => api.readPayout(id));
     if (!found) return;
-    const known = await this.stored(account, id);
+    const [known] = await this.table.select('WHERE id = ? AND account = ?', [id, account]);
     const isTied = known?.tieOut === 'tied' && known.amount === found.amount;
     if (isTied || found.contents !== 'listed')
       return this.save(account, actor, found, undefined, isOfRun);
@@ -65,22 +60,20 @@ export class PayoutTieOut {
   ): Promise<void> {
     const addsUp = (categories: CategoryTotal[]): boolean =>
       netOf({ ...found, categories }) === found.amount;
-    await this.bookkeeper.write(account, actor, async ({ queryRunner }) => {
+    await this.bookkeeper.write(account, actor, async (books) => {
       const categories =
         listed && !addsUp(listed) ? listed : await this.rows.totalsOfPayout(account, found.id);
       const sum = addsUp(categories) ? 'tied' : 'differs';
       const tieOut = ({ listed: sum, not_yet: 'pending', manual: 'manual' } as const)[contents];
       const payout: Payout = { ...found, account, categories, tieOut };
       const state = tieOutOf(payout);
-      const exceptions = await this.register.statementsFor(account, actor, {
+      const subject = subjectOf({ cause: 'payout_differs', about: `payout ${payout.id}` });
+      const inspection: Inspection = {
         findings: state === 'returned' || state === 'differs' ? [findingOf(payout)] : [],
-        scope: {
-          column: 'subject',
-          ids: [subjectOf({ cause: 'payout_differs', about: `payout ${payout.id}` })],
-        },
+        scope: { column: 'subject', ids: [subject] },
         isOfRun: () => isOfRun,
-      });
-      await commitAll(queryRunner, [...toReplacements([this.table.insert(payout)]), ...exceptions]);
+      };
+      await this.bookkeeper.record(books, inspection, toReplacements([this.table.insert(payout)]));
     });
   }
 }
@@ -88,14 +81,12 @@ export class PayoutTieOut {
 function findingOf(payout: Payout): Finding {
   const { id, amount, currency, status, createdAt } = payout;
   const side = { id, type: 'payout', source_id: id, currency, status, at: createdAt.toISOString() };
-  const about = { about: `payout ${id}`, rowId: null, recordId: id, paymentId: null };
-  const finding = { ...about, provisional: false, currency };
+  const finding = { ...BLANK_FINDING, about: `payout ${id}`, recordId: id, currency };
   if (tieOutOf(payout) === 'returned') {
     return {
       ...finding,
       cause: 'payout_returned',
       atStake: Math.abs(amount),
-      ours: null,
       theirs: { ...side, amount, note: payout.failure },
       occurredAt: payout.returnedAt ?? createdAt,
     };

@@ -1,12 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { stringify } from 'csv-stringify/sync';
 import { DateTime } from 'luxon';
-import { type Page } from '#core';
+import { EntityManager, In } from 'typeorm';
+import type { Page } from '#core';
 import { toMajorUnits } from '#providers';
-import { Database, pageClauses } from '#db';
-import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
-import { DayTotals } from '../rows/day-totals.js';
-import { type RowDto, toRowDto } from '../rows/row.dto.js';
+import { Payment } from '#payments';
+import type { RowDto } from '../rows/row.dto.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { type Days, daysOf, monthOf } from '../calendar/calendar.js';
 import { PayoutQueries } from '../payouts/payout.queries.js';
@@ -15,6 +14,7 @@ import { RunQueries } from '../runs/run.queries.js';
 import type { RunDto } from '../runs/run.dto.js';
 import { ClosedPeriods } from '../store/closed-periods.js';
 import { PeriodsService } from './periods.service.js';
+import { RowQueries } from '../bookkeeping/row.queries.js';
 
 const PAGE_ROWS = 1_000;
 // Without it, Excel reads the file in the machine's own code page.
@@ -58,10 +58,9 @@ function money(amount?: number | null, currency?: string | null): Cell {
 @Injectable()
 export class Exports {
   constructor(
-    private readonly database: Database,
+    private readonly manager: EntityManager,
     private readonly calendar: BusinessCalendar,
-    private readonly bookkeeper: Bookkeeper,
-    private readonly dayTotals: DayTotals,
+    private readonly rowQueries: RowQueries,
     private readonly closed: ClosedPeriods,
     private readonly periods: PeriodsService,
     private readonly runs: RunQueries,
@@ -72,7 +71,7 @@ export class Exports {
   async rows(scope: RowScope): Promise<AsyncIterable<string>> {
     if ('days' in scope) {
       const zones = await this.closed.zones(scope.account);
-      return this.rowLines(this.ofDays(scope.account, scope.days), zones);
+      return this.rowLines(this.rowQueries.ofDays(scope.account, scope.days), zones);
     }
     if ('runId' in scope) return this.rowLines(this.ofRun(await this.runs.get(scope.runId)));
     const { id, account } = await this.payouts.get(scope.payoutId, scope.account);
@@ -89,26 +88,6 @@ export class Exports {
       ];
     });
     return BYTE_ORDER_MARK + toCsv([JOURNAL_COLUMNS, ...lines]);
-  }
-
-  private async *ofDays(account: string, days: Days): AsyncGenerator<RowDto[]> {
-    for (const day of new Set((await this.dayTotals.of(account, days)).map((total) => total.day))) {
-      for (let after: [Date, string] | undefined; ;) {
-        const [clauses, parameters] = pageClauses(
-          [['account = ? AND booked_on = ?', account, day]],
-          { column: 'created_at', direction: 'ASC', after },
-          PAGE_ROWS,
-        );
-        const rows = await this.bookkeeper.rows.select(
-          `FORCE INDEX (by_day) ${clauses}`,
-          parameters,
-        );
-        const last = rows.at(-1);
-        if (!last) break;
-        yield rows.map(toRowDto);
-        after = [last.createdAt, last.id];
-      }
-    }
   }
 
   /** Each row once, as the run counted it. Ids are remembered only if it read more than it counted. */
@@ -142,13 +121,9 @@ export class Exports {
       zone: zones?.get(monthOf(row.booked_on ?? '')) ?? this.calendar.zone,
     });
     return [
-      ...[
-        row.booked_on,
-        created.toISO({ suppressMilliseconds: true }),
-        row.id,
-        row.category,
-        row.currency,
-      ],
+      row.booked_on,
+      created.toISO({ suppressMilliseconds: true }),
+      ...[row.id, row.category, row.currency],
       ...[row.gross, row.fee, row.net, row.exchange_difference].map((amount) =>
         money(amount, row.currency),
       ),
@@ -160,11 +135,8 @@ export class Exports {
 
   private async references(rows: Line[]): Promise<Map<string | null | undefined, string | null>> {
     const ids = rows.flatMap((row) => row.payment_id ?? []);
-    if (ids.length === 0) return new Map();
-    const sql = 'SELECT id, reference FROM payments WHERE id IN (?)';
-    const payments = await this.database.query<{ id: string; reference: string | null }>(sql, [
-      ids,
-    ]);
+    const select = { id: true, reference: true };
+    const payments = await this.manager.find(Payment, { select, where: { id: In(ids) } });
     return new Map(payments.map(({ id, reference }) => [id, reference]));
   }
 }

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import type { ClosedPeriod } from '../store/period.entity.js';
 import type { Snapshot } from '../store/snapshot.js';
+import type { PeriodHeader } from '../store/closed-periods.js';
 
 // Auditors recompute both from the API's answer, so the bytes that they cover can never change.
 
@@ -9,7 +9,7 @@ export function figuresHash(snapshot: Snapshot): string {
 }
 
 /** One line each. The person's name is last, because it alone is free text. */
-export function chainHash(period: Omit<ClosedPeriod, 'snapshot' | 'chainSha256'>): string {
+export function chainHash(period: Omit<PeriodHeader, 'chainSha256'>): string {
   const lines = [
     period.previousChainSha256 ?? '',
     period.account,

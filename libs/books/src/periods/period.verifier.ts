@@ -3,12 +3,11 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '#db';
 import { isPayoutCategory } from '../rows/categories.js';
 import { DayTotals } from '../rows/day-totals.js';
-import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
-import type { CategoryTotal } from '../rows/totals.js';
+import { SCAN_DEADLINE_MS } from '../sql/statements.js';
+import { type CategoryTotal, sumByKey } from '../rows/totals.js';
 import { addMonths, daysOf } from '../calendar/calendar.js';
-import { ClosedPeriods } from '../store/closed-periods.js';
+import { ClosedPeriods, type PeriodHeader } from '../store/closed-periods.js';
 import { chainHash, figuresHash } from './hashes.js';
-import type { ClosedPeriod } from '../store/period.entity.js';
 import { journalOf, type RollForward, rollForward, type Snapshot } from '../store/snapshot.js';
 
 export interface Fault {
@@ -25,10 +24,9 @@ export interface Verification {
   faults: Fault[];
 }
 
-type PeriodHeader = Omit<ClosedPeriod, 'snapshot'>;
-
 /** Amounts and counts by their names, such as `usd charge fee`. */
 type Sums = Map<string, number>;
+const SUMMED = ['rows', 'gross', 'fee'] as const;
 
 /** A closed month's adjustment can turn out to be a dispute's. The move is booked in a later month. */
 const MOVABLE_CATEGORIES = ['dispute', 'dispute_reversal', 'other_adjustment'];
@@ -162,18 +160,14 @@ function sumsOf(
   balances: Pick<RollForward, 'currency' | 'activity' | 'payouts'>[],
   nameOf = (category: string): string => category,
 ): Sums {
-  const sums: Sums = new Map();
-  const add = (name: string, amount: number): unknown =>
-    sums.set(name, (sums.get(name) ?? 0) + amount);
-  for (const { currency, activity, payouts } of balances) {
-    add(`${currency} payouts`, payouts);
-    for (const total of activity) {
-      for (const sum of ['rows', 'gross', 'fee'] as const) {
-        add(`${currency} ${nameOf(total.category)} ${sum}`, total[sum]);
-      }
-    }
-  }
-  return sums;
+  return sumByKey(
+    balances.flatMap(({ currency, activity, payouts }) => [
+      [`${currency} payouts`, payouts] as const,
+      ...activity.flatMap((total) =>
+        SUMMED.map((sum) => [`${currency} ${nameOf(total.category)} ${sum}`, total[sum]] as const),
+      ),
+    ]),
+  );
 }
 
 function differences(source: string, stored: Sums, frozen: Sums): string[] {

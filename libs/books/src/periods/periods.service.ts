@@ -1,24 +1,27 @@
 import { Injectable } from '@nestjs/common';
+import { EntityManager } from 'typeorm';
 import { Clock, CodedError, type Page } from '#core';
-import { formatMoney } from '#providers';
-import { toStatements } from '#db';
+import { formatMoney, providerOf } from '#providers';
 import { currenciesOf } from '../balance/amounts.js';
 import { BookBalances } from '../balance/book-balances.js';
 import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
 import { DayTotals } from '../rows/day-totals.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
-import { addMonths, daysOf, monthOf } from '../calendar/calendar.js';
-import type { AccountPage } from '../sql/account-page.js';
+import { addMonths, daysOf, monthOf, type Days } from '../calendar/calendar.js';
+import type { AccountPage } from '../sql/paging.js';
 import { PayoutQueries } from '../payouts/payout.queries.js';
-import { commitAll } from '../sql/statements.js';
 import { Verdicts } from '../verdicts/verdicts.js';
-import { CloseBlockers } from './close-blockers.js';
 import { ClosedPeriods } from '../store/closed-periods.js';
 import { chainHash, figuresHash } from './hashes.js';
-import { PeriodExceptions } from './period-exceptions.js';
-import type { ClosedPeriod, OpeningSource } from '../store/period.entity.js';
+import { ClosedPeriod } from '../store/period.entity.js';
 import { journalOf, rollForward, type Snapshot } from '../store/snapshot.js';
 import { type Figures, type PeriodDto, toPeriodDto } from './period.dto.js';
+import { RunStore } from '../store/run.store.js';
+import { BooksReview } from '../bookkeeping/books-review.js';
+import { ExceptionQueries } from '../decisions/exception.queries.js';
+import { OPEN_GAP, Exception } from '../exceptions/exception.entity.js';
+import type { Coverage } from '../store/coverage.js';
+import { isComplete } from '../store/run.entity.js';
 
 export interface Closing {
   account: string;
@@ -35,13 +38,15 @@ export interface Closing {
 export class PeriodsService {
   constructor(
     private readonly calendar: BusinessCalendar,
-    private readonly blockers: CloseBlockers,
+    private readonly manager: EntityManager,
+    private readonly runs: RunStore,
+    private readonly review: BooksReview,
     private readonly verdicts: Verdicts,
     private readonly balances: BookBalances,
     private readonly closed: ClosedPeriods,
     private readonly dayTotals: DayTotals,
     private readonly payouts: PayoutQueries,
-    private readonly exceptions: PeriodExceptions,
+    private readonly exceptions: ExceptionQueries,
     private readonly bookkeeper: Bookkeeper,
     private readonly clock: Clock,
   ) {}
@@ -58,7 +63,7 @@ export class PeriodsService {
 
   /** Newest first, back to the first month that was closed, or else the first that has a row. */
   async list({ account, limit, starting_after }: AccountPage): Promise<Page<PeriodDto>> {
-    const firstClosed = (await this.closed.months(account))[0]?.month;
+    const firstClosed = (await this.closed.headers(account))[0]?.month;
     const first =
       firstClosed ?? monthOf((await this.dayTotals.firstDay(account)) ?? this.currentMonth);
     const data: PeriodDto[] = [];
@@ -72,24 +77,20 @@ export class PeriodsService {
   /** Closing a closed month again gives it as it was closed, unless that asks for something else. */
   close(closing: Closing): Promise<PeriodDto> {
     const { account, month, person, sha256: seen } = closing;
-    return this.bookkeeper.write(account, { person }, async ({ queryRunner, now }) => {
+    return this.bookkeeper.write(account, { person }, async ({ manager, now }) => {
       const before = await this.closed.get(account, month);
       if (before) {
         requireRepeat(closing, before);
         return this.view(before);
       }
-      const blockers = await this.blockers.of(account, month);
-      if (blockers.length > 0)
-        throw new CodedError('period_not_closable', blockers.join(' '), { blockers });
+      requireNoBlockers(await this.blockers(account, month));
       const figures = await this.figures(account, month);
       const sha256 = figuresHash(figures.snapshot);
       if (seen !== undefined && seen !== sha256) {
         const detail = `The figures of ${month} have changed since they were read. Nothing was closed.`;
         throw new CodedError('changed_since_seen', detail);
       }
-      const wrong = otherOpenings(closing, figures.snapshot);
-      if (wrong.length > 0)
-        throw new CodedError('period_not_closable', wrong.join(' '), { blockers: wrong });
+      requireNoBlockers(otherOpenings(closing, figures.snapshot));
       const previous = await this.closed.get(account, addMonths(month, -1));
       const link = {
         ...figures,
@@ -99,54 +100,68 @@ export class PeriodsService {
         closedAt: now,
       };
       const period = { ...link, chainSha256: chainHash(link) };
-      await commitAll(queryRunner, toStatements([this.closed.table.insert(period)]));
+      await manager.insert(ClosedPeriod, period);
       return this.view(period);
     });
   }
 
   private async figures(account: string, month: string): Promise<Figures> {
     const days = daysOf(month);
-    const [openingSource, openings] = await this.openings(account, month);
+    const [openingSource, openings] = await this.balances.startOf(account, month);
     const totals = await this.dayTotals.of(account, days);
-    const inTransit = (
-      await this.payouts.inTransit(account, this.calendar.endOf(days.to), days.to)
-    ).map(({ id, currency, amount, arrivalOn }) => ({
-      id,
-      currency,
-      amount,
-      arrival_on: arrivalOn,
-    }));
+    const end = this.calendar.endOf(days.to);
+    const inTransit = await this.payouts.inTransit(account, end, days.to);
     const snapshot = {
       timezone: this.calendar.zone,
       balances: rollForward(openings, totals, inTransit),
       in_transit: inTransit,
       journal: journalOf(totals),
-      open_exceptions: await this.exceptions.openThrough(account, days.to),
+      open_exceptions: await this.exceptions.openBefore(account, end),
     };
     return { account, month, openingSource, snapshot };
   }
 
-  private async openings(
-    account: string,
-    month: string,
-  ): Promise<[OpeningSource, Map<string, number>]> {
-    const last = (await this.closed.months(account)).findLast((closed) => closed.month < month);
-    const previous = last && (await this.closed.get(account, last.month));
-    const atProvider = !previous && (await this.balances.startOf(account, `${month}-01`));
-    if (atProvider) return ['provider', atProvider];
-    const since = previous ? `${addMonths(previous.month, 1)}-01` : '';
-    const openings = await this.dayTotals.net(account, since, `${month}-01`);
-    for (const { currency, closing } of previous?.snapshot.balances ?? []) {
-      openings.set(currency, closing + (openings.get(currency) ?? 0));
-    }
-    return [previous ? 'previous_month' : 'known_rows', openings];
+  /** Why an open month cannot be closed, in sentences. */
+  private async blockers(account: string, month: string): Promise<string[]> {
+    if (month >= this.currentMonth) return ['The month has not ended.'];
+    const last = (await this.closed.headers(account)).at(-1);
+    const next = last ? addMonths(last.month, 1) : month;
+    if (month < next) return ['A later month has been closed.'];
+    if (month > next) return [`${next} must be closed first.`];
+    const { name } = providerOf(account);
+    const days = daysOf(month);
+    const coverage = await this.runs.coverage(account);
+    const unseen = coverage.gapsIn(days).map((gap) => whyNotFinal(gap, coverage, name));
+    if (unseen.length > 0) return unseen;
+    if (!coverage.isProved(days) || (await this.review.isPending(account)))
+      return [`The month has not been set against ${name}'s balance. Run ${days.to} again.`];
+    const where = { ...OPEN_GAP, account };
+    const gaps = await this.manager.find(Exception, { where, order: { currency: 'ASC' } });
+    return gaps.map(
+      ({ id, atStake, currency }) =>
+        `The books are ${formatMoney(atStake, currency)} from ${name}'s balance. Resolve or accept ${id}.`,
+    );
   }
 
   private async view(period: Figures & Partial<ClosedPeriod>): Promise<PeriodDto> {
     const { account, month, closedAt } = period;
     const verdict = await this.verdicts.ofMonth(account, month, closedAt !== undefined);
-    return toPeriodDto(period, verdict, closedAt ? [] : await this.blockers.of(account, month));
+    return toPeriodDto(period, verdict, closedAt ? [] : await this.blockers(account, month));
   }
+}
+
+function requireNoBlockers(blockers: string[]): void {
+  if (blockers.length > 0)
+    throw new CodedError('period_not_closable', blockers.join(' '), { blockers });
+}
+
+function whyNotFinal({ from, to }: Days, coverage: Coverage, providerName: string): string {
+  const run = coverage.runsOf({ from, to }).at(-1);
+  const lack = `No complete run against ${providerName} covers ${from === to ? from : `${from} to ${to}`}.`;
+  if (!run) return lack;
+  return isComplete(run)
+    ? `${lack} A run counts only if it began an hour or more after the day had ended.`
+    : `${lack} The run ${run.id} is ${run.status}.`;
 }
 
 function requireRepeat(closing: Closing, closed: ClosedPeriod): void {

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { format } from 'mysql2';
+import { EntityManager, MoreThan } from 'typeorm';
 import { Clock, CodedError, DEFAULT_ACCOUNT } from '#core';
 import { Database, toStatements } from '#db';
 import { providerOf } from '#providers';
@@ -10,6 +11,9 @@ import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { addDays, Calendar, isSameZone } from '../calendar/calendar.js';
 import { commitAll } from '../sql/statements.js';
 import { ClosedPeriods } from '../store/closed-periods.js';
+import { OpeningBalance } from '../balance/opening-balance.entity.js';
+import { Run } from '../store/run.entity.js';
+import { Exception, OPEN_GAP } from '../exceptions/exception.entity.js';
 
 // Zones are up to 26 hours apart, and the hours between a closed month's two ends must be run too.
 const CLOSED_DAYS_RUN_AGAIN = 2;
@@ -19,6 +23,7 @@ const CLOSED_DAYS_RUN_AGAIN = 2;
 export class TimezoneChange {
   constructor(
     private readonly database: Database,
+    private readonly manager: EntityManager,
     private readonly calendar: BusinessCalendar,
     private readonly closed: ClosedPeriods,
     private readonly balances: BookBalances,
@@ -30,27 +35,28 @@ export class TimezoneChange {
   /** For a process that does nothing else. Setting the same zone finishes a change that broke off. */
   async to(zone: string): Promise<void> {
     const accounts = await this.accounts();
-    await this.lock.hold(DEFAULT_ACCOUNT, LOCK_WAIT_MS, async (queryRunner) => {
+    await this.lock.hold(DEFAULT_ACCOUNT, LOCK_WAIT_MS, async (manager) => {
       const pinned = await this.calendar.pinned();
       if (pinned && isSameZone(pinned, zone)) return;
       await this.requireIdle();
       const statements = [format('REPLACE INTO business_timezone VALUES (1, ?)', [zone])];
+      const table = this.database.table(OpeningBalance);
       for (const account of accounts) {
         const openings = await this.balances.openingsIn(account, new Calendar(zone));
         statements.push(
           this.review.request(account),
           format('DELETE FROM opening_balances WHERE account = ?', [account]),
-          ...toStatements(openings.map((opening) => this.balances.openings.insert(opening))),
+          ...toStatements(openings.map((opening) => table.insert(opening))),
           ...(await this.rescheduling(account)),
         );
       }
-      await commitAll(queryRunner, statements);
+      await commitAll(manager, statements);
     });
     await this.calendar.load();
     for (const account of accounts) {
       // Again under the account's own lock: a review in the old zone may have ended the request.
-      await this.lock.hold(account, Infinity, (queryRunner) =>
-        commitAll(queryRunner, [this.review.request(account)]),
+      await this.lock.hold(account, Infinity, (manager) =>
+        manager.query(this.review.request(account)),
       );
       await this.review.finish(account, {});
     }
@@ -63,15 +69,11 @@ export class TimezoneChange {
   }
 
   private async requireIdle(): Promise<void> {
-    const [run] = await this.database.query<{ id: string }>(
-      "SELECT id FROM statement_runs WHERE status = 'running' AND leased_until > ? LIMIT 1",
-      [this.clock.now()],
-    );
+    const leasedUntil = MoreThan(this.clock.now());
+    const run = await this.manager.findOneBy(Run, { status: 'running', leasedUntil });
     if (run)
       throw new CodedError('books_busy', `The run ${run.id} is under way. Wait for its end.`);
-    const [gap] = await this.database.query<{ id: string; account: string }>(
-      "SELECT id, account FROM exceptions WHERE status = 'open' AND kind = 'balance' LIMIT 1",
-    );
+    const gap = await this.manager.findOneBy(Exception, OPEN_GAP);
     if (!gap) return;
     const detail = `The books of the account ${gap.account} differ from ${providerOf(gap.account).name}'s balance. Settle the exception ${gap.id} first.`;
     throw new CodedError('action_not_allowed', detail);

@@ -4,9 +4,10 @@ import { defaultBookOf, BALANCE_CORRECTION, SHOPPER_CATEGORIES } from './categor
 import { MAX_DESCRIPTION_LENGTH, type Reading, type StatementRow } from './row.entity.js';
 
 /** The record that metadata names, unless the metadata is another deployment's. */
-export function taggedId(tags: BalanceEntry['tags'], deployment: string): string | null {
-  if ((tags.deployment ?? deployment) !== deployment) return null;
-  return (tags.refund ?? tags.payment ?? tags.deployment)?.slice(0, 60).toWellFormed() ?? null;
+export function taggedId(metadata: BalanceEntry['providerMetadata'], ours: string): string | null {
+  const { deployment, payment, refund } = metadata;
+  if ((deployment ?? ours) !== ours) return null;
+  return (refund ?? payment ?? deployment)?.slice(0, 60).toWellFormed() ?? null;
 }
 
 export function shortened(description: string | null): string | null {
@@ -14,14 +15,14 @@ export function shortened(description: string | null): string | null {
 }
 
 export function toReading(entry: BalanceEntry, deployment: string, payoutId?: string): Reading {
-  const { createdAt, tags, ...facts } = entry;
+  const { createdAt, providerMetadata, ...facts } = entry;
   return {
     ...facts,
     origin: 'api',
     createdMs: createdAt.getTime(),
     resolutionMs: SECOND_MS,
     description: shortened(entry.description),
-    taggedId: taggedId(tags, deployment),
+    taggedId: taggedId(providerMetadata, deployment),
     payoutId: payoutId ?? null,
   };
 }
@@ -32,7 +33,8 @@ export interface Placement {
   now: Date;
   /** The day that takes a row created at this time. */
   dayFor: (createdAt: Date) => string;
-  isClosed: (day: string) => boolean;
+  /** The day that takes a day's late items: itself, or the first open day. */
+  openDay: (day: string) => string;
 }
 
 export function newRow(reading: Reading, placement: Placement): StatementRow {
@@ -114,31 +116,24 @@ export function placed(row: StatementRow, placement: Placement): StatementRow {
 }
 
 export function isFrozen({ bookedOn }: StatementRow, placement: Placement): boolean {
-  return bookedOn !== null && placement.isClosed(bookedOn);
+  return bookedOn !== null && placement.openDay(bookedOn) !== bookedOn;
 }
 
 function categoryOf(
   account: string,
-  row: Pick<Reading, 'category' | 'sourceId' | 'gross'>,
+  { category, sourceId, gross }: Reading | StatementRow,
 ): string {
-  const { category, sourceId, gross } = row;
   return category === 'other_adjustment'
     ? providerOf(account).books.adjustmentCategory(sourceId, gross)
     : category;
 }
 
-export function isRevised(before: StatementRow, now: StatementRow): boolean {
-  const isSameTime = before.createdAt.getTime() === now.createdAt.getTime();
-  return !sameMoney(before, now) || !isSameTime || before.category !== now.category;
+export function sameFigures(row: StatementRow, other: StatementRow): boolean {
+  return sameMoney(row, other) && row.category === other.category;
 }
 
-export function sameMoney(
-  row: StatementRow,
-  reading: Pick<Reading, 'currency' | 'gross' | 'fee'>,
-): boolean {
-  return (
-    row.currency === reading.currency && row.gross === reading.gross && row.fee === reading.fee
-  );
+export function sameMoney(row: StatementRow, other: Reading | StatementRow): boolean {
+  return row.currency === other.currency && row.gross === other.gross && row.fee === other.fee;
 }
 
 function isVague(row: StatementRow): boolean {

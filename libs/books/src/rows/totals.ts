@@ -53,3 +53,10 @@ export function byCurrency(totals: CategoryTotal[]): Total[] {
   const sums = totals.reduce((all, total) => all.add('', total), new Totals()).byCategory();
   return sums.map(({ currency, rows, gross, fee, net }) => ({ currency, rows, gross, fee, net }));
 }
+
+/** Adds up the amounts that have the same key, such as a currency. */
+export function sumByKey(amounts: (readonly [string, number])[]): Map<string, number> {
+  const sums = new Map<string, number>();
+  for (const [key, amount] of amounts) sums.set(key, (sums.get(key) ?? 0) + amount);
+  return sums;
+}

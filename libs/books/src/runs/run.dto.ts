@@ -1,5 +1,4 @@
 import { ApiProperty, ApiSchema } from '@nestjs/swagger';
-import { after } from '#core';
 import { type Layout, LAYOUTS } from '#providers';
 import { byCurrency, CategoryTotal, Money, Total } from '../rows/totals.js';
 import { Calendar } from '../calendar/calendar.js';
@@ -168,10 +167,8 @@ export function toRunDto(run: Run, verdict: Verdict): RunDto {
 
 function windowOf({ fromAt, untilAt, timezone }: Run): RunDto['window'] {
   if (!fromAt || !untilAt) return null;
-  const calendar = new Calendar(timezone);
   return {
-    from: calendar.dayOf(fromAt),
-    to: calendar.dayOf(after(untilAt, -1)),
+    ...new Calendar(timezone).daysWith({ from: fromAt, until: untilAt }),
     timezone,
     starts_at: fromAt.toISOString(),
     ends_at: untilAt.toISOString(),

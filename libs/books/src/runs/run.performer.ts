@@ -6,7 +6,6 @@ import { BalanceProver, type Proof } from '../balance/balance-prover.js';
 import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
 import { StoppingError } from '../sql/books-lock.js';
 import { BooksReview } from '../bookkeeping/books-review.js';
-import { SHOPPER_CATEGORIES } from '../rows/categories.js';
 import { MissingRows, type Span } from '../checks/missing-rows.js';
 import { PartialCaptures } from '../checks/partial-captures.js';
 import { ProviderBooks } from '../bookkeeping/provider-books.js';
@@ -23,6 +22,8 @@ import { RunMatcher } from './run.matcher.js';
 import { RunStore, START } from '../store/run.store.js';
 import { Tally } from './tally.js';
 import { runDueAt } from '../store/timetable.js';
+import { OurRecords } from '../matching/our-records.js';
+import { DisputeReview } from '../checks/dispute-review.js';
 
 // About two days of retries: enough to outlast an outage.
 const MAX_ATTEMPTS = 14;
@@ -54,6 +55,8 @@ export class RunPerformer {
     private readonly accountStart: AccountStart,
     private readonly matcher: RunMatcher,
     private readonly missing: MissingRows,
+    private readonly records: OurRecords,
+    private readonly disputes: DisputeReview,
     private readonly captures: PartialCaptures,
     private readonly payouts: PayoutTieOut,
     private readonly review: ExceptionReview,
@@ -103,7 +106,7 @@ export class RunPerformer {
         `Rows of files that ${providerName} does not list, and that were taken out of the books`,
       ),
     );
-    const finalAt = finalUntil({ ...run, untilAt: span.until, startedAt: run.startedAt });
+    const finalAt = finalUntil(run, span.until);
     if (finalAt < span.until)
       notes.push(
         `${providerName} had not booked all of the last day when this run began, so more may follow.`,
@@ -111,6 +114,7 @@ export class RunPerformer {
     const until = span.until <= run.startedAt ? span.until : after(run.startedAt, 1);
     attempt.bookedOutsideSpan = await this.missing.atProvider({ ...span, until }, actor);
     await this.captures.catchUp(run.account, actor, tally);
+    await this.disputes.catchUp(run.account, actor);
     await this.missing.afterWaiting(run.account, actor);
     await this.payouts.refresh(run.account, actor, tally.payoutIds);
     await this.review.operations(run.account, actor);
@@ -143,16 +147,13 @@ export class RunPerformer {
     payoutId: string,
   ): Promise<void> {
     const { account } = run;
-    const payout = await this.provider.payout(account, payoutId);
+    const payout = await this.provider.read(account, (api) => api.readPayout(payoutId));
     if (!payout)
       throw new IncompleteRunError(`${providerName} has no payout ${payoutId} in this account`);
     if (payout.contents === 'listed') await this.fetch(run, { payoutId });
     await this.bookkeeper.write(account, actor, (books) => this.matcher.match(run, books, tally));
-    await this.bookkeeper.bookUncounted(
-      account,
-      actor,
-      await this.provider.ofSource(account, payoutId),
-    );
+    const ownRows = await this.provider.ofSource(account, payoutId);
+    await this.bookkeeper.bookUncounted(account, actor, ownRows);
     await this.captures.catchUp(account, actor, tally);
     await this.payouts.save(account, actor, payout, tally.totals.byCategory());
     if (payout.failure)
@@ -199,12 +200,8 @@ export class RunPerformer {
     }
     if (file.layout === 'payout_reconciliation' || file.layout === 'payout_page') return;
 
-    const isPaymentsExport = file.layout === 'payments';
-    const outOfScope = await this.missing.inFile(span, actor, {
-      isPaymentsExport,
-      categories: isPaymentsExport ? ['charge'] : [...SHOPPER_CATEGORIES.keys()],
-      currencies: isPaymentsExport ? undefined : tally.currencies,
-    });
+    const source = file.layout === 'payments' ? 'payments_export' : 'file';
+    const outOfScope = await this.missing.inFile(span, actor, source, tally.currencies);
     notes.push(
       ...counted(
         outOfScope,
@@ -218,15 +215,11 @@ export class RunPerformer {
    * and the provider does not confirm its first row.
    */
   private async seemsForeign(run: Run, { results }: Tally): Promise<boolean> {
-    const { account, from, until } = spanOf(run);
+    const { account } = run;
     if (results.external === 0 || results.matched + results.waiting > 0) return false;
-    const days = { from: this.calendar.dayOf(from), to: this.calendar.dayOf(after(until, -1)) };
-    const span = {
-      account,
-      from: this.calendar.startOf(days.from),
-      until: this.calendar.endOf(days.to),
-    };
-    if (!(await this.missing.hasCharges(span))) return false;
+    const { from, until } = this.calendar.timesOf(this.calendar.daysWith(spanOf(run)));
+    const chargedAt = await this.records.firstCharge(account, from);
+    if (!chargedAt || chargedAt >= until) return false;
     const [first] = await this.store.readingsAfter(run.id, 0);
     return !first || !this.provider.hasKey(account) || !(await this.provider.has(account, first));
   }
@@ -236,12 +229,8 @@ export class RunPerformer {
     const ourStart = await this.accountStart.of(account);
     if (!this.provider.hasKey(account) || !ourStart || until <= ourStart) return false;
     const earliest = new Date(Math.max(from.getTime(), ourStart.getTime() - HOUR_MS));
-    for await (const { items: readings } of this.provider.pages(account, {
-      from: earliest,
-      until,
-    })) {
-      await this.bookkeeper.bookUncounted(account, actor, readings);
-    }
+    for await (const { items } of this.provider.pages(account, { from: earliest, until }))
+      await this.bookkeeper.bookUncounted(account, actor, items);
     return true;
   }
 

@@ -1,16 +1,24 @@
 import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import {
+  Repository,
+  type FindOptionsWhere,
+  And,
+  Equal,
+  LessThanOrEqual,
+  MoreThanOrEqual,
+} from 'typeorm';
 import { CodedError, existing, type Page, toPage } from '#core';
-import { cursorRow, Database, pageClauses } from '#db';
 import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
 import { movedNothing } from '../matching/matching.js';
 import type { Reading } from '../rows/row.entity.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
-import type { AccountPage } from '../sql/account-page.js';
+import { type AccountPage, findPage } from '../sql/paging.js';
 import type { VerdictStatus } from '../verdicts/verdict.js';
 import { subjectOfRun, Verdicts } from '../verdicts/verdicts.js';
 import { type ApiRun, finalUntil } from '../store/coverage.js';
 import { type RunRowDto, toRunRowDto } from './run-row.dto.js';
-import type { RunSource } from '../store/run.entity.js';
+import { type RunSource, Run } from '../store/run.entity.js';
 import { RunStore } from '../store/run.store.js';
 import { type RunDetailDto, type RunDto, toRunDto } from './run.dto.js';
 
@@ -24,7 +32,7 @@ export interface RunFilter extends AccountPage {
 @Injectable()
 export class RunQueries {
   constructor(
-    private readonly database: Database,
+    @InjectRepository(Run) private readonly runs: Repository<Run>,
     private readonly store: RunStore,
     private readonly bookkeeper: Bookkeeper,
     private readonly verdicts: Verdicts,
@@ -32,7 +40,7 @@ export class RunQueries {
   ) {}
 
   async get(id: string): Promise<RunDetailDto> {
-    const run = existing(await this.store.table.get(id), 'run');
+    const run = existing(await this.runs.findOneBy({ id }), 'run');
     return {
       ...toRunDto(run, await this.verdicts.ofRun(run)),
       open_elsewhere: await this.verdicts.openElsewhere(subjectOfRun(run)),
@@ -41,41 +49,35 @@ export class RunQueries {
 
   /** The latest to start comes first. */
   async list(filter: RunFilter): Promise<Page<RunDto>> {
-    const { account, source, status, day, limit } = filter;
-    const [start, end] = day ? [this.calendar.startOf(day), this.calendar.endOf(day)] : [];
-    const isStored = status === 'running' || status === 'incomplete';
+    const { source, status, day, limit } = filter;
+    const where: FindOptionsWhere<Run> = source ? { source } : {};
+    if (status === 'running' || status === 'incomplete') where.status = status;
+    if (day) {
+      where.source = And(Equal('api'), Equal(source ?? 'api'));
+      where.fromAt = LessThanOrEqual(this.calendar.startOf(day));
+      where.untilAt = MoreThanOrEqual(this.calendar.endOf(day));
+    }
     const views: RunDto[] = [];
-    let last = await cursorRow(filter.starting_after, (id) => this.store.table.get(id));
+    let { starting_after } = filter;
     // Whether a run is clean is not stored, so pages are read until enough runs have been found.
     do {
-      const runs = await this.store.table.select(
-        ...pageClauses(
-          [
-            ['account = ?', account],
-            ['source = ?', source],
-            ['status = ?', isStored ? status : undefined],
-            ["source = 'api' AND until_at >= ? AND from_at <= ?", end, start],
-          ],
-          { column: 'started_at', direction: 'DESC', after: last && [last.startedAt, last.id] },
-          limit,
-        ),
-      );
+      const runs = await findPage(this.runs, 'startedAt', { ...filter, starting_after }, where);
       for (const run of runs) {
         const view = toRunDto(run, await this.verdicts.ofRun(run));
         if (view.status === (status ?? view.status)) views.push(view);
       }
-      last = runs[limit];
-    } while (last && views.length <= limit);
+      starting_after = runs[limit]?.id;
+    } while (starting_after && views.length <= limit);
     return toPage(views, limit, (view) => view);
   }
 
   /** For each account that has had a final run against the provider, the end of the latest one. */
   async completeUntil(): Promise<{ account: string; until: Date }[]> {
-    const runs = await this.database.query<Pick<ApiRun, 'account' | 'untilAt' | 'startedAt'>>(
+    const runs = await this.runs.query<Pick<ApiRun, 'account' | 'untilAt' | 'startedAt'>[]>(
       `SELECT account, until_at untilAt, started_at startedAt FROM statement_runs
        WHERE source = 'api' AND status NOT IN ('running', 'incomplete') ORDER BY until_at`,
     );
-    const final = runs.filter((run) => finalUntil(run) >= run.untilAt);
+    const final = runs.filter((run) => finalUntil(run, run.untilAt) >= run.untilAt);
     const latest = new Map(final.map(({ account, untilAt }) => [account, untilAt]));
     return [...latest].map(([account, until]) => ({ account, until }));
   }
@@ -85,7 +87,7 @@ export class RunQueries {
     id: string,
     { limit, starting_after = '0' }: Omit<AccountPage, 'account'>,
   ): Promise<Page<RunRowDto>> {
-    const { account } = existing(await this.store.table.get(id), 'run');
+    const { account } = existing(await this.runs.findOneBy({ id }), 'run');
     if (!/^\d{1,12}$/.test(starting_after)) {
       throw new CodedError('invalid_request', 'starting_after is not the id of an item');
     }

@@ -1,6 +1,8 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { Repository, MoreThanOrEqual, Not } from 'typeorm';
 import { after, Clock, CodedError, existing, newId } from '#core';
-import { Database, Deployment } from '#db';
+import { Deployment, type Condition } from '#db';
 import { providerOf } from '#providers';
 import { BooksLock } from '../sql/books-lock.js';
 import { ProviderBooks } from '../bookkeeping/provider-books.js';
@@ -8,9 +10,10 @@ import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { Calendar, type Days } from '../calendar/calendar.js';
 import type { FileOptions } from '../files/row-reader.js';
 import { readStatement } from '../files/statement-file.js';
-import type { Run } from '../store/run.entity.js';
+import { Run } from '../store/run.entity.js';
 import { RunPerformer } from './run.performer.js';
 import { RunStore, START } from '../store/run.store.js';
+import type { ApiRun } from '../store/coverage.js';
 
 const PROGRESS_BATCHES = 50;
 
@@ -44,11 +47,11 @@ export class RunsService implements OnModuleDestroy {
   private readonly underWay = new Set<Promise<unknown>>();
 
   constructor(
+    @InjectRepository(Run) private readonly runs: Repository<Run>,
     private readonly store: RunStore,
     private readonly performer: RunPerformer,
     private readonly provider: ProviderBooks,
     private readonly lock: BooksLock,
-    private readonly database: Database,
     private readonly deployment: Deployment,
     private readonly calendar: BusinessCalendar,
     private readonly clock: Clock,
@@ -57,12 +60,12 @@ export class RunsService implements OnModuleDestroy {
   /** Asking again for days whose run broke off resumes that run. */
   async ofDays(params: DaysParams): Promise<Started> {
     const run = this.daysRun(params);
-    const { bookingLagMs } = providerOf(run.account).books;
-    const [broken] = await this.store.table.select(
-      `WHERE account = ? AND source = 'api' AND until_at = ? AND from_at = ?
-       AND status = 'incomplete' AND started_at >= ? ORDER BY started_at DESC LIMIT 1`,
-      [run.account, run.untilAt, run.fromAt, run.untilAt && after(run.untilAt, bookingLagMs)],
-    );
+    const { account, fromAt, untilAt } = run;
+    const startedAt = MoreThanOrEqual(after(untilAt, providerOf(account).books.bookingLagMs));
+    const broken = await this.runs.findOne({
+      where: { account, source: 'api', fromAt, untilAt, status: 'incomplete', startedAt },
+      order: { startedAt: 'DESC' },
+    });
     return (broken && (await this.resumeIncomplete(broken.id))) ?? this.begin(run);
   }
 
@@ -82,7 +85,8 @@ export class RunsService implements OnModuleDestroy {
     const run = this.newRun(params, 'file', params.timezone);
     await this.store.add(run);
     const reading = this.readFile(run, params).catch(async (error: unknown) => {
-      await this.store.drop(run);
+      await this.store.dropReadings(run);
+      await this.runs.delete(run.id);
       params.signal?.throwIfAborted();
       throw error;
     });
@@ -98,7 +102,7 @@ export class RunsService implements OnModuleDestroy {
   }
 
   async resume(id: string): Promise<Started> {
-    const { status, phase } = existing(await this.store.table.get(id), 'run');
+    const { status, phase } = existing(await this.runs.findOneBy({ id }), 'run');
     const started = await this.resumeIncomplete(id);
     if (started) return started;
     const why = phase === 'done' ? 'has gone as far as it can: start a new one' : `is ${status}`;
@@ -120,7 +124,7 @@ export class RunsService implements OnModuleDestroy {
 
   /** Breaks off what is running, for another worker to resume. */
   async stop(): Promise<void> {
-    this.lock.stop();
+    this.lock.isStopping = true;
     await Promise.all(this.underWay);
   }
 
@@ -141,8 +145,7 @@ export class RunsService implements OnModuleDestroy {
       const stored = await last;
       if (stored.number % PROGRESS_BATCHES === 0)
         await this.store.update(run, { rowsRead: stored.rowsThrough });
-      // One batch is stored while the next is parsed. Its failure is thrown at the next `await
-      // last`.
+      // One batch is stored while the next is parsed. The next `await last` throws its failure.
       last = this.store.append(run, stored, readings);
       last.catch(() => undefined);
     }).finally(() => last);
@@ -155,7 +158,7 @@ export class RunsService implements OnModuleDestroy {
     });
   }
 
-  private daysRun(params: DaysParams): Run {
+  private daysRun(params: DaysParams): Run & Pick<ApiRun, 'fromAt' | 'untilAt'> {
     const run = this.newRun(params, 'api', params.timezone);
     const calendar = new Calendar(run.timezone);
     const [fromAt, untilAt] = [calendar.startOf(params.from), calendar.endOf(params.to)];
@@ -191,18 +194,13 @@ export class RunsService implements OnModuleDestroy {
 
   private async resumeIncomplete(id: string): Promise<Started | undefined> {
     const dueBy = this.clock.now();
-    const madeDue = await this.database.execute(
-      `UPDATE statement_runs SET due_at = ?, attempts = 0, status = 'running'
-       WHERE id = ? AND status = 'incomplete' AND phase <> 'done'`,
-      [dueBy, id],
+    const { affected } = await this.runs.update(
+      { id, status: 'incomplete', phase: Not('done') },
+      { dueAt: dueBy, attempts: 0, status: 'running' },
     );
-    if (madeDue === 0) return undefined;
-    const [run] = await this.store.queue.lease({
-      limit: 1,
-      dueBy,
-      order: 'due_at',
-      only: ['id = ?', id],
-    });
+    if (affected === 0) return undefined;
+    const only: Condition = ['id = ?', id];
+    const [run] = await this.store.queue.lease({ limit: 1, dueBy, order: 'due_at', only });
     return run && this.perform(run);
   }
 

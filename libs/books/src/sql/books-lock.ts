@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import type { PoolConnection } from 'mysql2';
-import type { QueryRunner } from 'typeorm';
+import type { QueryRunner, EntityManager } from 'typeorm';
 import { CodedError, SECOND_MS } from '#core';
 import { Database } from '#db';
 
@@ -21,7 +21,7 @@ export class StoppingError extends Error {
 
 /**
  * One writer at a time for an account's books, across replicas. `work` must write through its
- * `queryRunner`, whose connection holds the lock, so a writer that has lost the lock cannot write.
+ * `manager`, whose connection holds the lock, so a writer that has lost the lock cannot write.
  * It must not call the provider. A process holds one lock at most, leaving the pool to payments.
  */
 @Injectable()
@@ -34,7 +34,7 @@ export class BooksLock {
   async hold<Result>(
     account: string,
     waitMs: number,
-    work: (queryRunner: QueryRunner) => Promise<Result>,
+    work: (manager: EntityManager) => Promise<Result>,
   ): Promise<Result> {
     const deadlineMs = performance.now() + waitMs;
     for (;;) {
@@ -53,13 +53,9 @@ export class BooksLock {
     if (this.isStopping) throw new StoppingError();
   }
 
-  stop(): void {
-    this.isStopping = true;
-  }
-
   private async tryToHold<Result>(
     account: string,
-    work: (queryRunner: QueryRunner) => Promise<Result>,
+    work: (manager: EntityManager) => Promise<Result>,
   ): Promise<{ result: Result } | undefined> {
     this.isInUse = true;
     const queryRunner = this.database.createQueryRunner(STATEMENT_DEADLINE_MS);
@@ -67,7 +63,9 @@ export class BooksLock {
       const sql = `SELECT GET_LOCK(${LOCK_NAME}, 0) taken`;
       const [lock] = await queryRunner.manager.query<{ taken: number | null }[]>(sql, [account]);
       if (lock?.taken !== 1) return undefined;
-      return { result: await work(queryRunner).finally(() => unlock(queryRunner, account)) };
+      return {
+        result: await work(queryRunner.manager).finally(() => unlock(queryRunner, account)),
+      };
     } finally {
       this.isInUse = false;
       await queryRunner.release();

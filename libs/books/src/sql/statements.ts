@@ -1,5 +1,18 @@
-import type { QueryRunner } from 'typeorm';
+import type { Repository, FindOptionsSelect, EntityManager } from 'typeorm';
 import { inPackets, toStatements, type Write } from '#db';
+import { MINUTE_MS } from '#core';
+
+/** For scans that take no locks, and may pass millions of rows. */
+export const SCAN_DEADLINE_MS = 10 * MINUTE_MS;
+
+/** A `select` that leaves out large columns. */
+export function allExcept<Row extends object>(
+  { metadata }: Repository<Row>,
+  omitted: (keyof Row)[],
+): FindOptionsSelect<Row> {
+  const names = metadata.columns.map(({ propertyName }) => propertyName as keyof Row);
+  return Object.fromEntries(names.map((name) => [name, !omitted.includes(name)])) as object;
+}
 
 /** Statements that insert each row, or replace the one that has its key. */
 export function toReplacements(inserts: Write[]): string[] {
@@ -7,9 +20,9 @@ export function toReplacements(inserts: Write[]): string[] {
 }
 
 /** Runs the statements in one transaction, sending as many at a time as fit in a packet. */
-export async function commitAll(queryRunner: QueryRunner, statements: string[]): Promise<void> {
+export async function commitAll(manager: EntityManager, statements: string[]): Promise<void> {
   if (statements.length === 0) return;
-  await queryRunner.manager.transaction(async (manager) => {
-    for (const packet of inPackets(statements)) await manager.query(packet.join(';'));
+  await manager.transaction(async (transaction) => {
+    for (const packet of inPackets(statements)) await transaction.query(packet.join(';'));
   });
 }

@@ -1,62 +1,45 @@
 import { Injectable } from '@nestjs/common';
-import { Database, type Table } from '#db';
+import { InjectRepository } from '@nestjs/typeorm';
+import { Repository, LessThan } from 'typeorm';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
-import { addDays, addMonths, Calendar } from '../calendar/calendar.js';
+import { addDays, Calendar, firstDayAfter } from '../calendar/calendar.js';
 import { ClosedPeriod } from './period.entity.js';
+import type { Placement } from '../rows/readings.js';
+import { allExcept } from '../sql/statements.js';
 
-export type Closure = Pick<ClosedPeriod, 'month' | 'openingSource'>;
+export type PeriodHeader = Omit<ClosedPeriod, 'snapshot'>;
 
-export interface OpenDays {
+export interface OpenDays extends Pick<Placement, 'openDay' | 'dayFor'> {
   /** Empty, and so before every day, while no month is closed. */
   firstOpenDay: string;
-  /** The day that takes a day's late items: itself, or the first open day. */
-  openDay: (day: string) => string;
-  /** The day that takes a row created at this time. */
-  dayFor: (createdAt: Date) => string;
 }
 
 /** An account's closed months, which are consecutive. */
 @Injectable()
 export class ClosedPeriods {
-  readonly table: Table<ClosedPeriod>;
-
   constructor(
-    private readonly database: Database,
+    @InjectRepository(ClosedPeriod) private readonly periods: Repository<ClosedPeriod>,
     private readonly calendar: BusinessCalendar,
-  ) {
-    this.table = database.table(ClosedPeriod);
+  ) {}
+
+  get(account: string, month: string): Promise<ClosedPeriod | null> {
+    return this.periods.findOneBy({ account, month });
   }
 
-  async get(account: string, month: string): Promise<ClosedPeriod | undefined> {
-    return (await this.table.select('WHERE account = ? AND month = ?', [account, month]))[0];
+  latest(account: string, before?: string): Promise<ClosedPeriod | null> {
+    const where = { account, ...(before && { month: LessThan(before) }) };
+    return this.periods.findOne({ where, order: { month: 'DESC' } });
   }
 
   /** Oldest first. */
-  months(account: string): Promise<Closure[]> {
-    return this.database.query(
-      'SELECT month, opening_source openingSource FROM closed_periods WHERE account = ? ORDER BY month',
-      [account],
-    );
-  }
-
-  /** Oldest first, without their figures. */
-  headers(account: string): Promise<Omit<ClosedPeriod, 'snapshot'>[]> {
-    const select = this.table.selecting([
-      'account',
-      'month',
-      'openingSource',
-      'sha256',
-      'previousChainSha256',
-      'chainSha256',
-      'closedBy',
-      'closedAt',
-    ]);
-    return select('WHERE account = ? ORDER BY month', [account]);
+  headers(account: string): Promise<PeriodHeader[]> {
+    const select = allExcept(this.periods, ['snapshot']);
+    return this.periods.find({ select, where: { account }, order: { month: 'ASC' } });
   }
 
   /** By month, the time zone that each was closed in. */
   async zones(account: string): Promise<Map<string, string>> {
-    const months = await this.database.query<{ month: string; zone: string }>(
+    const months = await this.periods.query<{ month: string; zone: string }[]>(
       `SELECT month, JSON_UNQUOTE(JSON_EXTRACT(snapshot, '$.timezone')) zone FROM closed_periods
        WHERE account = ?`,
       [account],
@@ -65,13 +48,14 @@ export class ClosedPeriods {
   }
 
   async openDays(account: string): Promise<OpenDays> {
-    const closed = await this.months(account);
+    const closed = await this.headers(account);
     const [first, last] = [closed[0], closed.at(-1)];
     const dayOf = (createdAt: Date): string => this.calendar.dayOf(createdAt);
     if (!first || !last) return { firstOpenDay: '', openDay: (day) => day, dayFor: dayOf };
-    const firstOpenDay = `${addMonths(last.month, 1)}-01`;
+    const firstOpenDay = firstDayAfter(last.month);
     // An opening balance from the provider or from finance already holds all that came before it.
-    const opening = await this.openingOf(account, first);
+    const opened = first.openingSource !== 'known_rows' && (await this.get(account, first.month));
+    const opening = opened && openingOf(opened);
     const openDay = (day: string): string =>
       day >= firstOpenDay || (opening && day <= opening.lastDay) ? day : firstOpenDay;
     const dayFor = (createdAt: Date): string => {
@@ -81,19 +65,10 @@ export class ClosedPeriods {
     };
     return { firstOpenDay, openDay, dayFor };
   }
+}
 
-  /** When the first closed month began, in the time zone that it was closed in, and the day before. */
-  private async openingOf(
-    account: string,
-    { month, openingSource }: Closure,
-  ): Promise<{ at: Date; lastDay: string } | undefined> {
-    const closed = openingSource === 'known_rows' ? undefined : await this.get(account, month);
-    const day = `${month}-01`;
-    return (
-      closed && {
-        at: new Calendar(closed.snapshot.timezone).startOf(day),
-        lastDay: addDays(day, -1),
-      }
-    );
-  }
+/** When a closed month began, in the time zone that it was closed in, and the day before. */
+function openingOf({ month, snapshot }: ClosedPeriod): { at: Date; lastDay: string } {
+  const day = `${month}-01`;
+  return { at: new Calendar(snapshot.timezone).startOf(day), lastDay: addDays(day, -1) };
 }

@@ -1,27 +1,10 @@
-import { Injectable } from '@nestjs/common';
 import { after } from '#core';
-import { Database, type Table } from '#db';
 import { providerOf } from '#providers';
-import { BusinessCalendar } from '../calendar/business-calendar.js';
-import { addDays, type Calendar, type Days } from '../calendar/calendar.js';
+import { addDays, type Calendar, type Days, type Times, eachDay } from '../calendar/calendar.js';
 import { isComplete, Run } from './run.entity.js';
 
-const API_RUN_FIELDS = [
-  'id',
-  'account',
-  'status',
-  'fromAt',
-  'untilAt',
-  'startedAt',
-  'finishedAt',
-  'rowsRead',
-  'lastError',
-  'provedFrom',
-  'provedUntil',
-] as const;
-
 /** A run that listed days through the provider's API. */
-export type ApiRun = Pick<Run, (typeof API_RUN_FIELDS)[number]> & { fromAt: Date; untilAt: Date };
+export type ApiRun = Omit<Run, 'findings' | 'file'> & { fromAt: Date; untilAt: Date };
 
 /** Consecutive final days. `until` is exclusive, so the two are equal when there are none. */
 export interface FinalDays {
@@ -30,11 +13,10 @@ export interface FinalDays {
 }
 
 /** The moment up to which a run saw all that the provider will ever book. */
-export function finalUntil({
-  account,
-  untilAt,
-  startedAt,
-}: Pick<ApiRun, 'account' | 'untilAt' | 'startedAt'>): Date {
+export function finalUntil(
+  { account, startedAt }: Pick<Run, 'account' | 'startedAt'>,
+  untilAt: Date,
+): Date {
   const booked = after(startedAt, -providerOf(account).books.bookingLagMs);
   return booked < untilAt ? booked : untilAt;
 }
@@ -48,10 +30,10 @@ export class Coverage {
     private readonly runs: ApiRun[],
     private readonly calendar: Calendar,
   ) {
-    const spans: { from: Date; until: Date }[] = [];
+    const spans: Times[] = [];
     const complete = runs.filter(isComplete);
     for (const run of complete.sort((left, right) => +left.fromAt - +right.fromAt)) {
-      const [last, until] = [spans.at(-1), finalUntil(run)];
+      const [last, until] = [spans.at(-1), finalUntil(run, run.untilAt)];
       if (!last || run.fromAt > last.until) spans.push({ from: run.fromAt, until });
       else if (until > last.until) last.until = until;
     }
@@ -74,10 +56,9 @@ export class Coverage {
   }
 
   /** Those of the days that are not final. */
-  gapsIn({ from, to }: Days): Days[] {
+  gapsIn(days: Days): Days[] {
     const gaps: Days[] = [];
-    for (let day = from; day <= to; day = addDays(day, 1)) {
-      if (this.isFinal(day)) continue;
+    for (const day of eachDay(days).filter((day) => !this.isFinal(day))) {
       const last = gaps.at(-1);
       if (last?.to === addDays(day, -1)) last.to = day;
       else gaps.push({ from: day, to: day });
@@ -86,39 +67,17 @@ export class Coverage {
   }
 
   /** The runs that have any part of the days, oldest first. */
-  runsOf({ from, to }: Days): ApiRun[] {
-    const [start, end] = [this.calendar.startOf(from), this.calendar.endOf(to)];
-    return this.runs.filter(({ fromAt, untilAt }) => fromAt < end && untilAt > start);
+  runsOf(days: Days): ApiRun[] {
+    const { from, until } = this.calendar.timesOf(days);
+    return this.runs.filter(({ fromAt, untilAt }) => fromAt < until && untilAt > from);
   }
 
   /** Whether one run has set all of the days against the provider's balance. */
-  isProved({ from, to }: Days): boolean {
-    const [start, end] = [this.calendar.startOf(from), this.calendar.endOf(to)];
+  isProved(days: Days): boolean {
+    const { from, until } = this.calendar.timesOf(days);
     return this.runs.some(
-      ({ provedFrom, provedUntil }) =>
-        provedFrom !== null && provedUntil !== null && provedFrom <= start && provedUntil >= end,
+      (run) =>
+        run.provedFrom && run.provedUntil && run.provedFrom <= from && run.provedUntil >= until,
     );
-  }
-}
-
-@Injectable()
-export class Coverages {
-  private readonly table: Table<Run>;
-
-  constructor(
-    database: Database,
-    private readonly calendar: BusinessCalendar,
-  ) {
-    this.table = database.table(Run);
-  }
-
-  /** `finishingId` is a run that has read all of its days, and is counted as complete. */
-  async of(account: string, finishingId?: string): Promise<Coverage> {
-    const runs = await this.table.selecting([...API_RUN_FIELDS])(
-      "WHERE account = ? AND source = 'api' ORDER BY started_at, id",
-      [account],
-    );
-    for (const run of runs) if (run.id === finishingId) run.status = 'complete';
-    return new Coverage(runs as ApiRun[], this.calendar);
   }
 }

@@ -1,10 +1,15 @@
 import { promisify } from 'node:util';
 import { brotliCompress, brotliDecompress, constants } from 'node:zlib';
 import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { Repository } from 'typeorm';
 import { Clock, Log } from '#core';
 import { Database, PAYLOAD_BYTES, type Table, WorkQueue } from '#db';
 import type { Reading } from '../rows/row.entity.js';
 import { Run } from './run.entity.js';
+import { BusinessCalendar } from '../calendar/business-calendar.js';
+import { Coverage, type ApiRun } from './coverage.js';
+import { allExcept } from '../sql/statements.js';
 
 const compress = promisify(brotliCompress);
 const decompress = promisify(brotliDecompress);
@@ -26,11 +31,13 @@ export const START: Position = { number: 0, rowsThrough: 0, nextCursor: null };
  */
 @Injectable()
 export class RunStore {
-  readonly table: Table<Run>;
+  private readonly table: Table<Run>;
   readonly queue: WorkQueue<Run>;
 
   constructor(
+    @InjectRepository(Run) private readonly runs: Repository<Run>,
     private readonly database: Database,
+    private readonly calendar: BusinessCalendar,
     clock: Clock,
     log: Log,
   ) {
@@ -38,10 +45,21 @@ export class RunStore {
     this.queue = new WorkQueue(database, this.table, clock, log);
   }
 
+  /** `finishingId` is a run that has read all of its days, and is counted as complete. */
+  async coverage(account: string, finishingId?: string): Promise<Coverage> {
+    const runs = await this.runs.find({
+      select: allExcept(this.runs, ['findings', 'file']),
+      where: { account, source: 'api' },
+      order: { startedAt: 'ASC', id: 'ASC' },
+    });
+    for (const run of runs) if (run.id === finishingId) run.status = 'complete';
+    return new Coverage(runs as ApiRun[], this.calendar);
+  }
+
   /** Gives false if the run is a scheduled one and its day has been run. */
   async add(run: Run): Promise<boolean> {
     await this.database.commit([this.table.insert(run)]);
-    return (await this.table.get(run.id)) !== undefined;
+    return this.runs.existsBy({ id: run.id });
   }
 
   /** Only for the worker that holds the run. */
@@ -109,14 +127,7 @@ export class RunStore {
     return later.length > 0;
   }
 
-  async dropReadings(run: Run): Promise<void> {
-    await this.database.executeInBatches('DELETE FROM statement_batches WHERE run_id = ?', [
-      run.id,
-    ]);
-  }
-
-  async drop(run: Run): Promise<void> {
-    await this.dropReadings(run);
-    await this.database.execute('DELETE FROM statement_runs WHERE id = ?', [run.id]);
+  async dropReadings({ id }: Run): Promise<void> {
+    await this.database.executeInBatches('DELETE FROM statement_batches WHERE run_id = ?', [id]);
   }
 }

@@ -1,19 +1,20 @@
 import { Injectable } from '@nestjs/common';
 import { Clock } from '#core';
 import { Database } from '#db';
-import { SCAN_DEADLINE_MS } from '../sql/scan-deadline.js';
+import { SCAN_DEADLINE_MS } from '../sql/statements.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
 import { addDays, addMonths, type Days, daysOf } from '../calendar/calendar.js';
-import type { ExceptionKind } from '../matching/causes.js';
 import { exceptionIdsOf, type Subject } from '../exceptions/subject.js';
-import type { ExceptionStatus } from '../exceptions/exception.entity.js';
 import { type Payout, tieOutOf } from '../store/payout.entity.js';
 import { ClosedPeriods } from '../store/closed-periods.js';
-import { Coverages, finalUntil } from '../store/coverage.js';
+import { finalUntil } from '../store/coverage.js';
 import { isComplete, type Run } from '../store/run.entity.js';
 import { firstDayNotLate } from '../store/timetable.js';
 import { type Completeness, verdictOf, type Verdict } from './verdict.js';
 import type { OpenDayDto } from './open-day.dto.js';
+import { RunStore } from '../store/run.store.js';
+import type { Exception } from '../exceptions/exception.entity.js';
+import { sumByKey } from '../rows/totals.js';
 
 export interface ExceptionCounts extends Pick<Verdict, 'differences' | 'accepted'> {
   waiting: number;
@@ -24,7 +25,7 @@ export interface ExceptionCounts extends Pick<Verdict, 'differences' | 'accepted
 export class Verdicts {
   constructor(
     private readonly database: Database,
-    private readonly coverages: Coverages,
+    private readonly runs: RunStore,
     private readonly closed: ClosedPeriods,
     private readonly calendar: BusinessCalendar,
     private readonly clock: Clock,
@@ -32,10 +33,6 @@ export class Verdicts {
 
   ofRun(run: Run): Promise<Verdict> {
     return this.of(subjectOfRun(run), completenessOf(run));
-  }
-
-  ofDay(account: string, day: string, completeness: Completeness): Promise<Verdict> {
-    return this.of(this.subjectOfDay(account, day), completeness);
   }
 
   ofPayout(payout: Payout): Promise<Verdict> {
@@ -52,15 +49,15 @@ export class Verdicts {
   }
 
   subjectOfDay(account: string, day: string): Subject {
-    return { account, times: this.timesOf({ from: day, to: day }) };
+    return { account, times: this.calendar.timesOf({ from: day, to: day }) };
   }
 
   async subjectOfMonth(account: string, month: string): Promise<Subject> {
     const days = daysOf(month);
-    const closed = (await this.closed.months(account)).map((closure) => closure.month);
+    const closed = (await this.closed.headers(account)).map((header) => header.month);
     return {
       account,
-      times: this.timesOf(days),
+      times: this.calendar.timesOf(days),
       hasEveryGap: !closed.includes(month),
       lateRowsOn: closed.includes(addMonths(month, -1)) ? days.from : undefined,
     };
@@ -68,11 +65,9 @@ export class Verdicts {
 
   async counts(subject: Subject): Promise<ExceptionCounts> {
     const [ids, ...parameters] = exceptionIdsOf(subject);
-    const groups = await this.database.query<{
-      kind: ExceptionKind;
-      status: ExceptionStatus;
-      count: number;
-    }>(
+    const groups = await this.database.query<
+      Pick<Exception, 'kind' | 'status'> & { count: number }
+    >(
       `SELECT kind, status, COUNT(*) count FROM (${ids}) ids STRAIGHT_JOIN exceptions e ON e.id = ids.id
        GROUP BY kind, status ORDER BY kind`,
       parameters,
@@ -96,24 +91,16 @@ export class Verdicts {
        GROUP BY TO_SECONDS(occurred_at) DIV 900 ORDER BY at`,
       [subject.account, ...parameters],
     );
-    const counts = new Map<string, number>();
-    for (const { at, count } of quarters) {
-      const day = this.calendar.dayOf(at);
-      counts.set(day, (counts.get(day) ?? 0) + count);
-    }
+    const counts = sumByKey(quarters.map(({ at, count }) => [this.calendar.dayOf(at), count]));
     return [...counts].map(([day, count]) => ({ day, count }));
   }
 
-  private timesOf({ from, to }: Days): Subject['times'] {
-    return { from: this.calendar.startOf(from), until: this.calendar.endOf(to) };
-  }
-
-  private async of(subject: Subject, completeness: Completeness): Promise<Verdict> {
+  async of(subject: Subject, completeness: Completeness): Promise<Verdict> {
     return verdictOf(completeness, await this.counts(subject));
   }
 
   private async completenessOfMonth(account: string, days: Days): Promise<Completeness> {
-    const coverage = await this.coverages.of(account);
+    const coverage = await this.runs.coverage(account);
     const [gap] = coverage.gapsIn(days);
     if (!gap) return coverage.isProved(days) ? 'whole' : 'incomplete';
     const isOnTime = gap.from >= firstDayNotLate(this.calendar, account, this.clock.now());
@@ -127,9 +114,8 @@ export function subjectOfRun({ id, account, fromAt, untilAt, payoutId }: Run): S
 }
 
 function completenessOf(run: Run): Completeness {
-  const { account, status, source, untilAt, startedAt } = run;
+  const { status, source, untilAt } = run;
   if (!isComplete(run)) return status === 'running' ? 'running' : 'incomplete';
-  const isEarly =
-    source === 'api' && untilAt && finalUntil({ account, untilAt, startedAt }) < untilAt;
+  const isEarly = source === 'api' && untilAt && finalUntil(run, untilAt) < untilAt;
   return isEarly ? 'so_far' : 'whole';
 }

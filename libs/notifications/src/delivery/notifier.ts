@@ -5,7 +5,7 @@ import { BusinessCalendar } from '#books';
 import { DailyVerdicts } from '../messages/daily-verdicts.js';
 import type { Message } from '../messages/message.js';
 import { NotificationQueue } from './notification-queue.entity.js';
-import { SentNotification } from './sent-notification.entity.js';
+import { SentNotification } from '../messages/sent-notification.entity.js';
 import { NotSentError, SlackWebhook } from './slack-webhook.js';
 import { UrgentFindings } from '../messages/urgent-findings.js';
 

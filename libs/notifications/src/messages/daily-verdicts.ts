@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { Repository, In } from 'typeorm';
 import { Clock } from '#core';
-import { Database } from '#db';
 import { AccountStart } from '#payments';
 import {
   addDays,
@@ -9,9 +10,12 @@ import {
   DailyChecks,
   RunQueries,
   Verdicts,
+  eachDay,
+  type Days,
 } from '#books';
 import type { Message } from './message.js';
 import { verdictLines } from './verdict.text.js';
+import { SentNotification } from './sent-notification.entity.js';
 
 const LOOK_BACK_DAYS = 90;
 
@@ -21,7 +25,7 @@ type Stage = 'overdue' | 'final';
 @Injectable()
 export class DailyVerdicts {
   constructor(
-    private readonly database: Database,
+    @InjectRepository(SentNotification) private readonly sent: Repository<SentNotification>,
     private readonly checks: DailyChecks,
     private readonly verdicts: Verdicts,
     private readonly runs: RunQueries,
@@ -34,9 +38,11 @@ export class DailyVerdicts {
   async nextMessage(account: string): Promise<Message | undefined> {
     const idOf = (day: string, stage: Stage): string => `day ${account} ${day} ${stage}`;
     const days = await this.days(account);
-    const sent = await this.sent(days.flatMap((day) => [idOf(day, 'overdue'), idOf(day, 'final')]));
-    const notFinal = days.filter((day) => !sent.has(idOf(day, 'final')));
-    const checks = await this.checksOf(account, notFinal);
+    const ids = eachDay(days).flatMap((day) => [idOf(day, 'overdue'), idOf(day, 'final')]);
+    const sent = new Set((await this.sent.findBy({ id: In(ids) })).map(({ id }) => id));
+    const notFinal = eachDay(days).filter((day) => !sent.has(idOf(day, 'final')));
+    if (notFinal.length === 0) return undefined;
+    const checks = await this.checks.of(account, days, notFinal);
     const unsent = checks.flatMap((check) => {
       const stage = stageOf(check);
       const id = stage && idOf(check.day, stage);
@@ -61,34 +67,12 @@ export class DailyVerdicts {
   }
 
   /** From the account's first payment to yesterday, which is always among them. */
-  private async days(account: string): Promise<string[]> {
+  private async days(account: string): Promise<Days> {
     const now = this.clock.now();
     const first = this.calendar.dayOf((await this.accountStart.of(account)) ?? now);
-    const days: string[] = [];
-    let day = this.calendar.dayOf(now);
-    do {
-      day = addDays(day, -1);
-      days.unshift(day);
-    } while (day > first && days.length < LOOK_BACK_DAYS);
-    return days;
-  }
-
-  private async sent(ids: string[]): Promise<Set<string>> {
-    const sql = 'SELECT id FROM sent_notifications WHERE id IN (?)';
-    return new Set((await this.database.query<{ id: string }>(sql, [ids])).map(({ id }) => id));
-  }
-
-  /** Reads each range of consecutive days at once, and skips the days between. */
-  private async checksOf(account: string, days: string[]): Promise<DailyCheckDto[]> {
-    const ranges: { from: string; to: string }[] = [];
-    for (const day of days) {
-      const last = ranges.at(-1);
-      if (last?.to === addDays(day, -1)) last.to = day;
-      else ranges.push({ from: day, to: day });
-    }
-    const checks: DailyCheckDto[] = [];
-    for (const range of ranges) checks.push(...(await this.checks.of(account, range)));
-    return checks;
+    const to = addDays(this.calendar.dayOf(now), -1);
+    const earliest = addDays(to, 1 - LOOK_BACK_DAYS);
+    return { from: first > to ? to : first < earliest ? earliest : first, to };
   }
 }
 

@@ -21,7 +21,7 @@ export interface BalanceEntry {
   shopperCurrency: string | null;
   /** Minor units to minor units, as a plain decimal. Null if nothing was converted. */
   exchangeRate: string | null;
-  tags: Partial<Pick<ProviderMetadata, 'deployment' | 'payment' | 'refund'>>;
+  providerMetadata: Partial<Pick<ProviderMetadata, 'deployment' | 'payment' | 'refund'>>;
   /** What could not be read as the provider gave it. `gross` less `fee` is still the net, if it gave one. */
   defect?: string;
 }

@@ -64,7 +64,11 @@ export function toEntry(transaction: Stripe.BalanceTransaction, listedFrom?: Dat
     shopperAmount: (shopperAmount && check("source's amount", AMOUNT, shopperAmount)) ?? null,
     shopperCurrency: (source && check("source's currency", CURRENCY, source.currency)) ?? null,
     exchangeRate: rate ? PLAIN_DECIMAL.format(rate) : null,
-    tags: { deployment: tag('deployment'), payment: tag('payment'), refund: tag('refund') },
+    providerMetadata: {
+      deployment: tag('deployment'),
+      payment: tag('payment'),
+      refund: tag('refund'),
+    },
     defect: defects.length > 0 ? defects.join(' ') : undefined,
   };
 }

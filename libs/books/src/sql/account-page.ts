@@ -1,5 +1,0 @@
-import type { PageRequest } from '#core';
-
-export interface AccountPage extends PageRequest {
-  account: string;
-}
