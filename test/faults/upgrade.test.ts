@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { HOUR_MS, MINUTE_MS } from '#core';
 import { Reconciler } from '#reconciler';
 import { migrate } from '../../apps/server/src/application.js';
@@ -73,4 +73,44 @@ it('opens a database of version 0.1.0, and settles each kind of work that was le
   expect([stripe.charges.list().length, stripe.refunds.list().length]).toEqual([4, 1]);
   expect(await queryOnce(env.DATABASE_URL, 'SELECT id FROM recoveries')).toEqual([]);
   await upgraded.stop();
+});
+
+// 0.1.0 makes a capture's key from `key_round`, and takes a replayed refusal as proof while that is 0.
+describe('a capture that a replica of version 0.1.0 also works on', () => {
+  async function holdWithKeyRound(keyRound: number) {
+    const system = await startSystem({ role: 'api' });
+    const { id } = (await system.api.pay({ capture_method: 'manual' })).body;
+    await system.sql('UPDATE payments SET key_round = ?', [keyRound]);
+    return { system, capture: () => system.api.post(`/payments/${id}/capture`) };
+  }
+
+  it('tells that replica when it has moved to a new key', async () => {
+    const { system, capture } = await holdWithKeyRound(0);
+    system.stripe.faults.add({ call: 'capture', kind: 'error_before_work' });
+
+    expect((await capture()).status).toBe(200);
+    expect(await system.sql('SELECT key_round FROM payments')).toEqual([{ key_round: 1 }]);
+  });
+
+  it('does not fail on a replayed refusal once that replica has moved to a new key', async () => {
+    const { system, capture } = await holdWithKeyRound(0);
+    system.stripe.faults.add({ call: 'capture', kind: 'refuse' });
+    system.stripe.faults.add({ call: 'capture', kind: 'drop_reply' });
+    const gate = system.stripe.hold({ call: 'capture', at: 'request' });
+    const capturing = capture();
+    await gate.reached;
+    await system.sql('UPDATE payments SET key_round = 1, version = version + 1');
+    gate.release();
+
+    expect((await capturing).status).toBe(200);
+  });
+
+  it("starts both versions on the first key, whatever round the payment's confirm reached", async () => {
+    const { system, capture } = await holdWithKeyRound(2);
+    system.stripe.faults.add({ call: 'capture', kind: 'refuse' });
+    system.stripe.faults.add({ call: 'capture', kind: 'drop_reply' });
+
+    expect((await capture()).status).toBe(402);
+    expect(await system.sql('SELECT key_round FROM payments')).toEqual([{ key_round: 0 }]);
+  });
 });

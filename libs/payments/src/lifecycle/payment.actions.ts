@@ -30,6 +30,7 @@ export function newPayment(
     paymentMethod: params.payment_method ?? null,
     failure: null,
     providerState: null,
+    keyRound: 0,
     closing: null,
     cancelRefusal: null,
     action: null,
@@ -67,7 +68,7 @@ export function withCapture(
   }
   // The claim counts the first send.
   const action = withCaptureSend({ kind: 'capture', operationId, amount, ...NO_SENDS }, now);
-  return { ...payment, action, failure: null };
+  return { ...payment, action, keyRound: 0, failure: null };
 }
 
 /** Opens a cancel, or throws the reason why not. */

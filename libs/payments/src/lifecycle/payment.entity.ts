@@ -69,6 +69,11 @@ export class Payment {
   @JsonColumn({ nullable: true }) failure!: Failure | null;
   /** What the connector has to remember. Nothing else reads it. */
   @JsonColumn({ nullable: true }) providerState!: object | null;
+  /**
+   * Above 0 once the open capture has had a second key. A 0.1.0 replica records that here and not in
+   * `providerState`, and neither version may then take a replayed refusal as proof of failure.
+   */
+  @IntegerColumn() keyRound!: number;
   /** Once set, the only call that is sent for it is a cancel. */
   @ExactColumn({ nullable: true }) closing!: ClosingReason | null;
   @JsonColumn({ nullable: true }) cancelRefusal!: CancelRefusal | null;

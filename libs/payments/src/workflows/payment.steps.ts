@@ -66,7 +66,8 @@ export function applyStep(
     current && survivesConflict({ step, sent, fact: interpret(executed, planned).fact }, current);
   const before = survives ? current : planned;
   const { fact, providerState } = interpret(executed, before);
-  const payment = { ...nextPayment(before, { step, fact, sent }, now), providerState };
+  const keyRound = before.keyRound + (sent && providerState !== before.providerState ? 1 : 0);
+  const payment = { ...nextPayment(before, { step, fact, sent }, now), providerState, keyRound };
 
   const inSync = { payment, options, sync: { isInSync: true, isSendCounted: true } };
   const isStalled = planStep(inSync, now)?.call?.name === executed.call?.name;
@@ -105,6 +106,7 @@ function syncAfter(
 
 function snapshotOf(payment: Payment): PaymentSnapshot {
   const { params, providerMetadata, providerId, providerState, confirmBy, action } = payment;
+  const capture = openCapture(payment);
   return {
     operationId: action?.operationId ?? payment.operationId,
     params,
@@ -113,6 +115,7 @@ function snapshotOf(payment: Payment): PaymentSnapshot {
     providerState,
     confirmBy,
     needsDeadline: payment.status === 'processing' && payment.providerDeadline === null,
-    capture: openCapture(payment),
+    // Without the first send's time, the connector does not assume that all sends share one key.
+    capture: capture && payment.keyRound > 0 ? { ...capture, firstSendAtMs: undefined } : capture,
   };
 }
