@@ -13,11 +13,11 @@ export class ConflictError extends Error {
 
 /** `attempt` reads, decides and commits. After a conflict it does all three again. */
 export async function retryOnConflict<Result>(
-  attempt: (isRetry: boolean) => Promise<Result>,
+  attempt: () => Promise<Result>,
 ): Promise<Result> {
   for (let tries = 1; ; tries++) {
     try {
-      return await attempt(tries > 1);
+      return await attempt();
     } catch (error) {
       if (!(error instanceof ConflictError) || tries === MAX_TRIES) throw error;
     }

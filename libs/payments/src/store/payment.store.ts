@@ -11,7 +11,6 @@ import {
   type OperationResponse,
   Operations,
   type Progress,
-  retryOnConflict,
 } from '#operations';
 import { Dispute } from '../lifecycle/dispute.entity.js';
 import { claimNote, HistoryEntry } from '../lifecycle/history.entity.js';
@@ -103,13 +102,28 @@ export class PaymentStore {
     paymentId: string,
     decide: (payment: Payment) => Decision | undefined | Promise<Decision | undefined>,
   ): Promise<Committed> {
-    return this.mutex.run(paymentId, () =>
-      retryOnConflict(async () => {
-        const before = await this.payment(paymentId);
+    return this.mutex.run(paymentId, async () =>
+      this.retryWhileStale(await this.payment(paymentId), async (before) => {
         const change = await decide(before);
         return change ? this.commit({ ...change, before }) : { payment: before };
       }),
     );
+  }
+
+  /** Runs `attempt` on `payment`, and after each conflict on the row as another commit has left it. */
+  async retryWhileStale<Result>(
+    payment: Payment,
+    attempt: (payment: Payment) => Promise<Result>,
+  ): Promise<Result> {
+    try {
+      return await attempt(payment);
+    } catch (cause) {
+      if (!(cause instanceof ConflictError)) throw cause;
+      const current = await this.payment(payment.id);
+      if (current.version !== payment.version) return this.retryWhileStale(current, attempt);
+      // Nobody else has written, so trying again at once would meet the same conflict.
+      throw new Error(`A unique key refuses ${payment.id}`, { cause });
+    }
   }
 
   /** Commits a request's claim on an existing payment. Another tenant's payment does not exist. */

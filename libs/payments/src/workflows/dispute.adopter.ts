@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { Clock } from '#core';
 import { Database, type Table } from '#db';
 import { Ledger } from '#ledger';
-import { type Execution, retryOnConflict } from '#operations';
+import type { Execution } from '#operations';
 import { type ProviderDispute, Providers, valueOf } from '#providers';
 import type { Payment } from '../lifecycle/payment.entity.js';
 import { noteOf } from '../lifecycle/history.entity.js';
@@ -33,8 +33,7 @@ export class DisputeAdopter {
   /** A dispute's status can move either way, so after a conflict it is read from the provider again. */
   adopt(start: Payment, disputeId: string, execution: Execution): Promise<void> {
     const connector = this.providers.connector(start.account, priorityOf(execution));
-    return retryOnConflict(async (isRetry) => {
-      const before = isRetry ? await this.store.payment(start.id) : start;
+    return this.store.retryWhileStale(start, async (before) => {
       const outcome = await connector.readDispute(disputeId);
       const found = valueOf(outcome);
       if (found.providerPaymentId !== before.providerId) return;

@@ -7,7 +7,6 @@ import {
   Operations,
   pollLater,
   type Progress,
-  retryOnConflict,
   Runner,
   type Workflow,
 } from '#operations';
@@ -102,9 +101,9 @@ export class PaymentWorkflow implements Workflow<AdvancedPayment, PlannedStep, E
       await this.operations.queue.release(operation, { attempts: 0 });
       return { state, backoff: { progress: {} } };
     }
-    return retryOnConflict(async (isRetry) => {
-      if (isRetry) execution.loseLease();
-      const current = isRetry ? await this.store.payment(state.payment.id) : undefined;
+    return this.store.retryWhileStale(state.payment, async (row) => {
+      const current = row === state.payment ? undefined : row;
+      if (current) execution.loseLease();
       const now = this.clock.now();
       const { before, next } = applyStep(state, executed, now, current);
       const backoff = next.error && execution.backOff(next.error.reason, now);
