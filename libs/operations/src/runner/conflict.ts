@@ -12,9 +12,7 @@ export class ConflictError extends Error {
 }
 
 /** `attempt` reads, decides and commits. After a conflict it does all three again. */
-export async function retryOnConflict<Result>(
-  attempt: () => Promise<Result>,
-): Promise<Result> {
+export async function retryOnConflict<Result>(attempt: () => Promise<Result>): Promise<Result> {
   for (let tries = 1; ; tries++) {
     try {
       return await attempt();

@@ -35,7 +35,7 @@ export class PaymentRestorer {
     private readonly clock: Clock,
   ) {}
 
-  /** `onTakenBack` hears if the database lacked the payment or its provider id, even if a call then fails. */
+  /** Calls `onTakenBack` if the database lacked the payment or its provider id, even if a call then fails. */
   async restore(account: string, listed: OurPayment, onTakenBack: () => unknown): Promise<void> {
     // A live request may take the key or the reference meanwhile, or another recovery the payment.
     const payment = await retryOnConflict(async () => {
@@ -93,7 +93,7 @@ export class PaymentRestorer {
     return (await this.store.commit({ payment, claim, note })).payment;
   }
 
-  /** A retry may have taken the key since the restore. It gives way unless it has moved money too. */
+  /** A retry may have taken the key since the restore. It is closed, unless it has moved money too. */
   private async freeKey(identity: Identity, listed: OurPayment): Promise<boolean> {
     const operation = await this.operations.find(identity);
     if (!operation) return true;

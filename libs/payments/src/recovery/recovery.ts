@@ -32,7 +32,7 @@ import { UnsentRefunds } from './unsent-refunds.js';
 
 // For clocks that disagree, and for a backup that took a while to make.
 const MARGIN_MS = HOUR_MS;
-// A recovery that fails begins anew, and among hundreds of calls one is sure to.
+// A failed recovery starts again from its first page, so one failed call must not end it.
 const TRIES_PER_OBJECT = 5;
 const OBJECT_BACKOFF = { firstMs: 50, factor: 2, capMs: SECOND_MS };
 const MAX_IDS_IN_SUMMARY = 20;
@@ -228,7 +228,7 @@ export class Recovery {
     );
   }
 
-  /** Works on a page at once, but on each group's objects in turn. An odd one is set aside. */
+  /** Works on a page at once, but on each group's objects in turn. One that fails is set aside. */
   private async inGroups<Item extends { id: string }>(
     { account, result }: Scan,
     items: Item[],
@@ -271,7 +271,7 @@ async function askingAgain(work: () => Promise<void>): Promise<void> {
   }
 }
 
-/** One whose create lost its reply has the same metadata as the one that was used, so used ones go first. */
+/** The order of recovery. A create whose reply was lost leaves an unused copy, which must come last. */
 function rank(listed: ListedPayment): number {
   if (isUnused(listed)) return 2;
   return listed.stage === 'failed_for_good' ? 1 : 0;

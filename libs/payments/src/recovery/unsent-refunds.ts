@@ -51,7 +51,7 @@ export class UnsentRefunds {
     }
   }
 
-  /** A missing row was claimed after the copy and before the restore. Gives nothing if nothing is lost. */
+  /** A time by which the backup was made: a lost row's id says when it was claimed. Nothing if none is lost. */
   private async copiedBefore(account: string): Promise<Date | undefined> {
     let bound: Date | undefined;
     const search = async (subject: Subject): Promise<void> => {

@@ -14,7 +14,7 @@ const LEAST_WINDOW_SHARE = 0.25;
 // Until the first 429 the allowance is not known. A sandbox has the lowest: 25 calls a second.
 const LOWEST_PAYMENTS_PER_SECOND = 12;
 const LEAST_ROOM = 50;
-// A full backlog that drains always has a few places, and a crowd would wait for them without end.
+// A full backlog always frees a few places as it drains, so waiting for one needs a limit.
 const LONGEST_WAIT_FOR_ROOM_MS = 2 * SECOND_MS;
 // The allowance is an estimate, and may be far too low for a moment.
 const LONGEST_RETRY_AFTER_SECONDS = 10;

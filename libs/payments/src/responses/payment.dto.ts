@@ -108,7 +108,7 @@ export function toPaymentDto(payment: Payment, clientAction?: ClientAction): Pay
     payment_method: payment.paymentMethod,
     description: params.description ?? null,
     metadata: params.metadata ?? {},
-    // Until the intent is cancelled, a decline is not yet a failure.
+    // Until the provider confirms the cancel, a decline is not yet a failure.
     failure: status === 'pending' || status === 'processing' ? null : payment.failure,
     cancellation_reason: status === 'canceled' ? (payment.closing ?? 'provider') : null,
     open_operation: payment.action?.kind ?? null,

@@ -52,7 +52,7 @@ export class Recoveries {
     return (await this.table.select('WHERE open_account = ?', [account])).length > 0;
   }
 
-  /** Does the account's open recovery, or gives the replica that is doing it a moment. */
+  /** Runs the account's open recovery, or waits briefly if another replica holds its lease. */
   async join(account: string): Promise<void> {
     // Payments are waiting, so a recovery that failed is tried again without the queue's backoff.
     const dueBy = after(this.clock.now(), DAY_MS);

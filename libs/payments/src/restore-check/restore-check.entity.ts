@@ -2,8 +2,8 @@ import { Entity } from 'typeorm';
 import { ExactColumn, TimeColumn } from '#db';
 
 /**
- * The database has every intent and refund that the provider made for it before these times. A restore
- * takes them back with everything else, so they also say where a recovery must begin.
+ * The database has every payment and refund that the provider made for it before these times. A restore
+ * rolls the times back too, so they also say where a recovery must begin.
  */
 @Entity('restore_checks')
 export class CheckedUntil {

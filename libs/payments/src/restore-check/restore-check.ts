@@ -91,7 +91,7 @@ export class RestoreCheck {
     }
     if (!isWhole) return;
     await this.attachOverdue(awaited);
-    // An attach that is yet to come could be lost, so the next check must see that object again.
+    // A restore could lose the commit of an awaited object's id, so the next check lists it again.
     const until = awaited.at(-1)?.createdAt ?? listedAt;
     // What was read before a failover says nothing of the database that answers now.
     if (!until || epoch !== this.database.connections.epoch) return;
@@ -102,8 +102,8 @@ export class RestoreCheck {
   }
 
   /**
-   * With no provider id such a payment would simply fail, though a shopper may hold this one's secret.
-   * Inside its window it is left alone, and gets its id by repeating its first call.
+   * A payment past its window would fail without a cancel, though a shopper may hold this object's secret.
+   * One inside its window is left alone, and gets its id by repeating its first call.
    */
   private async attachOverdue(awaited: OurPayment[]): Promise<void> {
     for (const listed of awaited) {

@@ -17,10 +17,10 @@ import { priorityOf } from '../lifecycle/priority.js';
 import { Recoveries, RecoveryFailedError } from './recoveries.js';
 import { RestoreCheck, type Subject, SUBJECTS } from './restore-check.js';
 
-// How soon a replica events another's recovery, or a restore that cut none of its connections.
+// How soon a replica notices another's recovery, or a restore that cut none of its connections.
 const POLL_EVERY_MS = SECOND_MS;
 const SHORTEST_WAIT_MS = 2 * SECOND_MS;
-// A loss that shows only among the payments may have taken a refund's cancellation, or its payment.
+// Refunds wait for both checks: a restore that only the payments reveal may have undone a refund's cancel.
 const CHECKS_FOR: Record<Subject, readonly Subject[]> = {
   payments: ['payments'],
   refunds: SUBJECTS,
@@ -183,7 +183,7 @@ export class RestoreGuard {
             'no money moves until the check after a restore has passed',
           );
         const cause = error instanceof ProviderException ? error.providerError : undefined;
-        // Whatever became of the list, the call that waits here was not made.
+        // Always `not_run`: the error is the check's, and the blocked call was never sent.
         gate.failure = {
           ...notRun(cause?.reason ?? error.message),
           forbidden: isForbidden(cause),
@@ -194,7 +194,7 @@ export class RestoreGuard {
     return gate.opening;
   }
 
-  /** Ends on a poll, because a check can pass on what another replica's recovery has half done. */
+  /** Polls for an open recovery last: a check can pass while another replica's recovery is half done. */
   private async verify(
     account: string,
     subject: Subject,

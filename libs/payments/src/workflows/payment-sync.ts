@@ -74,6 +74,7 @@ export class PaymentSync {
     payment: Payment,
   ): Promise<boolean> {
     if (subject === 'dispute') return false;
+    // Not `=== 'payment'`: 0.1.0 stores that subject as 'intent'.
     if (subject !== 'refund') {
       const contradicts = hintedStatus === 'succeeded' || hintedStatus === 'requires_capture';
       return payment.status === 'succeeded' || (isClosed(payment) && !contradicts);

@@ -77,7 +77,7 @@ export class PaymentWorkflow implements Workflow<AdvancedPayment, PlannedStep, E
     { step, call }: PlannedStep,
     execution: Execution,
   ): Promise<ExecutedStep> {
-    // These charge, or say "not charged", and either could be wrong if the database had lost rows.
+    // If a restore had lost rows, these steps could charge twice, or fail a payment that was paid.
     if (step === 'pay' || step === 'capture' || payment.providerId === null) {
       const outcome = await this.guard.blocker(payment.account, 'payments', execution);
       if (outcome) return { step, outcome };
@@ -97,7 +97,7 @@ export class PaymentWorkflow implements Workflow<AdvancedPayment, PlannedStep, E
   ): Promise<{ state: AdvancedPayment; backoff?: Backoff }> {
     const { operation } = execution;
     if (operation && hasMissedItsStart(state.payment, executed)) {
-      // Nothing happened, so nothing is recorded. The queue serves it in its order.
+      // No call was sent, so no history is written. The reconciler takes it up, oldest payment first.
       await this.operations.queue.release(operation, { attempts: 0 });
       return { state, backoff: { progress: {} } };
     }

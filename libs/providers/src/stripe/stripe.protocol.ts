@@ -27,7 +27,7 @@ export type IntentCall =
   /** `withCharge` learns the payment method, and so how long `processing` may take. */
   | { name: 'read'; id: string; withCharge?: boolean };
 
-/** Stripe stores errors under a key too, so a key that can only repeat one gives way to the next round's. */
+/** Stripe replays stored errors too. `keyRound` ends each key, and goes up to get past such an error. */
 interface StripeState {
   operationId: string;
   keyRound: number;
