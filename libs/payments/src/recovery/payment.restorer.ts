@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { CHECKOUT_TOKEN_MS, Tenants } from '#access';
-import { after, Clock, newId, Settings } from '#core';
+import { after, Clock, Settings } from '#core';
 import { UNLEASED } from '#db';
 import { Execution, type Identity, Operations, retryOnConflict } from '#operations';
 import { ProviderException, Providers, REQUEST } from '#providers';
