@@ -1,4 +1,3 @@
-import type { AddressInfo } from 'node:net';
 import { type DynamicModule, Module, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { FastifyAdapter, NestFastifyApplication } from '@nestjs/platform-fastify';
@@ -10,7 +9,7 @@ import { BusinessCalendar, RunsService } from '#books';
 import { ApiModule } from './api.module.js';
 import { AppModule } from './app.module.js';
 import { requireCurrentSchema } from './application.js';
-import { HealthModule } from './health/health.module.js';
+import { HealthController } from './health/health.controller.js';
 import { allowOrigins } from './http/cors.js';
 import { createAdapter } from './http/fastify.adapter.js';
 import { HttpModule } from './http/http.module.js';
@@ -33,7 +32,7 @@ export interface Service {
   stop(): Promise<void>;
 }
 
-@Module({})
+@Module({ controllers: [HealthController] })
 class ServiceModule {}
 
 export async function startService(
@@ -44,7 +43,6 @@ export async function startService(
   const imports = [
     AppModule.forRoot(runtime),
     HttpModule,
-    HealthModule,
     MetricsModule,
     ...(role === 'worker' ? [] : [ApiModule]),
     ...(role === 'api' ? [] : [TimersModule]),
@@ -68,7 +66,11 @@ export async function startService(
     await app.close();
     throw error;
   }
-  return { url: originOf(app), app, stop: () => stop(app, role) };
+  return {
+    url: app.getHttpAdapter().getInstance().listeningOrigin,
+    app,
+    stop: () => stop(app, role),
+  };
 }
 
 async function stop(app: NestFastifyApplication, role: Role): Promise<void> {
@@ -85,9 +87,4 @@ async function stop(app: NestFastifyApplication, role: Role): Promise<void> {
   clearInterval(closeIdle);
   app.getHttpServer().closeAllConnections();
   await app.close();
-}
-
-function originOf(app: NestFastifyApplication): string {
-  const { address, family, port } = app.getHttpServer().address() as AddressInfo;
-  return `http://${family === 'IPv6' ? `[${address}]` : address}:${port}`;
 }

@@ -12,6 +12,6 @@ export { QueueWorker } from './queue/queue-worker.js';
 export { Queued, queuedFor, UNLEASED } from './queue/queued.entity.js';
 export { Readiness } from './deployment/readiness.js';
 export { Schema } from './deployment/schema.js';
-export type { Table } from './queries/table.js';
+export type { LookUp, Table } from './queries/table.js';
 export { WorkQueue } from './queue/work-queue.js';
 export { toStatements, type Write } from './queries/writes.js';

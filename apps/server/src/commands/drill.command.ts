@@ -12,7 +12,7 @@ import {
 } from '#sandbox/drill';
 import { runtimeOf } from '../application.js';
 import { startService } from '../service.js';
-import { type JsonFlag, jsonOption, wholeNumber } from './flags.js';
+import { type JsonFlag, wholeNumber } from './flags.js';
 import { print } from './output.js';
 import { stopSignal } from './stop-signal.js';
 
@@ -36,7 +36,6 @@ export function define(command: Command): void {
       wholeNumber(PAYMENTS.least, PAYMENTS.most),
       PAYMENTS.default,
     )
-    .addOption(jsonOption())
     .action(async (flags: DrillFlags) => {
       const interruption = new AbortController();
       const interrupt = (): void => interruption.abort(new Error('The drill was interrupted'));

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { Tenants } from '#access';
 import { Deliveries, Endpoints } from '#events';
-import { type JsonFlag, jsonOption, parseTime } from './flags.js';
+import { type JsonFlag, parseTime } from './flags.js';
 import { print, table } from './output.js';
 import { withDatabase } from './with-database.js';
 
@@ -23,18 +23,15 @@ export function define(command: Command): void {
     .requiredOption('--tenant <name>', 'whose events')
     .requiredOption('--url <url>', 'https, unless it is on loopback')
     .option('--allow-http', 'accept plain http, for a receiver on a private network')
-    .addOption(jsonOption())
     .action(add);
   command
     .command('list')
     .description('List endpoints, with what they are still owed')
     .option('--tenant <name>', "only this tenant's")
-    .addOption(jsonOption())
     .action(list);
   command
     .command('remove <id>')
     .description('Stop sending to an endpoint')
-    .addOption(jsonOption())
     .action(async (id: string, flags: JsonFlag) => {
       await withDatabase((app) => app.get(Endpoints).remove(id));
       print(flags, { id, removed: true }, `Removed ${id}`);
@@ -44,7 +41,6 @@ export function define(command: Command): void {
     .description('Send events again: by default, all that the endpoint has not accepted')
     .addOption(new Option('--event <id>', 'this one, delivered or not').conflicts('since'))
     .option('--since <time>', 'all from this time on, delivered or not', parseTime)
-    .addOption(jsonOption())
     .action(replay);
 }
 

@@ -1,22 +1,31 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { DateTime } from 'luxon';
+import { DateTime, IANAZone } from 'luxon';
 
 export interface JsonFlag {
   json?: boolean;
 }
 
-export function jsonOption(): Option {
-  return new Option('--json', 'print the result as JSON, and nothing else');
+/** A parser that takes a valid argument as it is, and refuses any other with `message`. */
+export function checked(
+  isValid: (text: string) => boolean,
+  message: string,
+): (text: string) => string {
+  return (text) => {
+    if (isValid(text)) return text;
+    throw new InvalidArgumentError(message);
+  };
 }
 
 export function accountOption(description = 'the provider account'): Option {
-  return new Option('--account <name>', description).argParser((name) => {
-    if (/^[a-z0-9_]{1,40}$/.test(name)) return name;
-    throw new InvalidArgumentError(
-      'A name has up to 40 lower-case letters, digits or underscores.',
-    );
-  });
+  const message = 'A name has up to 40 lower-case letters, digits or underscores.';
+  const parse = checked((name) => /^[a-z0-9_]{1,40}$/.test(name), message);
+  return new Option('--account <name>', description).argParser(parse);
 }
+
+export const parseZone = checked(
+  (zone) => IANAZone.isValidZone(zone),
+  'A time zone is written like Europe/Paris or UTC.',
+);
 
 export function parseTime(text: string): Date {
   const time = DateTime.fromISO(text, { zone: 'utc' });

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type KeyOwner, Keys, type Tenant, Tenants } from '#access';
 import { secretKeyVariable, Settings } from '#core';
-import { accountOption, type JsonFlag, jsonOption } from './flags.js';
+import { accountOption, type JsonFlag } from './flags.js';
 import { print, table } from './output.js';
 import { withDatabase } from './with-database.js';
 
@@ -26,13 +26,11 @@ export function define(command: Command): void {
         'the provider account of a new tenant (default: default), or of one with no payments',
       ),
     )
-    .addOption(jsonOption())
     .action(create);
-  command.command('list').description('List keys').addOption(jsonOption()).action(list);
+  command.command('list').description('List keys').action(list);
   command
     .command('revoke <id>')
     .description('Stop a key from working, within seconds')
-    .addOption(jsonOption())
     .action(async (id: string, flags: JsonFlag) => {
       await withDatabase((app) => app.get(Keys).revoke(id));
       print(flags, { id, revoked: true }, `Revoked ${id}`);

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { Settings } from '#core';
 import { migrate, runtimeOf } from '../application.js';
-import { type JsonFlag, jsonOption } from './flags.js';
+import type { JsonFlag } from './flags.js';
 import { print } from './output.js';
 
 export function define(command: Command): void {
-  command.addOption(jsonOption()).action(async (flags: JsonFlag) => {
+  command.action(async (flags: JsonFlag) => {
     const applied = await migrate(runtimeOf(new Settings(process.env)));
     const text = applied.length > 0 ? `Applied ${applied.join(', ')}` : 'Already up to date';
     print(flags, { applied }, text);

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { OpenOperations } from '#payments';
-import { type JsonFlag, jsonOption } from './flags.js';
+import type { JsonFlag } from './flags.js';
 import { print, table } from './output.js';
 import { withDatabase } from './with-database.js';
 
@@ -10,17 +10,14 @@ export function define(command: Command): void {
   command
     .command('list')
     .description('List operations that are failing or overdue, oldest first')
-    .addOption(jsonOption())
     .action(list);
   command
     .command('show <id>')
     .description("Show an operation with its payment's history")
-    .addOption(jsonOption())
     .action(show);
   command
     .command('retry <id>')
     .description('Make an operation due now')
-    .addOption(jsonOption())
     .action(async (id: string, flags: JsonFlag) => {
       await withDatabase((app) => app.get(OpenOperations).retry(id));
       print(

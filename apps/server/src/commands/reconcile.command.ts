@@ -2,13 +2,13 @@ import type { Command } from 'commander';
 import { Dispatcher } from '#events';
 import { Providers } from '#providers';
 import { Reconciler } from '#reconciler';
-import { type JsonFlag, jsonOption } from './flags.js';
+import type { JsonFlag } from './flags.js';
 import { notify } from './notify.js';
 import { print } from './output.js';
 import { withDatabase } from './with-database.js';
 
 export function define(command: Command): void {
-  command.addOption(jsonOption()).action(async (flags: JsonFlag) => {
+  command.action(async (flags: JsonFlag) => {
     const pass = await withDatabase(
       async (app) => {
         await app.get(Providers).refuseUnusableKeys();

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { DEFAULT_ACCOUNT } from '#core';
 import { Recovery, type RecoveryResult } from '#payments';
-import { accountOption, type JsonFlag, jsonOption, parseTime } from './flags.js';
+import { accountOption, type JsonFlag, parseTime } from './flags.js';
 import { print } from './output.js';
 import { withDatabase } from './with-database.js';
 
@@ -13,7 +13,6 @@ export function define(command: Command): void {
       parseTime,
     )
     .addOption(accountOption().default(DEFAULT_ACCOUNT))
-    .addOption(jsonOption())
     .action(async (flags: JsonFlag & { since: Date; account: string }) => {
       const result = await withDatabase(
         (app) => app.get(Recovery).recover(flags.account, flags.since),

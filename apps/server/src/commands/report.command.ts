@@ -1,8 +1,7 @@
 import { open } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { INestApplicationContext } from '@nestjs/common';
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { IANAZone } from 'luxon';
+import { type Command, Option } from 'commander';
 import { Clock, CodedError, DEFAULT_ACCOUNT, messageOf, SECOND_MS, untilDeadline } from '#core';
 import {
   addDays,
@@ -19,7 +18,7 @@ import {
   RunsService,
   type Started,
 } from '#books';
-import { accountOption, type JsonFlag, jsonOption } from './flags.js';
+import { accountOption, checked, type JsonFlag, parseZone } from './flags.js';
 import { notify } from './notify.js';
 import { print } from './output.js';
 import { withDatabase } from './with-database.js';
@@ -38,6 +37,12 @@ interface ReportFlags extends JsonFlag {
 
 const EXIT_CODES = { clean: 0, differences: 1, incomplete: 2, running: 2 };
 const EXCEPTIONS_SHOWN = 20;
+
+const parseDay = checked(isDay, 'A day is written like 2027-01-31.');
+const parseId = checked(
+  (id) => /^[\w-]{1,255}$/.test(id),
+  "A payout's id is written like po_1Abc.",
+);
 
 export function define(command: Command): void {
   command
@@ -71,7 +76,6 @@ export function define(command: Command): void {
       ),
     )
     .addOption(accountOption())
-    .addOption(jsonOption())
     .exitOverride((error) => {
       // The flags could not be parsed, so look for --json in the raw arguments.
       if (error.exitCode !== 0 && process.argv.includes('--json')) printError(error);
@@ -121,17 +125,8 @@ async function run(app: INestApplicationContext, flags: ReportFlags): Promise<Re
 
 async function start(app: INestApplicationContext, flags: ReportFlags): Promise<Started> {
   const runs = app.get(RunsService);
-  const {
-    account = DEFAULT_ACCOUNT,
-    from,
-    to,
-    file,
-    payout,
-    timezone,
-    dateOrder,
-    decimalMark,
-  } = flags;
-  const order = { account, startedBy: 'command', timezone };
+  const { from, to, file, payout, timezone, dateOrder, decimalMark } = flags;
+  const order = { account: flags.account ?? DEFAULT_ACCOUNT, startedBy: 'command', timezone };
   if (payout) return runs.ofPayout({ ...order, payoutId: payout });
   if (from && to) return runs.ofDays({ ...order, from, to });
   if (from || to) throw new Error('Give both --from and --to, or neither for yesterday');
@@ -160,19 +155,4 @@ function printError(error: unknown): void {
     { status: 'incomplete', refused: true, error: messageOf(error), ...place, ...nothing },
     '',
   );
-}
-
-function parseDay(text: string): string {
-  if (isDay(text)) return text;
-  throw new InvalidArgumentError('A day is written like 2027-01-31.');
-}
-
-function parseZone(text: string): string {
-  if (IANAZone.isValidZone(text)) return text;
-  throw new InvalidArgumentError('A time zone is written like Europe/Paris or UTC.');
-}
-
-function parseId(text: string): string {
-  if (/^[\w-]{1,255}$/.test(text)) return text;
-  throw new InvalidArgumentError("A payout's id is written like po_1Abc.");
 }

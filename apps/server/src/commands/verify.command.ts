@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { PeriodVerifier, type Verification } from '#books';
-import { accountOption, type JsonFlag, jsonOption } from './flags.js';
+import { accountOption, type JsonFlag } from './flags.js';
 import { print, table } from './output.js';
 import { withDatabase } from './with-database.js';
 
@@ -9,16 +9,13 @@ interface Flags extends JsonFlag {
 }
 
 export function define(command: Command): void {
-  command
-    .addOption(accountOption('only this provider account'))
-    .addOption(jsonOption())
-    .action(async (flags: Flags) => {
-      const accounts = await withDatabase((app) => verify(app.get(PeriodVerifier), flags.account));
-      const intact = accounts.every(({ faults }) => faults.length === 0);
-      const text = accounts.map(textOf).join('\n\n') || 'No month has been closed.';
-      print(flags, { intact, accounts }, text);
-      if (!intact) process.exitCode = 1;
-    });
+  command.addOption(accountOption('only this provider account')).action(async (flags: Flags) => {
+    const accounts = await withDatabase((app) => verify(app.get(PeriodVerifier), flags.account));
+    const intact = accounts.every(({ faults }) => faults.length === 0);
+    const text = accounts.map(textOf).join('\n\n') || 'No month has been closed.';
+    print(flags, { intact, accounts }, text);
+    if (!intact) process.exitCode = 1;
+  });
 }
 
 async function verify(verifier: PeriodVerifier, only?: string): Promise<Verification[]> {

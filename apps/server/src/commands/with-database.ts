@@ -5,9 +5,9 @@ import { requireCurrentSchema, runtimeOf, withApplication } from '../application
 /** Runs a command's work on the configured, migrated database. */
 export function withDatabase<Result>(
   work: (app: INestApplicationContext) => Promise<Result>,
-  options: { needsProvider?: boolean } = {},
+  { needsProvider = false, variables = process.env } = {},
 ): Promise<Result> {
-  return withApplication(runtimeOf(new Settings(process.env, options)), async (app) => {
+  return withApplication(runtimeOf(new Settings(variables, { needsProvider })), async (app) => {
     await requireCurrentSchema(app);
     return work(app);
   });

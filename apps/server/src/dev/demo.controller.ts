@@ -34,7 +34,7 @@ export class DemoController {
 
   @Post('order')
   order(@Req() { host }: FastifyRequest, @Body() { reference }: OrderRequest): Promise<DemoOrder> {
-    return this.shop.order(`http://${host}/demo/`, reference ?? undefined);
+    return this.shop.order(`http://${host}/demo/`, reference);
   }
 
   @Post('mishap')

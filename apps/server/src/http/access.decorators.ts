@@ -1,4 +1,10 @@
-import { createParamDecorator, type ExecutionContext, SetMetadata } from '@nestjs/common';
+import {
+  applyDecorators,
+  createParamDecorator,
+  type ExecutionContext,
+  SetMetadata,
+} from '@nestjs/common';
+import { ApiExtension } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import type { Caller } from '#access';
 
@@ -8,16 +14,17 @@ declare module 'fastify' {
   }
 }
 
-export const ACCESS = Symbol('access');
+/** The key of the guard's metadata, and of the extension that the OpenAPI document is made from. */
+export const ACCESS = 'x-access';
 export type Access = Caller['role'][] | 'public';
 
 /** Who may call a route or a controller. With neither this nor `Public`, nobody may. */
 export function Allow(...roles: Caller['role'][]): MethodDecorator & ClassDecorator {
-  return SetMetadata(ACCESS, roles);
+  return applyDecorators(SetMetadata(ACCESS, roles), ApiExtension(ACCESS, roles));
 }
 
 export function Public(): MethodDecorator & ClassDecorator {
-  return SetMetadata(ACCESS, 'public');
+  return applyDecorators(SetMetadata(ACCESS, 'public'), ApiExtension(ACCESS, []));
 }
 
 export const CurrentCaller = createParamDecorator(

@@ -3,6 +3,7 @@ import { FastifyAdapter } from '@nestjs/platform-fastify';
 import { errorCodes, type FastifyInstance, type FastifyReply } from 'fastify';
 import { CodedError, newId, SECOND_MS } from '#core';
 import { sendProblem } from './problem.filter.js';
+import { rewriteShopperFailures } from './shopper-failures.js';
 import { repeatedMemberIn, undecodableQueryIn } from './strict-input.js';
 
 // Forty metadata values of 500 characters fit even when every character is escaped.
@@ -34,6 +35,7 @@ export function createAdapter(): FastifyAdapter {
   fastify.addHook('preValidation', ({ url }, _reply, done) => done(undecodableQueryIn(url)));
   acceptJson(fastify);
   acceptCsv(fastify);
+  rewriteShopperFailures(fastify);
   return adapter;
 }
 

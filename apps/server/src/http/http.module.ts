@@ -5,14 +5,12 @@ import { Admission } from './admission.js';
 import { ProblemFilter } from './problem.filter.js';
 import { RequestLog } from './request-log.js';
 import { StrictValidationPipe } from './validation.pipe.js';
-import { ShopperFailures } from './shopper-failures.js';
 
 /** What every route goes through. */
 @Module({
   providers: [
     Admission,
     RequestLog,
-    ShopperFailures,
     { provide: APP_GUARD, useClass: AccessGuard },
     { provide: APP_PIPE, useClass: StrictValidationPipe },
     { provide: APP_FILTER, useClass: ProblemFilter },

@@ -1,5 +1,3 @@
-import { Injectable } from '@nestjs/common';
-import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
 import type { Failure } from '#providers';
 
@@ -17,19 +15,12 @@ type Body = Failing & { data?: Failing[]; payment?: Failing; detail?: string };
  * Makes the failures in a response to a checkout token fit to show to a shopper. It rewrites the
  * serialised body, because that may be a stored response that is being replayed.
  */
-@Injectable()
-export class ShopperFailures {
-  constructor({ httpAdapter }: HttpAdapterHost) {
-    httpAdapter
-      .getInstance<FastifyInstance>()
-      .addHook('onSend', ({ caller }, _reply, payload, done) => {
-        const hasFailure =
-          caller?.role === 'checkout' &&
-          typeof payload === 'string' &&
-          payload.includes('"failure":{');
-        done(null, hasFailure ? rewrite(payload) : payload);
-      });
-  }
+export function rewriteShopperFailures(fastify: FastifyInstance): void {
+  fastify.addHook('onSend', ({ caller }, _reply, payload, done) => {
+    const hasFailure =
+      caller?.role === 'checkout' && typeof payload === 'string' && payload.includes('"failure":{');
+    done(null, hasFailure ? rewrite(payload) : payload);
+  });
 }
 
 function rewrite(json: string): string {

@@ -1,6 +1,6 @@
 import { type ArgumentMetadata, Injectable, type PipeTransform, type Type } from '@nestjs/common';
 import { isObject, validateSync, type ValidationError } from 'class-validator';
-import { CodedError } from '#core';
+import { CodedError, invalidFields } from '#core';
 
 const OPTIONS = {
   whitelist: true,
@@ -14,8 +14,8 @@ const MAX_UNKNOWN_FIELDS_NAMED = 10;
 const MAX_NAME_LENGTH = 60;
 
 /**
- * Checks a body or a query against its DTO, and passes it on unchanged. Nest's ValidationPipe would
- * silently drop keys such as `constructor` and `toString`, which are valid inside `metadata`.
+ * Checks a body or a query against its DTO, and passes it on without its nulls. Nest's
+ * ValidationPipe would silently drop keys such as `constructor`, which are valid inside `metadata`.
  */
 @Injectable()
 export class StrictValidationPipe implements PipeTransform {
@@ -25,10 +25,10 @@ export class StrictValidationPipe implements PipeTransform {
     if (!isObject(fields))
       throw new CodedError('invalid_request', 'The body must be a JSON object');
     const errors = validateSync(toInstance(metatype, fields), OPTIONS);
-    if (errors.length === 0) return fields;
+    if (errors.length === 0) return withoutNulls(fields);
     const unknown = errors.filter(isUnknownField).slice(0, MAX_UNKNOWN_FIELDS_NAMED);
     const invalid = errors.filter((error) => !isUnknownField(error));
-    throw invalidRequest(
+    throw invalidFields(
       [...unknown, ...invalid].map((error) => ({ field: nameOf(error), message: describe(error) })),
     );
   }
@@ -41,7 +41,7 @@ function toInstance(dto: Type, fields: object, parents: string[] = []): object {
     // class-validator's whitelist takes names such as `constructor` for declared fields.
     if (name in Object.prototype) {
       const message = `${[...parents, name].join('.')} is not a known field`;
-      throw invalidRequest([{ field: parents[0] ?? name, message }]);
+      throw invalidFields([{ field: parents[0] ?? name, message }]);
     }
     const type: unknown = isObject(value)
       ? Reflect.getMetadata('design:type', instance, name)
@@ -51,6 +51,15 @@ function toInstance(dto: Type, fields: object, parents: string[] = []): object {
       : toInstance(type as Type, value as object, [...parents, name]);
   }
   return instance;
+}
+
+/** An optional field that is null means the same as one that is absent. */
+function withoutNulls(fields: object): object {
+  const kept: Record<string, unknown> = {};
+  for (const [name, value] of Object.entries(fields)) {
+    if (value !== null) kept[name] = isObject(value) ? withoutNulls(value) : value;
+  }
+  return kept;
 }
 
 function describe(error: ValidationError): string {
@@ -67,9 +76,4 @@ function isUnknownField({ constraints }: ValidationError): boolean {
 
 function nameOf({ property }: ValidationError): string {
   return property.slice(0, MAX_NAME_LENGTH);
-}
-
-function invalidRequest(errors: { field: string; message: string }[]): CodedError {
-  const detail = errors.map(({ message }) => message).join('; ');
-  return new CodedError('invalid_request', detail, { errors });
 }

@@ -1,8 +1,8 @@
-import { applyDecorators, SetMetadata, type Type } from '@nestjs/common';
-import { ApiExtraModels } from '@nestjs/swagger';
+import { applyDecorators, type Type } from '@nestjs/common';
+import { ApiExtension, ApiExtraModels } from '@nestjs/swagger';
 import type { ErrorCode } from '#core';
 
-export const API_ROUTE = Symbol('api route');
+export const API_ROUTE = 'x-route';
 
 /** JSON of a class, a page of them, text of a media type such as `text/csv`, or nothing. */
 export type ResponseBody = Type | { pageOf: Type } | `${string}/${string}` | null;
@@ -31,7 +31,7 @@ export function ApiRoute(
   const dtos =
     body === null || typeof body === 'string' ? [] : ['pageOf' in body ? body.pageOf : body];
   return applyDecorators(
-    SetMetadata(API_ROUTE, { summary, body, ...options } satisfies RouteDescription),
+    ApiExtension(API_ROUTE, { summary, body, ...options } satisfies RouteDescription),
     ApiExtraModels(...dtos),
   );
 }

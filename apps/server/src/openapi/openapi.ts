@@ -1,6 +1,5 @@
 import { createRequire } from 'node:module';
-import type { INestApplication, Type } from '@nestjs/common';
-import { ModulesContainer, Reflector } from '@nestjs/core';
+import type { INestApplication } from '@nestjs/common';
 import {
   DocumentBuilder,
   type OpenAPIObject,
@@ -27,6 +26,9 @@ const CREDENTIALS: Record<Exclude<Access, 'public'>[number], string> = {
   finance: 'A staff key that can read and change the reconciliation.',
   auditor: 'A staff key that can only read it.',
 };
+
+/** With what `@Allow` and `@ApiRoute` attach to it. */
+type Scanned = OperationObject & { [ACCESS]?: string[]; [API_ROUTE]?: RouteDescription };
 
 const LEADING_TAGS = ['Payments', 'Refunds', 'CheckoutTokens', 'Events'];
 
@@ -55,32 +57,22 @@ function buildDocument(app: INestApplication): OpenAPIObject {
   for (const tag of LEADING_TAGS) builder.addTag(tag);
   const document = SwaggerModule.createDocument(app, builder.build(), {
     extraModels: [ProblemDto],
-    operationIdFactory: (controller, method) => `${controller}.${method}`,
+    operationIdFactory: (controller, method) =>
+      `${controller.replace(/Controller$/, '')}_${method}`,
   });
-  const controllers = [...app.get(ModulesContainer).values()].flatMap((module) =>
-    [...module.controllers.values()].map(({ metatype }) => metatype as Type),
-  );
-  for (const path of Object.values(document.paths)) {
-    for (const operation of Object.values(path) as OperationObject[]) {
-      complete(operation, controllers);
-    }
-  }
+  for (const path of Object.values(document.paths))
+    (Object.values(path) as Scanned[]).forEach(complete);
   return document;
 }
 
-/** Adds what Swagger's scanner cannot see: who may call the route, and all of its responses. */
-function complete(operation: OperationObject, controllers: Type[]): void {
-  // A handler with two paths is named `Controller.method[0]` and `Controller.method[1]`.
-  const [name, method = '', alias = '0'] = operation.operationId?.split(/[.[\]]/) ?? [];
-  const controller = controllers.find((one) => one.name === name) as Type;
-  const targets = [(controller.prototype as Record<string, Type>)[method] as Type, controller];
-  const reflector = new Reflector();
-  const access = reflector.getAllAndOverride<Access | undefined>(ACCESS, targets) ?? [];
-  const route = reflector.getAllAndOverride<RouteDescription | undefined>(API_ROUTE, targets);
-
-  const suffix = alias === '0' ? '' : `_${alias}`;
-  operation.operationId = `${controller.name.replace(/Controller$/, '')}_${method}${suffix}`;
-  operation.security = access === 'public' ? [] : access.map((role) => ({ [role]: [] }));
+/** Turns our two extensions into who may call the route, and all of its responses. */
+function complete(operation: Scanned): void {
+  const { [ACCESS]: roles = [], [API_ROUTE]: route } = operation;
+  delete operation[ACCESS];
+  delete operation[API_ROUTE];
+  // Swagger names a handler with two paths `method[0]` and `method[1]`.
+  operation.operationId = operation.operationId?.replace('[0]', '').replace(/\[(\d+)\]/, '_$1');
+  operation.security = roles.map((role) => ({ [role]: [] }));
   if (!route) return;
   operation.summary = route.summary;
   operation.description = route.description;

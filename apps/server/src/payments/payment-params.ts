@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isObject } from 'class-validator';
 import type { TenantCaller } from '#access';
 import { CodedError, invalidField } from '#core';
 import { type PaymentParams, providerOf } from '#providers';
@@ -29,22 +28,14 @@ export function tokenParams(account: string, request: PaymentRequest): Partial<P
   return params;
 }
 
-/** Leaves out nulls and defaults, so that two spellings of one request have one fingerprint. */
+/** Leaves out defaults, so that two spellings of one request have one fingerprint. */
 function normalised(request: PaymentRequest): Partial<PaymentParams> {
-  const params = withoutNulls(request);
+  const params = { ...request };
   if (params.currency) params.currency = params.currency.toLowerCase();
   if (params.capture_method === 'automatic') delete params.capture_method;
   if (params.off_session === false) delete params.off_session;
   if (params.metadata && Object.keys(params.metadata).length === 0) delete params.metadata;
   return params as Partial<PaymentParams>;
-}
-
-function withoutNulls<Fields extends object>(fields: Fields): Fields {
-  const kept: Record<string, unknown> = {};
-  for (const [name, value] of Object.entries(fields)) {
-    if (value !== null) kept[name] = isObject(value) ? withoutNulls(value) : value;
-  }
-  return kept as Fields;
 }
 
 function withinToken(
@@ -53,12 +44,10 @@ function withinToken(
   asked: Partial<PaymentParams>,
 ): Partial<PaymentParams> {
   const { payment_method, confirmation_token } = asked;
-  const params = withoutNulls({
-    ...fixed,
-    payment_method: payment_method ?? null,
-    confirmation_token: confirmation_token ?? null,
-  }) as Partial<PaymentParams>;
-  for (const name of Object.keys(withoutNulls(request)) as (keyof PaymentParams)[]) {
+  const params = { ...fixed };
+  if (payment_method) params.payment_method = payment_method;
+  if (confirmation_token) params.confirmation_token = confirmation_token;
+  for (const name of Object.keys(request) as (keyof PaymentParams)[]) {
     if (!isDeepStrictEqual(asked[name], params[name])) {
       throw new CodedError('forbidden', `${name} is fixed by the checkout token`);
     }

@@ -34,7 +34,7 @@ export class RefundsController {
     @Param('id') id: string,
     @Body() { amount, reason }: RefundRequest,
   ): Promise<OperationResponse> {
-    return this.refunds.refund(request, tenant, id, { amount, reason: reason ?? undefined });
+    return this.refunds.refund(request, tenant, id, { amount, reason });
   }
 
   @Post('refunds/:id/cancel')

@@ -29,7 +29,7 @@ import {
 const errors: ErrorCode[] = ['action_not_allowed', 'books_busy', 'changed_since_seen', 'not_found'];
 
 function decisionOf({ name }: StaffCaller, { reason, sha256 }: DecisionRequest): Decision {
-  return { person: name, reason, sha256: sha256 ?? undefined };
+  return { person: name, reason, sha256 };
 }
 
 @Controller('reconciliation/exceptions')
@@ -119,11 +119,7 @@ export class ExceptionsController {
     @Body() body: AcceptRequest,
   ): Promise<ExceptionDetailDto> {
     const { sha256, ...decision } = decisionOf(caller, body);
-    await this.actions.accept([id], {
-      ...decision,
-      book: body.book ?? undefined,
-      sha256s: { [id]: sha256 },
-    });
+    await this.actions.accept([id], { ...decision, book: body.book, sha256s: { [id]: sha256 } });
     return this.queries.get(id);
   }
 
@@ -152,12 +148,7 @@ export class ExceptionsController {
     @CurrentCaller() { name }: StaffCaller,
     @Body() { ids, reason, book, sha256s }: AcceptManyRequest,
   ): Promise<Page<ExceptionDetailDto>> {
-    await this.actions.accept(ids, {
-      person: name,
-      reason,
-      book: book ?? undefined,
-      sha256s: sha256s ?? undefined,
-    });
+    await this.actions.accept(ids, { person: name, reason, book, sha256s });
     const data: ExceptionDetailDto[] = [];
     for (const id of new Set(ids)) data.push(await this.queries.get(id));
     return { data, has_more: false };

@@ -57,8 +57,8 @@ export class PeriodsController {
       account: accountOf(body),
       month: validMonth(month),
       person: name,
-      openingBalances: body.opening_balances ?? undefined,
-      sha256: body.sha256 ?? undefined,
+      openingBalances: body.opening_balances,
+      sha256: body.sha256,
     });
   }
 }

@@ -59,7 +59,7 @@ function isAmountByCurrency(balances: object): boolean {
   );
 }
 
-export function accountOf({ account }: { account?: string | null }): string {
+export function accountOf({ account }: { account?: string }): string {
   return account ?? DEFAULT_ACCOUNT;
 }
 
@@ -85,20 +85,20 @@ export class RunRequest extends AccountQuery {
   @ApiPropertyOptional({ description: 'With `to`, the days to match.' })
   @IsOptional()
   @IsDay()
-  from?: string | null;
+  from?: string;
 
-  @ApiPropertyOptional({ description: 'Included.' }) @IsOptional() @IsDay() to?: string | null;
+  @ApiPropertyOptional({ description: 'Included.' }) @IsOptional() @IsDay() to?: string;
 
   @ApiPropertyOptional({ description: 'Where those days begin. The business time zone if absent.' })
   @IsOptional()
   @IsTimeZone()
   @IsText(64)
-  timezone?: string | null;
+  timezone?: string;
 
   @ApiPropertyOptional({ description: 'In place of days, a payout to tie out.' })
   @IsOptional()
   @IsId()
-  payout_id?: string | null;
+  payout_id?: string;
 }
 
 export class UploadQuery extends AccountQuery {
@@ -200,14 +200,14 @@ export class DecisionRequest extends ReasonRequest {
   })
   @IsOptional()
   @IsSha256()
-  sha256?: string | null;
+  sha256?: string;
 }
 
 export class AcceptRequest extends DecisionRequest {
   @ApiPropertyOptional({ enum: NAMEABLE_BOOKS, description: BOOK })
   @IsOptional()
   @IsIn(NAMEABLE_BOOKS)
-  book?: Book | null;
+  book?: Book;
 }
 
 export class BookRequest extends DecisionRequest {
@@ -224,14 +224,11 @@ export class LinkRequest extends ReasonRequest {
   @ApiPropertyOptional({ description: "The preview's. Needed if the two sides differ." })
   @IsOptional()
   @IsSha256()
-  sha256?: string | null;
+  sha256?: string;
 }
 
 export class RuleRequest extends ReasonRequest {
-  @ApiPropertyOptional({ description: ACCOUNT })
-  @IsOptional()
-  @IsAccountName()
-  account?: string | null;
+  @ApiPropertyOptional({ description: ACCOUNT }) @IsOptional() @IsAccountName() account?: string;
 
   @ApiProperty() @IsTextMatching(100, /\S/, 'a name') name!: string;
   @ApiProperty() @IsTextMatching(100, /^[a-z]\w*$/, 'a reporting category') category!: string;
@@ -244,7 +241,7 @@ export class RuleRequest extends ReasonRequest {
   @ApiPropertyOptional({ enum: NAMEABLE_BOOKS, description: '`other_activity` if absent.' })
   @IsOptional()
   @IsIn(NAMEABLE_BOOKS)
-  book?: Book | null;
+  book?: Book;
 }
 
 export class AcceptManyRequest extends ReasonRequest {
@@ -258,7 +255,7 @@ export class AcceptManyRequest extends ReasonRequest {
   @ApiPropertyOptional({ enum: NAMEABLE_BOOKS, description: BOOK })
   @IsOptional()
   @IsIn(NAMEABLE_BOOKS)
-  book?: Book | null;
+  book?: Book;
 
   @ApiPropertyOptional({
     type: Object,
@@ -270,7 +267,7 @@ export class AcceptManyRequest extends ReasonRequest {
     message: '$property must give the sha256 that you read for each of the ids',
   })
   @IsObject()
-  sha256s?: Record<string, string> | null;
+  sha256s?: Record<string, string>;
 }
 
 export class PeriodsQuery extends LimitQuery {
@@ -295,14 +292,14 @@ export class CloseRequest extends AccountQuery {
     message: '$property must give a whole number of minor units for each lower-case currency',
   })
   @IsObject()
-  opening_balances?: Record<string, number> | null;
+  opening_balances?: Record<string, number>;
 
   @ApiPropertyOptional({
     description: "The month's, as you read it. The close is refused if its figures have changed.",
   })
   @IsOptional()
   @IsSha256()
-  sha256?: string | null;
+  sha256?: string;
 }
 
 export class ExportQuery extends AccountQuery {

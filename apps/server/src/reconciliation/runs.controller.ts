@@ -51,7 +51,7 @@ export class RunsController {
     if (payoutId || !from || !to) {
       throw new CodedError('invalid_request', 'Give either from and to, or payout_id');
     }
-    return this.view(this.runs.ofDays({ ...order, from, to, timezone: timezone ?? undefined }));
+    return this.view(this.runs.ofDays({ ...order, from, to, timezone }));
   }
 
   @Post('upload')

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { MoreThan, Repository } from 'typeorm';
 import { after, Clock, CodedError, digest, HOUR_MS, newSecret } from '#core';
-import { Database, groupedLookup, type Table, type Write } from '#db';
+import { Database, type LookUp, type Table, type Write } from '#db';
 import type { CheckoutCaller } from './caller.js';
 import { CheckoutAttempt, CheckoutToken } from './checkout-token.entity.js';
 import { Tenants } from '../tenants/tenants.js';
@@ -17,14 +17,7 @@ export const MAX_CHECKOUT_ATTEMPTS = 5;
 export class CheckoutTokens {
   private readonly tokens: Table<CheckoutToken>;
   private readonly attempts: Table<CheckoutAttempt>;
-  private readonly findByDigest = groupedLookup<{ secretDigest: string }, CheckoutToken>(
-    (keys) =>
-      this.tokens.select('WHERE secret_digest IN (?) AND expires_at > ?', [
-        keys.map(({ secretDigest }) => secretDigest),
-        this.clock.now(),
-      ]),
-    ({ secretDigest }) => secretDigest,
-  );
+  private readonly findByDigest: LookUp<CheckoutToken>;
 
   constructor(
     @InjectRepository(CheckoutToken) private readonly repository: Repository<CheckoutToken>,
@@ -33,6 +26,7 @@ export class CheckoutTokens {
     private readonly clock: Clock,
   ) {
     this.tokens = database.table(CheckoutToken);
+    this.findByDigest = this.tokens.lookUpBy('secretDigest');
     this.attempts = database.table(CheckoutAttempt);
   }
 
@@ -51,8 +45,9 @@ export class CheckoutTokens {
 
   /** Never cached: a replaced token must stop at once, as it may carry an old price. */
   async authenticate(secret: string): Promise<CheckoutCaller | undefined> {
-    const token = await this.findByDigest({ secretDigest: digest(secret) });
-    return token && { role: 'checkout', tenant: await this.tenants.get(token.tenantId), token };
+    const token = await this.findByDigest(digest(secret));
+    if (!token || token.expiresAt <= this.clock.now()) return undefined;
+    return { role: 'checkout', tenant: await this.tenants.get(token.tenantId), token };
   }
 
   /** The order's token, unless it has expired. */

@@ -3,7 +3,7 @@ import { InjectRepository } from '@nestjs/typeorm';
 import { LRUCache } from 'lru-cache';
 import { IsNull, Repository } from 'typeorm';
 import { after, Clock, digest, existing, MINUTE_MS, newId, newSecret, SECOND_MS } from '#core';
-import { Database, groupedLookup, type Table } from '#db';
+import { Database, type LookUp, type Table } from '#db';
 import { ApiKey, type StaffRole } from './api-key.entity.js';
 import type { MerchantCaller, StaffCaller } from './caller.js';
 import { Tenants } from '../tenants/tenants.js';
@@ -21,10 +21,7 @@ type KeyCaller = MerchantCaller | StaffCaller;
 export class Keys {
   private readonly table: Table<ApiKey>;
   private readonly callers = new LRUCache<string, KeyCaller>({ max: 10_000, ttl: CACHE_MS });
-  private readonly findByDigest = groupedLookup<{ secretDigest: string }, ApiKey>(
-    (keys) => this.table.select('WHERE secret_digest IN (?)', [keys.map((k) => k.secretDigest)]),
-    ({ secretDigest }) => secretDigest,
-  );
+  private readonly findByDigest: LookUp<ApiKey>;
 
   constructor(
     @InjectRepository(ApiKey) private readonly keys: Repository<ApiKey>,
@@ -33,6 +30,7 @@ export class Keys {
     private readonly clock: Clock,
   ) {
     this.table = database.table(ApiKey);
+    this.findByDigest = this.table.lookUpBy('secretDigest');
   }
 
   /** Gives the key's secret. Only its digest is stored. */
@@ -63,7 +61,7 @@ export class Keys {
   async authenticate(secret: string): Promise<KeyCaller | undefined> {
     const known = this.callers.get(secret);
     if (known) return known;
-    const key = await this.findByDigest({ secretDigest: digest(secret) });
+    const key = await this.findByDigest(digest(secret));
     if (!key || key.revokedAt) return undefined;
     const caller = await this.callerOf(key);
     await this.recordUse(key);

@@ -30,19 +30,9 @@ export class Tenants {
    * never moves: that payment's idempotency keys are valid only on its account.
    */
   async ensure(name: string, account?: string): Promise<Tenant> {
-    await this.tenants
-      .createQueryBuilder()
-      .insert()
-      .values({
-        id: newId('ten'),
-        name,
-        account: account ?? DEFAULT_ACCOUNT,
-        isPinned: false,
-        createdAt: this.clock.now(),
-      })
-      // Changes nothing in a tenant that exists. Not orIgnore, which would cut a long name short.
-      .orUpdate(['name'])
-      .execute();
+    const unused = { id: newId('ten'), name, isPinned: false, createdAt: this.clock.now() };
+    const insert = this.table.insertIfAbsent({ ...unused, account: account ?? DEFAULT_ACCOUNT });
+    await this.database.commit([insert]);
     const tenant = await this.named(name);
     if (account === undefined || tenant.account === account) return tenant;
     // Payments that predate `isPinned`, and those recovered after a restore, did not set it.

@@ -87,8 +87,12 @@ export function existing<Row>(row: Row | null | undefined, name: string): Row {
   return row;
 }
 
-/** A 400 that names one field of the request. */
+/** A 400 that names the fields at fault. */
+export function invalidFields(errors: { field: string; message: string }[]): CodedError {
+  const detail = errors.map(({ message }) => message).join('; ');
+  return new CodedError('invalid_request', detail, { errors });
+}
+
 export function invalidField(field: string, reason: string): CodedError {
-  const message = `${field} ${reason}`;
-  return new CodedError('invalid_request', message, { errors: [{ field, message }] });
+  return invalidFields([{ field, message: `${field} ${reason}` }]);
 }

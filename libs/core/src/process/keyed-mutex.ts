@@ -11,8 +11,4 @@ export class KeyedMutex {
       if (this.tails.get(key) === tail) this.tails.delete(key);
     }
   }
-
-  isLocked(key: string): boolean {
-    return this.tails.has(key);
-  }
 }

@@ -11,12 +11,6 @@ export interface AccountSettings {
   webhookSecrets: string[];
 }
 
-class SettingsError extends Error {
-  constructor(errors: string[]) {
-    super(`The settings are not valid:\n${errors.map((line) => `  - ${line}`).join('\n')}`);
-  }
-}
-
 /** Everything that the environment configures, checked once. */
 export class Settings {
   readonly database: DatabaseSettings;
@@ -82,7 +76,9 @@ export class Settings {
       ?.replace(/\/$/, '');
     this.maxRequestsInFlight = env.integer('MAX_REQUESTS_IN_FLIGHT', 4_000, 2, 1_000_000);
     this.logLevel = env.choice('LOG_LEVEL', ['info', 'warn', 'error', 'silent']);
-    if (env.errors.length > 0) throw new SettingsError(env.errors);
+    if (env.errors.length > 0) {
+      throw new Error(['The settings are not valid:', ...env.errors].join('\n  - '));
+    }
   }
 }
 

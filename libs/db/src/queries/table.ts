@@ -1,12 +1,14 @@
 import { escape } from 'mysql2';
 import type { EntityMetadata } from 'typeorm';
 import { groupedLookup } from './batcher.js';
-import type { Literals, Write } from './writes.js';
+import type { Insert, Literals, Update } from './writes.js';
 
 type Values = Record<string, unknown>;
 
 /** `clauses` is what follows `FROM table`, with `?` for each parameter. */
 type Select<Row> = (clauses: string, parameters?: unknown[]) => Promise<Row[]>;
+
+export type LookUp<Row> = (key: string) => Promise<Row | undefined>;
 
 interface Column {
   property: string;
@@ -19,14 +21,11 @@ interface Column {
 export class Table<Row extends object> {
   readonly name: string;
   readonly select: Select<Row>;
+  /** Reads by id. Concurrent reads share a query, and may share the row object: do not change it. */
+  readonly get: LookUp<Row>;
   private readonly columns: Map<string, Column>;
   private readonly inserted: Column[];
   private readonly insertedNames: string;
-  private readonly lookUp = groupedLookup<{ id: string }, { id: string }>(
-    (keys) =>
-      this.select('WHERE id IN (?)', [keys.map(({ id }) => id)]) as Promise<{ id: string }[]>,
-    ({ id }) => id,
-  );
 
   constructor(
     metadata: EntityMetadata,
@@ -44,11 +43,15 @@ export class Table<Row extends object> {
     this.inserted = columns.filter(({ isInserted }) => isInserted);
     this.insertedNames = this.inserted.map(({ name }) => name).join(',');
     this.select = this.selecting([...this.columns.keys()] as (keyof Row & string)[]) as Select<Row>;
+    this.get = this.lookUpBy('id' as keyof Row & string);
   }
 
-  /** Reads by id. Concurrent reads share a query, and may share the row object: do not change it. */
-  get(id: string): Promise<Row | undefined> {
-    return this.lookUp({ id }) as Promise<Row | undefined>;
+  /** A `get` by another unique column. */
+  lookUpBy(property: keyof Row & string): LookUp<Row> {
+    return groupedLookup<string, Row>(
+      (keys) => this.select(`WHERE ${this.column(property).name} IN (?)`, [keys]),
+      (found) => (typeof found === 'string' ? found : (found[property] as string)),
+    );
   }
 
   /** A `select` of some properties only. */
@@ -70,42 +73,32 @@ export class Table<Row extends object> {
     };
   }
 
-  insert(row: Row): Write {
-    return {
-      kind: 'insert',
-      table: this.name,
-      columns: this.insertedNames,
-      tuple: this.tuple(row),
-    };
+  insert(row: Row): Insert {
+    const values = this.inserted.map((column) => literal(column, (row as Values)[column.property]));
+    const tuple = `(${values.join(',')})`;
+    return { kind: 'insert', table: this.name, columns: this.insertedNames, tuple };
   }
 
   /** Leaves a row that already holds the key as it is. */
-  insertIfAbsent(row: Row): Write {
-    const tuple = this.tuple(row);
-    return { kind: 'insert_if_absent', table: this.name, columns: this.insertedNames, tuple };
+  insertIfAbsent(row: Row): Insert {
+    return { ...this.insert(row), kind: 'insert_if_absent' };
   }
 
   /** With `expected`, changes the row only while it still has those values. */
-  update(id: string, changes: Partial<Row>, expected: Partial<Row> = {}): Write {
+  update(id: string, changes: Partial<Row>, expected: Partial<Row> = {}): Update {
     const [set, where] = [this.literals(changes), this.literals(expected)];
     return { kind: 'update', table: this.name, id: escape(id), set, where };
   }
 
   /** The same, but the whole commit is a conflict unless the row is there with those values. */
-  updateOrConflict(id: string, changes: Partial<Row>, expected: Partial<Row>): Write {
-    const [set, where] = [this.literals(changes), this.literals(expected)];
-    return { kind: 'update', table: this.name, id: escape(id), set, where, mustMatch: true };
+  updateOrConflict(id: string, changes: Partial<Row>, expected: Partial<Row>): Update {
+    return { ...this.update(id, changes, expected), mustMatch: true };
   }
 
   private column(property: string): Column {
     const column = this.columns.get(property);
     if (!column) throw new Error(`${this.name} has no column for ${property}`);
     return column;
-  }
-
-  private tuple(row: Row): string {
-    const values = row as Values;
-    return `(${this.inserted.map((column) => literal(column, values[column.property])).join(',')})`;
   }
 
   private literals(values: Values): Literals {

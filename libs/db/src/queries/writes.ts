@@ -8,8 +8,8 @@ export type Write =
   | { kind: 'insert' | 'insert_if_absent'; table: string; columns: string; tuple: string }
   | { kind: 'update'; table: string; id: string; set: Literals; where: Literals; mustMatch?: true };
 
-type Insert = Exclude<Write, { kind: 'update' }>;
-type Update = Extract<Write, { kind: 'update' }>;
+export type Insert = Exclude<Write, { kind: 'update' }>;
+export type Update = Extract<Write, { kind: 'update' }>;
 
 // More than the keywords and punctuation around a statement, and around a column's CASE.
 const STATEMENT_BYTES = 64;

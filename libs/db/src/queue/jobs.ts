@@ -1,6 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { InjectRepository } from '@nestjs/typeorm';
-import { Repository } from 'typeorm';
 import { Clock, Log } from '#core';
 import { Database } from '../queries/database.js';
 import { Job } from './job.entity.js';
@@ -26,7 +24,6 @@ export class Jobs {
   private worker: QueueWorker<Job> | undefined;
 
   constructor(
-    @InjectRepository(Job) private readonly jobs: Repository<Job>,
     private readonly database: Database,
     private readonly clock: Clock,
     log: Log,
@@ -53,7 +50,7 @@ export class Jobs {
   }
 
   list(): Promise<Job[]> {
-    return this.jobs.find({ order: { id: 'ASC' } });
+    return this.table.select('ORDER BY id');
   }
 
   private async scheduled(): Promise<QueueWorker<Job>> {
@@ -69,7 +66,7 @@ export class Jobs {
       ),
     );
     return (this.worker ??= new QueueWorker(this.queue, {
-      concurrency: 2 * this.definitions.size,
+      concurrency: () => 2 * this.definitions.size,
       only: ['id IN (?)', [...this.definitions.keys()]],
       work: (job) => this.run(job),
     }));

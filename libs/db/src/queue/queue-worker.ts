@@ -1,14 +1,15 @@
 import { untilDeadline } from '#core';
 import type { Queued } from './queued.entity.js';
-import type { LeaseRequest, WorkQueue } from './work-queue.js';
+import type { Condition } from '../queries/paging.js';
+import type { WorkQueue } from './work-queue.js';
 
 const BATCH_WAIT_MS = 100;
 
 export interface QueueWorkerOptions<Row> {
-  concurrency: number | (() => number);
+  concurrency: () => number;
   /** Oldest row first, always. Otherwise rows are taken from both ends of the queue in turn. */
   inOrder?: boolean;
-  only?: LeaseRequest['only'];
+  only: Condition;
   /** Does a leased row's work and releases it. */
   work: (row: Row) => Promise<unknown>;
 }
@@ -45,21 +46,16 @@ export class QueueWorker<Row extends Queued> {
     await Promise.all(this.running);
   }
 
-  private get concurrency(): number {
-    const { concurrency } = this.options;
-    return typeof concurrency === 'number' ? concurrency : concurrency();
-  }
-
   private async startDueRows(dueBy: () => Date): Promise<number> {
     const { inOrder, only } = this.options;
     let started = 0;
     while (!this.stopped) {
-      if (this.running.size > this.concurrency / 2) {
+      if (this.running.size > this.options.concurrency() / 2) {
         // Wait briefly for half of the slots to be free, so that rows are leased in batches.
         const halfFree = new Promise<void>((resolve) => (this.onHalfFree = resolve));
         await untilDeadline(halfFree, Date.now() + BATCH_WAIT_MS);
       }
-      const limit = this.concurrency - this.running.size;
+      const limit = this.options.concurrency() - this.running.size;
       if (limit <= 0 || this.stopped) continue;
       // Taking turns from both ends: the oldest row never starves, and a fresh one does not wait
       // behind a backlog.
@@ -78,7 +74,7 @@ export class QueueWorker<Row extends Queued> {
       .hold(row, () => this.options.work(row))
       .finally(() => {
         this.running.delete(work);
-        if (this.running.size <= this.concurrency / 2) this.onHalfFree?.();
+        if (this.running.size <= this.options.concurrency() / 2) this.onHalfFree?.();
       });
     this.running.add(work);
   }

@@ -1,5 +1,6 @@
 import { after, backoffMs, type Clock, type Log, messageOf, newId, SECOND_MS } from '#core';
 import type { Database } from '../queries/database.js';
+import type { Condition } from '../queries/paging.js';
 import { type Queued, UNLEASED } from './queued.entity.js';
 import type { Table } from '../queries/table.js';
 
@@ -18,7 +19,7 @@ export interface LeaseRequest {
   /** By `id`, the oldest row goes first however late it fell due. */
   order: 'due_at' | 'due_at DESC' | 'id';
   /** Narrows the queue, as SQL with its parameters. */
-  only?: [condition: string, ...parameters: unknown[]];
+  only?: Condition;
 }
 
 /** Hands a table's due rows to one worker at a time. A lease can expire mid-work, so it is no lock. */

@@ -11,6 +11,7 @@ export class MerchantEvent {
   /** Counts from 1 within the tenant, with no gaps. */
   @IntegerColumn() position!: number;
   @ExactColumn() paymentId!: string;
+  /** Orders a payment's events: each of its commits has the next version and at most one event. */
   @IntegerColumn() paymentVersion!: number;
   @ExactColumn() type!: string;
   /** The object as JSON text. */

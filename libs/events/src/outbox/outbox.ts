@@ -3,16 +3,7 @@ import { newId } from '#core';
 import { Database, type Table, type Write } from '#db';
 import { MerchantEvent, UNPLACED } from './event.entity.js';
 
-export interface NewEvent {
-  tenantId: string;
-  paymentId: string;
-  /** Orders a payment's events: each of its commits has the next version and at most one event. */
-  paymentVersion: number;
-  type: string;
-  /** The object as JSON text. */
-  data: string;
-  createdAt: Date;
-}
+export type NewEvent = Omit<MerchantEvent, 'id' | 'position'>;
 
 @Injectable()
 export class Outbox {

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { after, Clock, CodedError, DAY_MS } from '#core';
-import { Database } from '#db';
+import { type Condition, Database } from '#db';
 import { FeedPositions } from '../feed/feed-positions.js';
 import { Feed } from '../feed/feed.js';
 import type { Endpoint } from './endpoint.entity.js';
@@ -12,8 +12,6 @@ const KEEP = 'webhook_deliveries.id = webhook_deliveries.id';
 // Dropping the lease keeps an attempt that is still in flight from overwriting the fresh start.
 const RESET_DELIVERY = `status = 'pending', due_at = ?, retry_until = ?, attempts = 0,
   lease_owner = NULL, leased_until = NULL`;
-
-type Sql = [text: string, ...parameters: unknown[]];
 
 /** Queues an endpoint's deliveries. Each replay gives the number of deliveries that it queued. */
 @Injectable()
@@ -69,7 +67,7 @@ export class Deliveries {
     return total;
   }
 
-  private async replay(endpoint: Endpoint, events: Sql): Promise<number> {
+  private async replay(endpoint: Endpoint, events: Condition): Promise<number> {
     await this.insert(endpoint, events, [RESET_DELIVERY, ...this.freshSchedule()]);
     // Not `affectedRows`, which counts a row twice when ON DUPLICATE KEY updates it.
     const [condition, ...parameters] = events;
@@ -80,7 +78,11 @@ export class Deliveries {
     return found?.total ?? 0;
   }
 
-  private async insert({ id, tenantId }: Endpoint, events: Sql, ifPresent: Sql): Promise<void> {
+  private async insert(
+    { id, tenantId }: Endpoint,
+    events: Condition,
+    ifPresent: Condition,
+  ): Promise<void> {
     const [condition, ...conditionParameters] = events;
     const [changes, ...changeParameters] = ifPresent;
     await this.database.execute(

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { after, backoffMs, Clock, HOUR_MS, Log, SECOND_MS, KeyedMutex, untilDeadline } from '#core';
+import { after, backoffMs, Clock, HOUR_MS, Log, SECOND_MS, untilDeadline } from '#core';
 import { Database, QueueWorker, type Table, WorkQueue } from '#db';
 import { MerchantEvent } from '../outbox/event.entity.js';
 import { toEventDto } from '../outbox/event.dto.js';
@@ -25,8 +25,8 @@ export class Dispatcher {
   private readonly events: Table<MerchantEvent>;
   private readonly queue: WorkQueue<Delivery>;
   private readonly workers = new Map<string, QueueWorker<Delivery>>();
-  private readonly queueing = new KeyedMutex();
-  private readonly starting = new Set<Promise<unknown>>();
+  /** By endpoint: the queueing of its new events, while that is under way. */
+  private readonly queueing = new Map<string, Promise<void>>();
   private stopped = false;
 
   constructor(
@@ -44,14 +44,14 @@ export class Dispatcher {
   /** For a timer: starts the deliveries that are due, without waiting for them. */
   async startDue(): Promise<void> {
     for (const endpoint of await this.endpoints.withWork()) {
-      if (this.stopped || this.queueing.isLocked(endpoint.id)) continue;
+      if (this.stopped || this.queueing.has(endpoint.id)) continue;
       const warn = (error: unknown): void =>
         this.log.warn({ err: error, endpoint: endpoint.id }, 'webhooks are held up; will retry');
-      const started = this.queueing
-        .run(endpoint.id, () => this.deliveries.queueNew(endpoint))
+      const started = this.deliveries
+        .queueNew(endpoint)
         .then(() => this.sendDue(endpoint, warn), warn)
-        .finally(() => this.starting.delete(started));
-      this.starting.add(started);
+        .finally(() => this.queueing.delete(endpoint.id));
+      this.queueing.set(endpoint.id, started);
     }
   }
 
@@ -66,8 +66,8 @@ export class Dispatcher {
 
   async stop(): Promise<void> {
     this.stopped = true;
-    const workers = [...this.workers.values()];
-    const drained = Promise.all([...this.starting, ...workers.map((worker) => worker.stop())]);
+    const stopping = [...this.workers.values()].map((worker) => worker.stop());
+    const drained = Promise.all([...this.queueing.values(), ...stopping]);
     await untilDeadline(drained, Date.now() + SHUTDOWN_GRACE_MS);
     await this.sender.close();
     await drained;
@@ -85,7 +85,7 @@ export class Dispatcher {
     if (known) return known;
     let failuresInARow = 0;
     const worker = new QueueWorker(this.queue, {
-      concurrency: REQUESTS_PER_ENDPOINT,
+      concurrency: () => REQUESTS_PER_ENDPOINT,
       only: [PENDING_FOR_ENDPOINT, endpoint.id, endpoint.id],
       work: async (delivery) => {
         failuresInARow = (await this.attempt(endpoint, delivery)) ? 0 : failuresInARow + 1;

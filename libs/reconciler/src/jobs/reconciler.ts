@@ -39,7 +39,7 @@ export class Reconciler {
     private readonly clock: Clock,
   ) {
     // About a second of calls: more would only wait for their turn while holding their leases.
-    const background = rowsInHand(settings.stripeBackgroundRps);
+    const background = (): number => rowsInHand(settings.stripeBackgroundRps);
     const work = async (operation: Operation): Promise<void> => {
       if (await sync.resume(operation)) this.worked.operations++;
     };
