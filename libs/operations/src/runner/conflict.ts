@@ -11,13 +11,24 @@ export class ConflictError extends Error {
   }
 }
 
-/** `attempt` reads, decides and commits. After a conflict it does all three again. */
-export async function retryOnConflict<Result>(attempt: () => Promise<Result>): Promise<Result> {
+/**
+ * `attempt` reads, decides and commits. After a conflict it does all three again, unless `beforeRetry`
+ * throws. By default that ends it after `MAX_TRIES`.
+ */
+export async function retryOnConflict<Result>(
+  attempt: () => Promise<Result>,
+  beforeRetry: (conflict: ConflictError, tries: number) => unknown = limitTries,
+): Promise<Result> {
   for (let tries = 1; ; tries++) {
     try {
       return await attempt();
     } catch (error) {
-      if (!(error instanceof ConflictError) || tries === MAX_TRIES) throw error;
+      if (!(error instanceof ConflictError)) throw error;
+      await beforeRetry(error, tries);
     }
   }
+}
+
+function limitTries(conflict: ConflictError, tries: number): void {
+  if (tries === MAX_TRIES) throw conflict;
 }

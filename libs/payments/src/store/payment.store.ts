@@ -11,6 +11,7 @@ import {
   type OperationResponse,
   Operations,
   type Progress,
+  retryOnConflict,
 } from '#operations';
 import { Dispute } from '../lifecycle/dispute.entity.js';
 import { claimNote, HistoryEntry } from '../lifecycle/history.entity.js';
@@ -111,19 +112,17 @@ export class PaymentStore {
   }
 
   /** Runs `attempt` on `payment`, and after each conflict on the row as another commit has left it. */
-  async retryWhileStale<Result>(
+  retryWhileStale<Result>(
     payment: Payment,
     attempt: (payment: Payment) => Promise<Result>,
   ): Promise<Result> {
-    try {
-      return await attempt(payment);
-    } catch (cause) {
-      if (!(cause instanceof ConflictError)) throw cause;
-      const current = await this.payment(payment.id);
-      if (current.version !== payment.version) return this.retryWhileStale(current, attempt);
+    const reload = async (cause: ConflictError): Promise<void> => {
+      const { id, version } = payment;
+      payment = await this.payment(id);
       // Nobody else has written, so trying again at once would meet the same conflict.
-      throw new Error(`A unique key refuses ${payment.id}`, { cause });
-    }
+      if (payment.version === version) throw new Error(`A unique key refuses ${id}`, { cause });
+    };
+    return retryOnConflict(() => attempt(payment), reload);
   }
 
   /** Commits a request's claim on an existing payment. Another tenant's payment does not exist. */
