@@ -1,7 +1,7 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { type KeyOwner, Keys, type Tenant, Tenants } from '#access';
 import { secretKeyVariable, Settings } from '#core';
-import { accountOption, type JsonFlag } from './flags.js';
+import { accountOption, checked, type JsonFlag } from './flags.js';
 import { print, table } from './output.js';
 import { withDatabase } from './with-database.js';
 
@@ -11,6 +11,11 @@ interface CreateFlags extends JsonFlag {
   name?: string;
   account?: string;
 }
+
+const parseName = checked(
+  (name) => /^\P{Cc}+$/u.test(name) && name.length <= 100 && name === name.trim(),
+  'A name has 1 to 100 characters, with no space at either end.',
+);
 
 export function define(command: Command): void {
   command
@@ -87,9 +92,4 @@ function ownerOf({ role, tenant, name, account }: CreateFlags): KeyOwner {
     throw new Error('A staff key takes --name and sees every tenant and account');
   }
   return { role, name };
-}
-
-function parseName(text: string): string {
-  if (/^\P{Cc}+$/u.test(text) && text.length <= 100 && text === text.trim()) return text;
-  throw new InvalidArgumentError('A name has 1 to 100 characters, with no space at either end.');
 }

@@ -1,6 +1,6 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { startSimulator } from '#sandbox/stripe-simulator';
-import { wholeNumber } from './flags.js';
+import { checked, wholeNumber } from './flags.js';
 import { stopSignal } from './stop-signal.js';
 
 interface Flags {
@@ -11,6 +11,11 @@ interface Flags {
   webhookSecret?: string;
   dataDir?: string;
 }
+
+const parseHttpUrl = checked(
+  (url) => /^https?:\/\//.test(url) && URL.canParse(url),
+  'It must be an http or https URL.',
+);
 
 export function define(command: Command): void {
   command
@@ -33,9 +38,4 @@ async function run(flags: Flags, command: Command): Promise<void> {
   );
   void stopSignal().then(() => simulator.close());
   console.log(`Stripe simulator listening on ${simulator.url}`);
-}
-
-function parseHttpUrl(text: string): string {
-  if (/^https?:\/\//.test(text) && URL.canParse(text)) return text;
-  throw new InvalidArgumentError('It must be an http or https URL.');
 }
