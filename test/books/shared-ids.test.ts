@@ -60,6 +60,13 @@ test('two accounts whose objects have the same ids each keep their own', async (
     expect((await books.get(`payouts?account=${account}`)).data).toMatchObject([
       { ...payout, tie_out: 'tied' },
     ]);
+    expect(await books.get(`payouts/po_1?account=${account}`)).toMatchObject({
+      ...payout,
+      account,
+    });
+    expect((await books.get(`payouts/po_1/rows?account=${account}`)).data).toContainEqual(
+      expect.objectContaining({ payment_id: id }),
+    );
     expect(await books.get(`exports?type=rows&payout_id=po_1&account=${account}`)).toContain(id);
     expect((await books.get(`clearing?account=${account}`)).balances).toEqual([]);
     expect(await books.exceptions(`account=${account}`)).toEqual([]);

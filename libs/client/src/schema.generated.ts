@@ -3152,7 +3152,10 @@ export interface operations {
     };
     Payouts_get: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description The Stripe account. `default` if absent. */
+                account?: string;
+            };
             header?: never;
             path: {
                 id: string;
@@ -3178,6 +3181,8 @@ export interface operations {
                 limit?: number;
                 /** @description The id of the last item of the page before. */
                 starting_after?: string;
+                /** @description The Stripe account. `default` if absent. */
+                account?: string;
             };
             header?: never;
             path: {

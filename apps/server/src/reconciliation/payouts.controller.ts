@@ -2,9 +2,9 @@ import { Controller, Get, Param, Query } from '@nestjs/common';
 import type { Page } from '#core';
 import { PayoutDto, PayoutQueries, RowDto } from '#books';
 import { Allow } from '../http/access.decorators.js';
-import { PageQuery, withLimit } from '../http/page.dto.js';
+import { withLimit } from '../http/page.dto.js';
 import { ApiRoute } from '../openapi/api-route.decorator.js';
-import { accountOf, AccountPageQuery } from './requests.dto.js';
+import { accountOf, AccountPageQuery, AccountQuery } from './requests.dto.js';
 
 @Controller('reconciliation/payouts')
 @Allow('finance', 'auditor')
@@ -19,13 +19,13 @@ export class PayoutsController {
 
   @Get(':id')
   @ApiRoute('Read a payout and its tie-out', PayoutDto)
-  get(@Param('id') id: string): Promise<PayoutDto> {
-    return this.queries.get(id);
+  get(@Param('id') id: string, @Query() { account }: AccountQuery): Promise<PayoutDto> {
+    return this.queries.get(id, account);
   }
 
   @Get(':id/rows')
   @ApiRoute("List a payout's rows, oldest first", { pageOf: RowDto })
-  rows(@Param('id') id: string, @Query() query: PageQuery): Promise<Page<RowDto>> {
-    return this.queries.rows(id, withLimit(query));
+  rows(@Param('id') id: string, @Query() query: AccountPageQuery): Promise<Page<RowDto>> {
+    return this.queries.rows(id, withLimit(query), query.account);
   }
 }

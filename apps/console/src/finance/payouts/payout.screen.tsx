@@ -5,6 +5,7 @@ import { type Page, post, urlOf } from '../api/client.js';
 import { useAction, useApi } from '../api/queries.js';
 import { useOpenRun } from '../reports/new-report.js';
 import type { Run } from '../reports/run.js';
+import { useAccount } from '../shell/session.js';
 import { CategoryTotals, rowColumns } from '../ui/books.js';
 import { ForFinance } from '../ui/forms.js';
 import { Back, Card, ExportLink, Heading } from '../ui/page.js';
@@ -24,7 +25,9 @@ const COLUMNS = rowColumns<Row>((row) => ({
 }));
 
 export function PayoutScreen(): ReactNode {
-  const query = useApi<Payout>(`payouts/${encodeURIComponent(useParams().id ?? '')}`);
+  const query = useApi<Payout>(`payouts/${encodeURIComponent(useParams().id ?? '')}`, {
+    account: useAccount(),
+  });
   return (
     <>
       <Back to="/payouts">Payouts</Back>
@@ -55,7 +58,7 @@ function TieOut(payout: Payout): ReactNode {
           )}
         </ForFinance>
         {net !== null && (
-          <ExportLink href={urlOf('exports', { payout_id: id })}>Export rows</ExportLink>
+          <ExportLink href={urlOf('exports', { account, payout_id: id })}>Export rows</ExportLink>
         )}
       </Heading>
       <Failure title="The tie-out did not start" error={again.error} />
@@ -75,8 +78,8 @@ function TieOut(payout: Payout): ReactNode {
   );
 }
 
-function Contents({ id, totals_by_category: totals }: Payout): ReactNode {
-  const rows = useApi<Page<Row>>(`payouts/${id}/rows`, usePageParams());
+function Contents({ id, account, totals_by_category: totals }: Payout): ReactNode {
+  const rows = useApi<Page<Row>>(`payouts/${id}/rows`, { ...usePageParams(), account });
   return (
     <>
       <Card title="Totals by category">
