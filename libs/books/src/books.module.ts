@@ -17,11 +17,9 @@ import { BusinessCalendar } from './calendar/business-calendar.js';
 import { DisputeReview } from './checks/dispute-review.js';
 import { ExceptionReview } from './checks/exception.review.js';
 import { MissingRows } from './checks/missing-rows.js';
-import { PartialCaptures } from './checks/partial-captures.js';
 import { UnlistedRows } from './checks/unlisted-rows.js';
 import { Decisions } from './decisions/decisions.js';
 import { ExceptionActions } from './decisions/exception.actions.js';
-import { ExceptionLinks } from './decisions/exception.links.js';
 import { ExceptionQueries } from './decisions/exception.queries.js';
 import { Exception, RunException, TrailEntry } from './exceptions/exception.entity.js';
 import { ExceptionRegister } from './exceptions/exception.register.js';
@@ -41,7 +39,6 @@ import { DayTotals } from './rows/day-totals.js';
 import { StatementRow } from './rows/row.entity.js';
 import { CategoryRules } from './rules/category-rules.js';
 import { CategoryRule } from './rules/rule.entity.js';
-import { RunMatcher } from './runs/run.matcher.js';
 import { RunPerformer } from './runs/run.performer.js';
 import { RunQueries } from './runs/run.queries.js';
 import { RunsService } from './runs/runs.service.js';
@@ -74,7 +71,6 @@ const EXPORTS = [
   RowQueries,
   ExceptionQueries,
   ExceptionActions,
-  ExceptionLinks,
   CategoryRules,
   DailyChecks,
   Verdicts,
@@ -114,9 +110,7 @@ const EXPORTS = [
     ExceptionReview,
     MissingRows,
     OurRecords,
-    PartialCaptures,
     PayoutTieOut,
-    RunMatcher,
     RunPerformer,
     RunStore,
     Schedule,

@@ -7,7 +7,6 @@ export { type Cause, kindOf, EXCEPTION_KINDS } from './matching/causes.js';
 export type { Decision } from './decisions/decisions.js';
 export { ExceptionActions } from './decisions/exception.actions.js';
 export { EXCEPTION_STATUSES } from './exceptions/exception.entity.js';
-export { ExceptionLinks } from './decisions/exception.links.js';
 export {
   EXCEPTION_SORTS,
   type ExceptionFilter,

@@ -6,7 +6,6 @@ import {
   ExceptionActions,
   ExceptionDetailDto,
   ExceptionDto,
-  ExceptionLinks,
   ExceptionQueries,
   ExceptionStakeDto,
   LinkPreviewDto,
@@ -37,7 +36,6 @@ function decisionOf({ name }: StaffCaller, { reason, sha256 }: DecisionRequest):
 export class ExceptionsController {
   constructor(
     private readonly actions: ExceptionActions,
-    private readonly links: ExceptionLinks,
     private readonly queries: ExceptionQueries,
   ) {}
 
@@ -80,7 +78,7 @@ export class ExceptionsController {
     errors: ['action_not_allowed', 'not_found'],
   })
   preview(@Param('id') id: string, @Query() { to }: LinkQuery): Promise<LinkPreviewDto> {
-    return this.links.preview(id, to);
+    return this.actions.previewLink(id, to);
   }
 
   @Post(':id/link')
@@ -92,7 +90,7 @@ export class ExceptionsController {
     @Param('id') id: string,
     @Body() body: LinkRequest,
   ): Promise<ExceptionDetailDto> {
-    await this.links.link(id, body.to, decisionOf(caller, body));
+    await this.actions.link(id, body.to, decisionOf(caller, body));
     return this.queries.get(id);
   }
 
@@ -105,7 +103,7 @@ export class ExceptionsController {
     @Param('id') id: string,
     @Body() body: DecisionRequest,
   ): Promise<ExceptionDetailDto> {
-    await this.links.unlink(id, decisionOf(caller, body));
+    await this.actions.unlink(id, decisionOf(caller, body));
     return this.queries.get(id);
   }
 

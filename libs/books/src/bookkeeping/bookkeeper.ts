@@ -22,7 +22,7 @@ import type { Coverage } from '../store/coverage.js';
 import { applyRules } from '../rules/account-rows.js';
 import { BooksLock, LOCK_WAIT_MS } from '../sql/books-lock.js';
 import { BookChanges } from '../rows/day-totals.js';
-import { type Draft, draftOf, inspectionOf } from './draft.js';
+import { Draft, inspectionOf } from './draft.js';
 import { matchRows, type MatchResult } from '../matching/matching.js';
 import { withNamedBook } from '../matching/named-books.js';
 import { OurRecords, type RecordIndex } from '../matching/our-records.js';
@@ -131,8 +131,7 @@ export class Bookkeeper {
     pass?: Pass,
     found?: RecordIndex,
   ): Promise<void> {
-    const ids = readings.map(({ id }) => id);
-    const draft = draftOf(await this.byId(books.account, ids));
+    const draft = await this.draftOf(books, readings);
     for (const reading of readings) {
       const before = draft.rows.get(reading.id);
       const isRepeat = pass !== undefined && before?.seenIn === pass.id;
@@ -164,8 +163,8 @@ export class Bookkeeper {
   }
 
   /** Dates and matches stored rows again, against our current records. */
-  async review(books: OpenBooks, ids: string[]): Promise<void> {
-    const draft = draftOf(await this.byId(books.account, ids));
+  async review(books: OpenBooks, rows: { id: string }[]): Promise<void> {
+    const draft = await this.draftOf(books, rows);
     for (const row of draft.rows.values()) draft.rows.set(row.id, placed(row, books));
     await this.matchAndCommit(books, draft);
   }
@@ -180,8 +179,7 @@ export class Bookkeeper {
     writes: Write[],
     findings: Finding[] = [],
   ): Promise<void> {
-    const ids = rows.map(({ id }) => id);
-    const draft = draftOf(await this.byId(books.account, ids));
+    const draft = await this.draftOf(books, rows);
     for (const row of rows) draft.rows.set(row.id, row);
     await this.matchAndCommit(books, { ...draft, findings, writes });
   }
@@ -194,7 +192,7 @@ export class Bookkeeper {
     pass?: Pass,
   ): Promise<void> {
     const removed = rows.filter((row) => !isFrozen(row, books));
-    await this.matchAndCommit(books, { ...draftOf([]), removed, findings }, pass);
+    await this.matchAndCommit(books, { ...new Draft([]), removed, findings }, pass);
   }
 
   ofPayments(paymentIds: (string | null)[]): Promise<StatementRow[]> {
@@ -206,6 +204,11 @@ export class Bookkeeper {
   byId(account: string, ids: string[]): Promise<StatementRow[]> {
     if (ids.length === 0) return Promise.resolve([]);
     return this.rows.select('WHERE account = ? AND id IN (?)', [account, ids]);
+  }
+
+  private async draftOf({ account }: OpenBooks, rows: { id: string }[]): Promise<Draft> {
+    const ids = rows.map(({ id }) => id);
+    return new Draft(await this.byId(account, ids));
   }
 
   private async matchAndCommit(
@@ -279,6 +282,7 @@ export class Bookkeeper {
 
     const forRows = (action: string, ids: string[]): string[] =>
       ids.length > 0 ? [action + format(' WHERE account = ? AND id IN (?)', [account, ids])] : [];
+    const payoutIds = refigured.flatMap(({ fromApi, payoutId }) => (fromApi && payoutId) || []);
     const removedIds = draft.removed.map(({ id }) => id);
     const postings = changes
       .transfers()
@@ -290,10 +294,7 @@ export class Bookkeeper {
       ...forRows(format('UPDATE statement_rows SET seen_in = ?', [pass?.id]), onlySeen),
       ...forRows('DELETE FROM statement_rows', removedIds),
       ...changes.statements(),
-      ...resetTieOuts(
-        account,
-        refigured.flatMap(({ fromApi, payoutId }) => (fromApi && payoutId) || []),
-      ),
+      ...resetTieOuts(account, payoutIds),
       ...toStatements(postings),
     ];
   }

@@ -44,8 +44,7 @@ export class BooksReview {
         );
       for await (const rows of inPages(pageAfter, PAGE_ROWS)) {
         this.lock.throwIfStopping();
-        const ids = rows.map(({ id }) => id);
-        await this.bookkeeper.review(books, ids);
+        await this.bookkeeper.review(books, rows);
       }
       await books.manager.query('DELETE FROM pending_reviews WHERE account = ?', [account]);
     });

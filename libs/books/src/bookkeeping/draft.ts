@@ -6,31 +6,24 @@ import type { MatchResult } from '../matching/matching.js';
 import type { StatementRow } from '../rows/row.entity.js';
 
 /** The changes to rows that one transaction will commit. */
-export interface Draft {
+export class Draft {
   /** As stored, by id. */
-  known: Map<string, StatementRow>;
-  rows: Map<string, StatementRow>;
+  readonly known: Map<string, StatementRow>;
+  readonly rows: Map<string, StatementRow>;
   /** The rows that were just read, with what they contradicted, if anything. */
-  read: Map<string, Finding | undefined>;
+  readonly read = new Map<string, Finding | undefined>();
   /** Rows that the provider has changed, or that it did not list when their day was final. */
-  revised: Map<string, StatementRow>;
-  removed: StatementRow[];
+  readonly revised = new Map<string, StatementRow>();
+  removed: StatementRow[] = [];
   /** What the caller found, to commit with the rows. */
-  findings: Finding[];
+  findings: Finding[] = [];
   /** Further writes for the same transaction, such as a decision's trail. */
-  writes: Write[];
-}
+  writes: Write[] = [];
 
-export function draftOf(stored: StatementRow[]): Draft {
-  return {
-    known: new Map(stored.map((row) => [row.id, row])),
-    rows: new Map(stored.map((row) => [row.id, { ...row }])),
-    read: new Map(),
-    revised: new Map(),
-    removed: [],
-    findings: [],
-    writes: [],
-  };
+  constructor(stored: StatementRow[]) {
+    this.known = new Map(stored.map((row) => [row.id, row]));
+    this.rows = new Map(stored.map((row) => [row.id, { ...row }]));
+  }
 }
 
 /** What a draft does to exceptions. `passId` marks the rows that a run is counting. */
@@ -42,11 +35,8 @@ export function inspectionOf(draft: Draft, matches: MatchResult[], passId?: stri
     const contradicted = draft.read.get(row.id);
     // A file that corrects another and agrees with our record needs no exception.
     const isConfirmed = row.result === 'matched' && contradicted?.cause === 'files_disagree';
-    for (const found of [
-      finding,
-      isConfirmed ? undefined : contradicted,
-      revisionIn(draft, match),
-    ]) {
+    const disagreement = isConfirmed ? undefined : contradicted;
+    for (const found of [finding, disagreement, revisionIn(draft, match)]) {
       if (!found) continue;
       findings.push(found);
       if (row.seenIn === passId) ofRun.add(found);

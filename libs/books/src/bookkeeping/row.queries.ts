@@ -9,8 +9,9 @@ import { toRowDto, type RowDto } from '../rows/row.dto.js';
 import { SCAN_DEADLINE_MS } from '../sql/statements.js';
 import type { CategoryTotal } from '../rows/totals.js';
 import type { DayTotalDto } from '../rows/day-total.dto.js';
+import type { StatementRow } from '../rows/row.entity.js';
 
-const EXPORT_PAGE_ROWS = 1_000;
+const PAGE_ROWS = 1_000;
 const IN_PAYOUT =
   "payout_id = ? AND from_api AND NOT (category = 'payout' AND source_id <=> payout_id)";
 
@@ -23,25 +24,25 @@ export class RowQueries {
     private readonly dayTotals: DayTotals,
   ) {}
 
-  async find(account: string, id: string): Promise<RowDto | undefined> {
-    return (await this.bookkeeper.byId(account, [id])).map(toRowDto)[0];
-  }
-
   /** Oldest first, without the payout's own row. */
   async ofPayout(
     payoutId: string,
     { account, limit, starting_after }: AccountPage,
   ): Promise<Page<RowDto>> {
-    const last = await cursorRow(starting_after, (id) => this.find(account, id));
+    const last = await cursorRow(
+      starting_after,
+      async (id) => (await this.bookkeeper.byId(account, [id]))[0],
+    );
     const where: Condition = [`account = ? AND ${IN_PAYOUT}`, account, payoutId];
-    return toPage(await this.page('by_payout', where, limit, last), limit, (row) => row);
+    return toPage(await this.page('by_payout', where, limit, last), limit, toRowDto);
   }
 
   /** Oldest first within each day, a page at a time. */
   async *ofDays(account: string, days: Days): AsyncGenerator<RowDto[]> {
     for (const day of new Set((await this.dayTotals.of(account, days)).map((total) => total.day))) {
       const where: Condition = ['account = ? AND booked_on = ?', account, day];
-      yield* inPages<RowDto>((last) => this.page('by_day', where, EXPORT_PAGE_ROWS, last));
+      const pages = inPages<StatementRow>((last) => this.page('by_day', where, PAGE_ROWS, last));
+      for await (const rows of pages) yield rows.map(toRowDto);
     }
   }
 
@@ -66,17 +67,18 @@ export class RowQueries {
     }));
   }
 
-  private async page(
+  private page(
     index: string,
     where: Condition,
     limit: number,
-    last?: RowDto,
-  ): Promise<RowDto[]> {
-    const after = last && ([new Date(last.created_at), last.id] as [Date, string]);
-    const order = { column: 'created_at', direction: 'ASC', after } as const;
-    const [sql, values] = pageClauses([where], order, limit);
-    return (await this.bookkeeper.rows.select(`FORCE INDEX (${index}) ${sql}`, values)).map(
-      toRowDto,
+    last?: StatementRow,
+  ): Promise<StatementRow[]> {
+    const after = last && ([last.createdAt, last.id] as [Date, string]);
+    const [sql, values] = pageClauses(
+      [where],
+      { column: 'created_at', direction: 'ASC', after },
+      limit,
     );
+    return this.bookkeeper.rows.select(`FORCE INDEX (${index}) ${sql}`, values);
   }
 }

@@ -105,8 +105,8 @@ export class DisputeReview {
       SCAN_DEADLINE_MS,
     );
     for (let start = 0; start < rows.length; start += PAGE_ROWS) {
-      const ids = rows.slice(start, start + PAGE_ROWS).map(({ id }) => id);
-      await this.bookkeeper.write(account, actor, (books) => this.bookkeeper.review(books, ids));
+      const page = rows.slice(start, start + PAGE_ROWS);
+      await this.bookkeeper.write(account, actor, (books) => this.bookkeeper.review(books, page));
     }
   }
 }

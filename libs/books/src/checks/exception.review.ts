@@ -43,8 +43,8 @@ export class ExceptionReview {
   }
 
   async some(books: OpenBooks, exceptions: Exception[]): Promise<void> {
-    const rowIds = exceptions.flatMap(({ rowId }) => rowId ?? []);
-    await this.bookkeeper.review(books, rowIds);
+    const rows = exceptions.flatMap(({ rowId }) => (rowId === null ? [] : { id: rowId }));
+    await this.bookkeeper.review(books, rows);
     const missing = exceptions.filter(({ kind }) => kind === 'missing_at_stripe');
     await this.missing.clear(books, missing);
   }

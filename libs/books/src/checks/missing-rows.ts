@@ -7,8 +7,8 @@ import type { Cause } from '../matching/causes.js';
 import type { Exception } from '../exceptions/exception.entity.js';
 import { ExceptionRegister, type Actor, subjectOf } from '../exceptions/exception.register.js';
 import { type Finding, ofRecord } from '../matching/finding.js';
-import { Bookkeeper, type OpenBooks } from '../bookkeeping/bookkeeper.js';
-import { SHOPPER_CATEGORIES, type ShopperCategory } from '../rows/categories.js';
+import { Bookkeeper, type OpenBooks, type Pass } from '../bookkeeping/bookkeeper.js';
+import { SHOPPER_CATEGORIES, type ShopperCategory, CAPTURE_REVERSAL } from '../rows/categories.js';
 import { isEntryIdSql, isExported, type StatementRow, type Reading } from '../rows/row.entity.js';
 import { asMovement, type OurRecord, OurRecords } from '../matching/our-records.js';
 import { SCAN_DEADLINE_MS } from '../sql/statements.js';
@@ -84,6 +84,28 @@ export class MissingRows {
     }
   }
 
+  /** Looks up the reversal that explains a charge's row for the whole hold, whichever day it is of. */
+  async holdReversals(account: string, actor: Actor, pass: Pass): Promise<void> {
+    if (!this.provider.hasKey(account)) return;
+    for await (const exceptions of this.register.live(account, "cause = 'hold_not_reversed'")) {
+      for (const { ours, rowId } of exceptions) {
+        const readings = ours?.source_id ? await this.reversalOf(account, ours.source_id) : [];
+        if (!rowId || readings.length === 0) continue;
+        // The run has counted the hold as a difference, and must count it again.
+        const ids = [rowId, ...readings.map(({ id }) => id)];
+        const count = async (sign: 1 | -1): Promise<void> => {
+          const rows = await this.bookkeeper.byId(account, ids);
+          for (const row of rows) if (row.seenIn === pass.id) pass.count(row, sign);
+        };
+        await this.bookkeeper.write(account, actor, async (books) => {
+          await count(-1);
+          await this.bookkeeper.book(books, readings);
+          await count(1);
+        });
+      }
+    }
+  }
+
   /**
    * Raises the postings that the file lacks. A report can be for some `currencies` only, and this
    * gives the number in others.
@@ -147,6 +169,17 @@ export class MissingRows {
     await this.bookkeeper.record(books, { findings: [], scope, covers: hasEnded });
   }
 
+  /** Its source is a refund that the provider made by itself, or else the charge. */
+  private async reversalOf(account: string, chargeId: string): Promise<Reading[]> {
+    const refundIds = await this.provider.read(account, (api) => api.listRefundIds(chargeId));
+    for (const sourceId of [...(refundIds ?? []), chargeId]) {
+      const readings = await this.provider.ofSource(account, sourceId);
+      const reversals = readings.filter(({ category }) => category === CAPTURE_REVERSAL);
+      if (reversals.length > 0) return reversals;
+    }
+    return [];
+  }
+
   private async lookUp(
     account: string,
     actor: Actor,
@@ -195,9 +228,8 @@ export class MissingRows {
     { account, from, until }: Span,
     source: Source,
   ): AsyncGenerator<UnconfirmedPosting[]> {
-    const unconfirmed = await this.database.query<
-      Pick<DisputeMovement, 'id' | 'disputeId' | 'amount' | 'createdAt'>
-    >(
+    type Movement = Pick<DisputeMovement, 'id' | 'disputeId' | 'amount' | 'createdAt'>;
+    const unconfirmed = await this.database.query<Movement>(
       `SELECT id, dispute_id disputeId, amount, created_at createdAt FROM dispute_movements m
        WHERE account = ? AND created_at >= ? AND created_at < ?
          AND NOT EXISTS (SELECT 1 FROM statement_rows r WHERE r.account = m.account AND r.id = m.id

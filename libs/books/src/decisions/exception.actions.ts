@@ -7,8 +7,8 @@ import { providerOf } from '#providers';
 import { BalanceProver } from '../balance/balance-prover.js';
 import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
 import { SHOPPER_CATEGORIES } from '../rows/categories.js';
-import { OurRecords } from '../matching/our-records.js';
-import type { StatementRow } from '../rows/row.entity.js';
+import { OurRecords, type OurRecord } from '../matching/our-records.js';
+import { type StatementRow, isExported } from '../rows/row.entity.js';
 import { ProviderBooks } from '../bookkeeping/provider-books.js';
 import { UnlistedRows } from '../checks/unlisted-rows.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
@@ -17,6 +17,9 @@ import { type Decision, Decisions, type Decidable } from './decisions.js';
 import type { Exception } from '../exceptions/exception.entity.js';
 import { ExceptionRegister } from '../exceptions/exception.register.js';
 import { ExceptionReview } from '../checks/exception.review.js';
+import { MissingRows, missingSubject } from '../checks/missing-rows.js';
+import type { LinkPreviewDto } from '../exceptions/exception.dto.js';
+import { previewOf, requireSeen } from './link-preview.js';
 
 export interface Acceptance extends Omit<Decision, 'sha256'> {
   /** Where the rows belong. Without it they stay in suspense. */
@@ -35,6 +38,7 @@ export class ExceptionActions {
     private readonly review: ExceptionReview,
     private readonly bookkeeper: Bookkeeper,
     private readonly records: OurRecords,
+    private readonly missing: MissingRows,
     private readonly provider: ProviderBooks,
     private readonly unlisted: UnlistedRows,
     private readonly payouts: PayoutTieOut,
@@ -51,7 +55,7 @@ export class ExceptionActions {
     const actor = { person };
     this.provider.requireKey(account);
     const event = await this.eventFor(exception);
-    if (event) await withCodedErrors(this.sync.follow(event, 'finance'));
+    if (event) await this.sync.follow(event, 'finance').catch(throwCoded);
     const hasRow = rowId !== null && !provisional;
     const reading = hasRow ? await this.provider.row(account, rowId) : undefined;
     const sourceId =
@@ -121,12 +125,72 @@ export class ExceptionActions {
     });
   }
 
+  /** `other` is our record's id for a row that has none, or a row's id for a record that has none. */
+  async previewLink(id: string, other: string): Promise<LinkPreviewDto> {
+    const { exception } = await this.decisions.allowing('link', id);
+    return previewOf(...(await this.linkable(exception, other)));
+  }
+
+  /** Matches a provider's row to a record of ours by hand. */
+  async link(id: string, other: string, { person, reason, sha256 }: Decision): Promise<void> {
+    const { account } = (await this.decisions.allowing('link', id)).exception;
+    await this.bookkeeper.write(account, { person }, async (books) => {
+      const { exception } = await this.decisions.allowing('link', id);
+      const [row, record] = await this.linkable(exception, other);
+      requireSeen(previewOf(row, record), sha256);
+      const note = this.register.note(exception, 'linked', person, `To ${other}. ${reason}`);
+      await this.bookkeeper.amend(books, [{ ...row, linkedId: record.id }], [note]);
+      const subjects = [...SHOPPER_CATEGORIES.keys()].map((name) =>
+        missingSubject(name, record.id),
+      );
+      const missing = await this.register.select(account, 'subject', subjects);
+      await this.review.some(books, [exception, ...missing]);
+    });
+  }
+
+  /** Reopens what the link had resolved. */
+  async unlink(id: string, { person, reason, sha256 }: Decision): Promise<void> {
+    const { account } = (await this.decisions.allowing('unlink', id)).exception;
+    await this.bookkeeper.write(account, { person }, async (books) => {
+      const { exception, linked } = await this.decisions.allowing('unlink', id, sha256);
+      if (!linked) return;
+      const detail = `${linked.id} from ${linked.linkedId}. ${reason}`;
+      const note = this.register.note(exception, 'unlinked', person, detail);
+      const row = { ...linked, linkedId: null, book: null };
+      await this.bookkeeper.amend(books, [row], [note], await this.missing.without(linked));
+    });
+  }
+
   /** Frees a stuck refund's amount, once a person confirms that the provider never made it. */
   async release(id: string, { person, reason, sha256 }: Decision): Promise<void> {
     const { exception } = await this.decisions.allowing('release', id, sha256);
-    await withCodedErrors(this.refunds.release(exception.recordId ?? '', person));
+    await this.refunds.release(exception.recordId ?? '', person).catch(throwCoded);
     await this.database.commit([this.register.note(exception, 'released', person, reason)]);
     await this.review.operations(exception.account, { person });
+  }
+
+  private async linkable(exception: Exception, other: string): Promise<[StatementRow, OurRecord]> {
+    const { account, kind } = exception;
+    const [rowId, recordId] =
+      kind === 'missing_here' ? [exception.rowId ?? '', other] : [other, exception.recordId ?? ''];
+    const refuse = (detail: string): CodedError => new CodedError('action_not_allowed', detail);
+    const [row] = await this.bookkeeper.byId(account, [rowId]);
+    if (!row) throw refuse(`The books have no row ${rowId}. Run its day first.`);
+    if (row.recordId !== null) throw refuse(`${rowId} already answers for ${row.recordId}`);
+    const type = SHOPPER_CATEGORIES.get(row.category)?.record;
+    const record = type && (await this.records.byId(account, type, [recordId])).get(recordId);
+    if (!record)
+      throw refuse(
+        `${rowId} is a ${row.category}, and ${recordId} is not a record of ours of that kind`,
+      );
+    const holder = (await this.bookkeeper.ofPayments([record.paymentId])).find(
+      (one) =>
+        one.recordId === recordId &&
+        one.category === row.category &&
+        isExported(one) === isExported(row),
+    );
+    if (holder) throw refuse(`${recordId} is already matched with ${holder.id}`);
+    return [row, record];
   }
 
   private async eventFor(exception: Exception): Promise<AccountEvent | undefined> {
@@ -149,11 +213,7 @@ function inBook(book: Book | undefined, reason: string): string {
 }
 
 /** The payments lib throws a plain error when the provider does not answer. */
-async function withCodedErrors(work: Promise<void>): Promise<void> {
-  try {
-    await work;
-  } catch (error) {
-    if (error instanceof CodedError || isDatabaseFailure(error)) throw error;
-    throw new CodedError('provider_unavailable', messageOf(error));
-  }
+function throwCoded(error: unknown): never {
+  if (error instanceof CodedError || isDatabaseFailure(error)) throw error;
+  throw new CodedError('provider_unavailable', messageOf(error));
 }

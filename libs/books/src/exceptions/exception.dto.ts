@@ -13,7 +13,7 @@ import {
 } from './exception.entity.js';
 import { Side } from '../matching/finding.js';
 
-export const EXCEPTION_ACTIONS = ['check', 'link', 'unlink', 'accept', 'book', 'release'] as const;
+const EXCEPTION_ACTIONS = ['check', 'link', 'unlink', 'accept', 'book', 'release'] as const;
 export type ExceptionAction = (typeof EXCEPTION_ACTIONS)[number];
 
 @ApiSchema({ name: 'Exception' })

@@ -52,31 +52,21 @@ export class CsvTable {
 
   /** The rows below the header, as many at a time as have been parsed. */
   async *lines(): AsyncGenerator<Line[]> {
-    const parser = parserOf(this.file, {
-      delimiter: this.start.delimiter,
-      from_line: this.start.line + 1,
-    });
+    const { delimiter, line } = this.start;
+    const parser = parserOf(this.file, { delimiter, from_line: line + 1 });
+    const next = (): string[] | null => parser.read() as string[] | null;
     let { row } = this.start;
     try {
-      for await (const first of parser) {
+      for await (const first of parser as AsyncIterable<string[] | null>) {
         const lines: Line[] = [];
-        for (
-          let cells = first as string[] | null;
-          cells;
-          cells = parser.read() as string[] | null
-        ) {
-          lines.push({ row: ++row, cells });
-        }
+        for (let cells = first; cells; cells = next()) lines.push({ row: ++row, cells });
         yield lines;
       }
     } catch (error) {
       if (!(error instanceof CsvError)) throw error;
       const column = this.header.names[Number(error.index)];
-      throw refusal(
-        `this is not valid CSV (${error.message})`,
-        this.start.row + parser.info.records + 1,
-        column,
-      );
+      const badRow = this.start.row + parser.info.records + 1;
+      throw refusal(`this is not valid CSV (${error.message})`, badRow, column);
     }
   }
 

@@ -37,6 +37,12 @@ export interface ReaderOptions extends FileOptions {
 
 type Money = Pick<Reading, 'currency' | 'gross' | 'fee' | 'shopperAmount' | 'shopperCurrency'>;
 
+type MoneyFields = [gross: FileField, currency: FileField, paid: FileField, paidIn: FileField];
+
+const ENTRY_FIELDS: MoneyFields = ['gross', 'currency', 'shopperAmount', 'shopperCurrency'];
+// On a payout's page, the plain amount is the shopper's.
+const PAGE_FIELDS: MoneyFields = ['settledAmount', 'settledCurrency', 'gross', 'currency'];
+
 /** Reads the rows of one file, learning as it goes how the file writes numbers and dates. */
 export class RowReader {
   private readonly marks: Convention<DecimalMark>;
@@ -63,11 +69,8 @@ export class RowReader {
     if (id === this.name('id')) return this.isSameHeader(cells);
     if (this.format.idPattern.test(id)) return false;
     const filled = cells.filter((cell) => !/^[-=_]*$/.test(cell));
-    if (
-      filled.some((cell) => this.format.dataPattern.test(cell)) ||
-      /\d/.test(this.cell(cells, 'created'))
-    )
-      return false;
+    if (filled.some((cell) => this.format.dataPattern.test(cell))) return false;
+    if (/\d/.test(this.cell(cells, 'created'))) return false;
     const [first] = filled;
     return first === undefined || /^(#|(grand |sub)?total|sum\b)/i.test(first);
   }
@@ -161,13 +164,9 @@ export class RowReader {
     const cell = this.cell(cells, field);
     const parse = (order: DateOrder): WrittenTime => {
       const time = parseTime(cell, order);
-      if (!time)
-        throw this.wrong(
-          cells,
-          field,
-          'a date and time in the form of the rest of the file, such as 2026-03-29 14:05:00',
-        );
-      return time;
+      if (time) return time;
+      const form = 'in the form of the rest of the file, such as 2026-03-29 14:05:00';
+      throw this.wrong(cells, field, `a date and time ${form}`);
     };
     if (!dependsOnOrder(cell)) return parse('day-first');
     return this.orders.read(parse, () => [
@@ -177,13 +176,9 @@ export class RowReader {
   }
 
   private money(cells: string[]): Money {
+    const isExport = this.header.layout.name === 'payments';
     return this.marks.read(
-      (mark) => {
-        if (this.header.layout.name === 'payout_page') return this.paidOut(cells, mark);
-        return this.header.layout.name === 'payments'
-          ? this.charged(cells, mark)
-          : this.booked(cells, mark);
-      },
+      (mark) => (isExport ? this.charged(cells, mark) : this.booked(cells, mark)),
       () => [
         this.name('gross'),
         `in ${quoted(this.cell(cells, 'gross'))} and the amounts beside it, the separator could mark decimals or thousands, and no row settles it. Give --decimal-mark point or comma.`,
@@ -191,44 +186,24 @@ export class RowReader {
     );
   }
 
-  /** A row's effect on the balance, from the columns that hold its gross and its currency. */
-  private settled(
-    cells: string[],
-    mark: DecimalMark,
-    [grossField, currencyField]: [FileField, FileField],
-  ): Pick<Money, 'currency' | 'gross' | 'fee'> {
+  /** A row's effect on the balance, and what the shopper paid. */
+  private booked(cells: string[], mark: DecimalMark): Money {
+    const isPage = this.header.layout.name === 'payout_page';
+    const [grossField, currencyField, paid, paidIn] = isPage ? PAGE_FIELDS : ENTRY_FIELDS;
     const currency = this.currency(cells, currencyField);
     const gross = this.amount(cells, grossField, currency, mark);
     const fee = this.amount(cells, 'fee', currency, mark);
-    if (
-      this.header.positions.net !== undefined &&
-      this.amount(cells, 'net', currency, mark) !== gross - fee
-    ) {
+    const hasNet = this.header.positions.net !== undefined;
+    if (hasNet && this.amount(cells, 'net', currency, mark) !== gross - fee) {
       const [net, ...terms] = (['net', grossField, 'fee'] as const).map((field) =>
         this.cell(cells, field),
       );
       throw new WrongSum(this.name('net'), `${net} is not ${terms.join(' less the fee of ')}`);
     }
-    return { currency, gross, fee };
-  }
-
-  private paidOut(cells: string[], mark: DecimalMark): Money {
-    const { currency, gross, fee } = this.settled(cells, mark, [
-      'settledAmount',
-      'settledCurrency',
-    ]);
-    const shopperCurrency = this.currency(cells, 'currency');
-    const shopperAmount = Math.abs(this.amount(cells, 'gross', shopperCurrency, mark));
-    return { currency, gross, fee, shopperAmount, shopperCurrency };
-  }
-
-  private booked(cells: string[], mark: DecimalMark): Money {
-    const { currency, gross, fee } = this.settled(cells, mark, ['gross', 'currency']);
-    const hasShopper =
-      this.cell(cells, 'shopperAmount') !== '' && this.cell(cells, 'shopperCurrency') !== '';
+    const hasShopper = isPage || (this.cell(cells, paid) !== '' && this.cell(cells, paidIn) !== '');
     if (!hasShopper) return { currency, gross, fee, shopperAmount: null, shopperCurrency: null };
-    const shopperCurrency = this.currency(cells, 'shopperCurrency');
-    const shopperAmount = Math.abs(this.amount(cells, 'shopperAmount', shopperCurrency, mark));
+    const shopperCurrency = this.currency(cells, paidIn);
+    const shopperAmount = Math.abs(this.amount(cells, paid, shopperCurrency, mark));
     return { currency, gross, fee, shopperAmount, shopperCurrency };
   }
 

@@ -45,8 +45,7 @@ export async function readStatement(
   try {
     const saved = await save(bytes, copy);
     const table = await CsvTable.open(copy, options.provider);
-    const file = new StatementFile(table, new RowReader(table.header, options));
-    return { ...saved, ...(await file.read(keep)) };
+    return { ...saved, ...(await readRows(table, new RowReader(table.header, options), keep)) };
   } finally {
     await copy.close();
   }
@@ -75,88 +74,17 @@ async function save(
   return { sha256: hash.digest('hex'), bytes };
 }
 
-class StatementFile {
-  private readonly span = { fromMs: Infinity, untilMs: -Infinity };
-  private unpaidRows = 0;
-  private isAllPaidOut = true;
-
-  constructor(
-    private readonly table: CsvTable,
-    private readonly reader: RowReader,
-  ) {}
-
-  async read(
-    keep: (readings: Reading[]) => Promise<void>,
-  ): Promise<Omit<FileFacts, 'sha256' | 'bytes'>> {
-    let batch: Reading[] = [];
-    for await (const lines of this.table.lines()) {
-      for (const line of lines) {
-        let reading = this.at(line, (cells) => this.reader.read(cells));
-        while (reading instanceof AmbiguousCell) {
-          await this.resolveAmbiguity(reading, line);
-          reading = this.at(line, (cells) => this.reader.read(cells));
-        }
-        if (reading === 'not_data') {
-          this.reader.skip(line.cells);
-          continue;
-        }
-        if (!reading || reading.sourceFailed) this.unpaidRows++;
-        if (reading) batch.push(this.noted(reading));
-        if (batch.length < BATCH_ROWS) continue;
-        await keep(batch);
-        batch = [];
-      }
-    }
-    if (batch.length > 0) await keep(batch);
-    return this.facts();
-  }
-
-  private noted(reading: Reading): Reading {
-    this.span.fromMs = Math.min(this.span.fromMs, reading.createdMs);
-    this.span.untilMs = Math.max(this.span.untilMs, reading.createdMs + reading.resolutionMs);
-    this.isAllPaidOut &&= reading.payoutId !== null;
-    return reading;
-  }
-
-  private facts(): Omit<FileFacts, 'sha256' | 'bytes'> {
-    const { layout, positions } = this.table.header;
-    const { id = 0, payoutId = Infinity, sourceId, chargeId, paymentRef } = positions;
-    const { deploymentTag, paymentTag } = positions;
-    const span = this.span.fromMs < this.span.untilMs ? this.span : null;
-    // A report of past days can be all paid out too, but it does not lead with the payout's column.
-    const isByPayout = payoutId < id && this.isAllPaidOut;
-    return {
-      layout: (isByPayout && layout.nameIfByPayout) || layout.name,
-      namesSources:
-        layout.name === 'payments' ||
-        layout.name === 'payout_page' ||
-        (sourceId ?? chargeId ?? paymentRef) !== undefined,
-      hasTags: (deploymentTag ?? paymentTag) !== undefined,
-      unpaidRows: this.unpaidRows,
-      span,
-    };
-  }
-
-  /** Reads ahead for a row that shows how an ambiguous cell is meant. */
-  private async resolveAmbiguity(
-    { convention, column, message }: AmbiguousCell,
-    { row }: Line,
-  ): Promise<void> {
-    for await (const lines of this.table.lines()) {
-      for (const line of lines) {
-        this.at(line, (cells) => this.reader.learnFrom(cells));
-        if (convention.isKnown) return;
-      }
-    }
-    throw refusal(message, row, column);
-  }
-
-  private at<Value>(
+async function readRows(
+  table: CsvTable,
+  reader: RowReader,
+  keep: (readings: Reading[]) => Promise<void>,
+): Promise<Omit<FileFacts, 'sha256' | 'bytes'>> {
+  function at<Value>(
     line: Line,
     read: (cells: string[]) => Value,
   ): Value | AmbiguousCell | 'not_data' {
-    if (this.reader.isNotData(line.cells)) return 'not_data';
-    this.table.requireWidth(line);
+    if (reader.isNotData(line.cells)) return 'not_data';
+    table.requireWidth(line);
     try {
       return read(line.cells);
     } catch (error) {
@@ -164,4 +92,52 @@ class StatementFile {
       throw error instanceof CellError ? refusal(error.message, line.row, error.column) : error;
     }
   }
+
+  /** Reads ahead for a row that shows how an ambiguous cell is meant. */
+  async function resolve(cell: AmbiguousCell, { row }: Line): Promise<void> {
+    for await (const lines of table.lines()) {
+      for (const line of lines) {
+        at(line, (cells) => reader.learnFrom(cells));
+        if (cell.convention.isKnown) return;
+      }
+    }
+    throw refusal(cell.message, row, cell.column);
+  }
+
+  const span = { fromMs: Infinity, untilMs: -Infinity };
+  let [unpaidRows, isAllPaidOut] = [0, true];
+  const batch: Reading[] = [];
+  for await (const lines of table.lines()) {
+    for (const line of lines) {
+      let reading;
+      while ((reading = at(line, (cells) => reader.read(cells))) instanceof AmbiguousCell)
+        await resolve(reading, line);
+      if (reading === 'not_data') {
+        reader.skip(line.cells);
+        continue;
+      }
+      if (!reading || reading.sourceFailed) unpaidRows++;
+      if (!reading) continue;
+      span.fromMs = Math.min(span.fromMs, reading.createdMs);
+      span.untilMs = Math.max(span.untilMs, reading.createdMs + reading.resolutionMs);
+      isAllPaidOut &&= reading.payoutId !== null;
+      if (batch.push(reading) === BATCH_ROWS) await keep(batch.splice(0));
+    }
+  }
+  if (batch.length > 0) await keep(batch);
+
+  const { layout, positions } = table.header;
+  const { id = 0, payoutId = Infinity, sourceId, chargeId, paymentRef } = positions;
+  // A report of past days can be all paid out too, but it does not lead with the payout's column.
+  const isByPayout = payoutId < id && isAllPaidOut;
+  return {
+    layout: (isByPayout && layout.nameIfByPayout) || layout.name,
+    namesSources:
+      layout.name === 'payments' ||
+      layout.name === 'payout_page' ||
+      (sourceId ?? chargeId ?? paymentRef) !== undefined,
+    hasTags: (positions.deploymentTag ?? positions.paymentTag) !== undefined,
+    unpaidRows,
+    span: span.fromMs < span.untilMs ? span : null,
+  };
 }

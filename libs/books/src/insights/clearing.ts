@@ -97,13 +97,12 @@ export class Clearing {
     const gaps: string[] = [];
     let reached = new Date(0);
     const at = (time: Date): string => format('?', [time], false, 'Z');
+    const sinceReached = (): string => `p.posted_at >= ${at(reached)}`;
     for (const { fromAt, untilAt } of runs) {
-      if (fromAt > reached) {
-        gaps.push(`p.posted_at >= ${at(reached)} AND p.posted_at < ${at(fromAt)}`);
-      }
+      if (fromAt > reached) gaps.push(`${sinceReached()} AND p.posted_at < ${at(fromAt)}`);
       if (untilAt > reached) reached = untilAt;
     }
-    return [...gaps, `p.posted_at >= ${at(reached)}`].join(' OR ');
+    return [...gaps, sinceReached()].join(' OR ');
   }
 
   private async balances(account: string, items: string): Promise<ClearingBalance[]> {

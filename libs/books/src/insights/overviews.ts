@@ -35,10 +35,8 @@ export class Overviews {
 
   async of(account: string): Promise<OverviewDto> {
     if (!this.settings.accounts.some(({ name }) => name === account)) {
-      throw new CodedError(
-        'not_found',
-        `There is no ${providerOf(account).name} account named ${account}`,
-      );
+      const detail = `There is no ${providerOf(account).name} account named ${account}`;
+      throw new CodedError('not_found', detail);
     }
     const today = this.calendar.dayOf(this.clock.now());
     const firstDay = addDays(today, 1 - CHART_DAYS);

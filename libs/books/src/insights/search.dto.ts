@@ -1,6 +1,6 @@
 import { ApiProperty, ApiSchema } from '@nestjs/swagger';
 
-export const HIT_TYPES = ['payment', 'payout', 'run', 'exception', 'row'] as const;
+const HIT_TYPES = ['payment', 'payout', 'run', 'exception', 'row'] as const;
 
 @ApiSchema({ name: 'SearchHit' })
 export class SearchHitDto {

@@ -1,10 +1,13 @@
 import type { DisputeMovement } from '#payments';
+import { scaled } from '#core';
 import type { Cause } from './causes.js';
 import type { Finding, Side } from './finding.js';
 import type { ShopperCategory } from '../rows/categories.js';
-import { misconversion } from './exchange.js';
 import type { OurRecord } from './our-records.js';
 import { isExported, type StatementRow } from '../rows/row.entity.js';
+
+// The provider rounds the rate that it shows, so allow one part in ten thousand.
+const RATE_TOLERANCE = 10_000;
 
 export type Mismatch = Pick<Finding, 'cause' | 'atStake' | 'currency'> & { theirs?: Partial<Side> };
 
@@ -28,11 +31,8 @@ export function moneyMismatch(
 ): Mismatch | undefined {
   const { currency, amount } = record;
   const isConverted = row.currency !== currency;
-  if ((row.shopperCurrency ?? currency) !== currency) {
-    const theirs = {
-      amount: row.shopperAmount ?? amount,
-      currency: row.shopperCurrency ?? currency,
-    };
+  if (row.shopperCurrency !== null && row.shopperCurrency !== currency) {
+    const theirs = { amount: row.shopperAmount ?? amount, currency: row.shopperCurrency };
     return { cause: 'other_currency', atStake: amount, currency, theirs };
   }
   if (isConverted && row.fromApi && row.exchangeRate === null) {
@@ -49,6 +49,14 @@ export function moneyMismatch(
   const expected = misconversion(category.sign * amount, row.exchangeRate, row.gross);
   if (expected === undefined) return undefined;
   return { cause: 'misconverted', atStake: Math.abs(expected - row.gross), currency: row.currency };
+}
+
+/** What `amount` should settle as at the provider's own rate, if `settled` is not that. */
+export function misconversion(amount: number, rate: string, settled: number): number | undefined {
+  const [units = '', fraction = ''] = rate.split('.');
+  const expected = scaled(amount, BigInt(units + fraction), 10n ** BigInt(fraction.length));
+  const isClose = (Math.abs(expected - settled) - 1) * RATE_TOLERANCE <= Math.abs(settled);
+  return isClose ? undefined : expected;
 }
 
 export function whole(row: StatementRow, cause: Cause): Mismatch {

@@ -6,8 +6,8 @@ import {
   moneyMismatch,
   namesAnotherSource,
   whole,
+  misconversion,
 } from './candidates.js';
-import { misconversion } from './exchange.js';
 import type { OurRecord, RecordIndex } from './our-records.js';
 import { isExported, isInPaymentsExport, type StatementRow } from '../rows/row.entity.js';
 
@@ -27,17 +27,12 @@ export function withReversalsPlaced(rows: StatementRow[], records: RecordIndex):
       hold.category === 'charge' && !isExported(hold) ? records.named(hold) : undefined;
     const rest = record?.uncaptured;
     if (!rest || !isFor(hold, record, record.amount + rest)) continue;
-    if (
-      rows.some(
-        (row) => row.paymentId === record.id && mayBeReversal(row) && isFor(row, record, -rest),
-      )
-    )
-      continue;
+    const isReversal = (row: StatementRow): boolean =>
+      mayBeReversal(row) && isFor(row, record, -rest);
+    if (rows.some((row) => row.paymentId === record.id && isReversal(row))) continue;
     const reversal = unplaced.find(
       (row) =>
-        !placed.has(row) &&
-        Math.abs(row.createdAt.getTime() - hold.createdAt.getTime()) < HOUR_MS &&
-        isFor(row, record, -rest),
+        !placed.has(row) && Math.abs(+row.createdAt - +hold.createdAt) < HOUR_MS && isReversal(row),
     );
     if (reversal)
       placed.set(reversal, { ...reversal, paymentRef: record.sourceId, paymentId: record.id });

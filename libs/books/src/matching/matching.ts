@@ -66,12 +66,13 @@ function unlessUnreadable(match: MatchResult, records: RecordIndex): MatchResult
   const { row } = match;
   if (row.defect === null && row.currency.length === 3) return match;
   const note = row.defect ?? `Its currency is ${row.currency}, whose decimals are taken to be two.`;
-  const raised = differs(row, records.named(row), {
-    ...whole(row, 'unreadable_row'),
-    theirs: { note },
-  });
-  raised.row.recordId = row.recordId;
-  return raised;
+  const mismatch = { ...whole(row, 'unreadable_row'), theirs: { note } };
+  return matchedTo(row.recordId, differs(row, records.named(row), mismatch));
+}
+
+function matchedTo(recordId: string | null, match: MatchResult): MatchResult {
+  match.row.recordId = recordId;
+  return match;
 }
 
 function classify(row: StatementRow, { ourStart }: Context): MatchResult {
@@ -120,8 +121,7 @@ function matchGroup(candidates: Candidate[], context: Context): MatchResult[] {
       moneyMismatch(candidate, record);
     const amount = candidate.category.sign * record.amount;
     const match = mismatch ? differs(row, record, mismatch) : matched(row, record, amount, group);
-    match.row.recordId = record.id;
-    return match;
+    return matchedTo(record.id, match);
   });
 }
 
@@ -138,24 +138,12 @@ function matchDisputeRow(
   }
   const { amount, settledAmount, settledCurrency: currency } = movement;
   const record = asMovement(dispute, movement);
-  const gap = Math.abs(row.gross - settledAmount);
-  const match =
-    row.currency !== currency
-      ? differs(row, record, {
-          cause: 'other_currency',
-          atStake: Math.abs(settledAmount),
-          currency,
-        })
-      : gap > 0
-        ? differs(row, record, { cause: 'other_amount', atStake: gap, currency })
-        : matched(
-            { ...row, shopperAmount: record.amount, shopperCurrency: record.currency },
-            record,
-            amount,
-            group,
-          );
-  match.row.recordId = dispute.id;
-  return match;
+  const differsBy = (cause: Cause, amount: number): MatchResult =>
+    matchedTo(dispute.id, differs(row, record, { cause, atStake: Math.abs(amount), currency }));
+  if (row.currency !== currency) return differsBy('other_currency', settledAmount);
+  if (row.gross !== settledAmount) return differsBy('other_amount', row.gross - settledAmount);
+  const converted = { ...row, shopperAmount: record.amount, shopperCurrency: record.currency };
+  return matchedTo(dispute.id, matched(converted, record, amount, group));
 }
 
 /** A line of a payout's page has no id to go by, and takes a free movement of its amount. */
@@ -236,11 +224,8 @@ function statusMismatch(
   group: Candidate[],
   now: Date,
 ): Mismatch | undefined {
-  const mismatch = (cause: Cause): Mismatch => ({
-    cause,
-    atStake: record.amount,
-    currency: record.currency,
-  });
+  const { amount: atStake, currency } = record;
+  const mismatch = (cause: Cause): Mismatch => ({ cause, atStake, currency });
   if (row.category === 'charge_failure') return mismatch('failed_at_stripe');
   if (category.movement?.endsWith('_reversal')) {
     return record.reversedAt ? undefined : mismatch('reversal_not_recorded');

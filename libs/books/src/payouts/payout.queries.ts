@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Repository } from 'typeorm';
-import { existing, type Page, DEFAULT_ACCOUNT } from '#core';
+import { existing, type Page, DEFAULT_ACCOUNT, type PageRequest } from '#core';
 import { RowQueries } from '../bookkeeping/row.queries.js';
 import type { RowDto } from '../rows/row.dto.js';
 import { type AccountPage, findPage, findById } from '../sql/paging.js';
@@ -36,11 +36,7 @@ export class PayoutQueries {
     return { data, has_more: payouts.length > data.length };
   }
 
-  async rows(
-    id: string,
-    page: Omit<AccountPage, 'account'>,
-    preferred?: string,
-  ): Promise<Page<RowDto>> {
+  async rows(id: string, page: PageRequest, preferred?: string): Promise<Page<RowDto>> {
     const { account } = await this.get(id, preferred);
     return this.rowQueries.ofPayout(id, { ...page, account });
   }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { stringify } from 'csv-stringify/sync';
 import { DateTime } from 'luxon';
 import { EntityManager, In } from 'typeorm';
-import type { Page } from '#core';
+import type { Page, PageRequest } from '#core';
 import { toMajorUnits } from '#providers';
 import { Payment } from '#payments';
 import type { RowDto } from '../rows/row.dto.js';
@@ -15,6 +15,7 @@ import type { RunDto } from '../runs/run.dto.js';
 import { ClosedPeriods } from '../store/closed-periods.js';
 import { PeriodsService } from './periods.service.js';
 import { RowQueries } from '../bookkeeping/row.queries.js';
+import { inPages } from '../sql/paging.js';
 
 const PAGE_ROWS = 1_000;
 // Without it, Excel reads the file in the machine's own code page.
@@ -141,13 +142,10 @@ export class Exports {
   }
 }
 
-async function* paged<Item extends { id: string }>(
-  list: (page: { limit: number; starting_after?: string }) => Promise<Page<Item>>,
+function paged<Item extends { id: string }>(
+  list: (page: PageRequest) => Promise<Page<Item>>,
 ): AsyncGenerator<Item[]> {
-  for (let last: string | undefined; ;) {
-    const { data, has_more } = await list({ limit: PAGE_ROWS, starting_after: last });
-    yield data;
-    if (!has_more) return;
-    last = data.at(-1)?.id;
-  }
+  const pageAfter = async (last?: Item): Promise<Item[]> =>
+    (await list({ limit: PAGE_ROWS, starting_after: last?.id })).data;
+  return inPages(pageAfter, PAGE_ROWS);
 }

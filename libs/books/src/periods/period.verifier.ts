@@ -83,16 +83,11 @@ export class PeriodVerifier {
     if (!snapshot || figuresHash(snapshot) !== header.sha256) {
       return ['Its frozen figures do not match their SHA-256.'];
     }
-    return [
-      ...(await this.changedDayTotals(header, snapshot)),
-      ...(await this.changedRows(header, snapshot)),
-    ];
+    const inDays = await this.changedDays(header, snapshot);
+    return [...inDays, ...(await this.changedRows(header, snapshot))];
   }
 
-  private async changedDayTotals(
-    { account, month }: PeriodHeader,
-    frozen: Snapshot,
-  ): Promise<string[]> {
+  private async changedDays({ account, month }: PeriodHeader, frozen: Snapshot): Promise<string[]> {
     const totals = await this.dayTotals.of(account, daysOf(month));
     const stored = rollForward(new Map(), totals, []);
     const changes = differences('day totals', sumsOf(stored), sumsOf(frozen.balances));

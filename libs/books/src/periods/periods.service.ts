@@ -165,13 +165,12 @@ function whyNotFinal({ from, to }: Days, coverage: Coverage, providerName: strin
 }
 
 function requireRepeat(closing: Closing, closed: ClosedPeriod): void {
-  const refusal = (what: string): CodedError =>
-    new CodedError(
-      'changed_since_seen',
-      `${closed.closedBy} has already closed ${closed.month}, with other ${what}. Nothing was changed.`,
-    );
-  if (otherOpenings(closing, closed.snapshot).length > 0) throw refusal('opening balances');
-  if (closing.sha256 !== undefined && closing.sha256 !== closed.sha256) throw refusal('figures');
+  const { month, closedBy, snapshot, sha256 } = closed;
+  const isOtherOpening = otherOpenings(closing, snapshot).length > 0;
+  if (!isOtherOpening && [undefined, sha256].includes(closing.sha256)) return;
+  const what = isOtherOpening ? 'opening balances' : 'figures';
+  const detail = `${closedBy} has already closed ${month}, with other ${what}. Nothing was changed.`;
+  throw new CodedError('changed_since_seen', detail);
 }
 
 /** A sentence for each currency in which the person's opening is not the month's. */

@@ -4,17 +4,14 @@ import { Database } from '#db';
 import type { Book, Transfer } from '#ledger';
 import type { Days } from '../calendar/calendar.js';
 import { defaultBookOf, SHOPPER_CATEGORIES } from './categories.js';
-import type { RowResult, StatementRow } from './row.entity.js';
+import type { StatementRow } from './row.entity.js';
+
+type RowKind = Pick<StatementRow, 'account' | 'category' | 'result' | 'book'>;
 
 /** The sums of one business day's rows of one kind. */
-export interface DayTotal {
-  account: string;
-  day: string;
+export interface DayTotal extends RowKind {
   currency: string;
-  category: string;
-  result: RowResult;
-  /** The book that a person or a rule named. */
-  book: Book | null;
+  day: string;
   rows: number;
   gross: number;
   fee: number;
@@ -24,7 +21,7 @@ export interface DayTotal {
 type DayTransfer = Omit<Transfer, 'account' | 'postedAt'> & { day: string };
 
 /** The book on the other side of the provider's balance, for rows of this kind. */
-export function bookOf(rows: Pick<DayTotal, 'account' | 'category' | 'result' | 'book'>): Book {
+export function bookOf(rows: RowKind): Book {
   const { category, result, book } = rows;
   if (book) return book;
   if (result === 'matched') return SHOPPER_CATEGORIES.get(category)?.book ?? 'suspense';
@@ -61,10 +58,9 @@ export class BookChanges {
 
   statements(): string[] {
     const values = [...this.totals.values()].map((total) => {
-      const { account, day, currency, category, result, rows, gross, fee, exchangeDifference } =
-        total;
-      const key = [account, day, currency, category, result, total.book ?? ''];
-      return [...key, rows, gross, fee, exchangeDifference];
+      const { account, day, currency, category, result, book } = total;
+      const key = [account, day, currency, category, result, book ?? ''];
+      return [...key, total.rows, total.gross, total.fee, total.exchangeDifference];
     });
     const sums = ['row_count', 'gross', 'fee', 'exchange_difference'];
     const sql = `INSERT INTO statement_days (account, day, currency, category, result, book, ${sums.join()})

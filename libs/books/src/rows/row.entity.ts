@@ -2,7 +2,7 @@ import { escape } from 'mysql2';
 import { Entity } from 'typeorm';
 import { BooleanColumn, ExactColumn, IntegerColumn, TextColumn, TimeColumn } from '#db';
 import type { Book } from '#ledger';
-import { providerOf } from '#providers';
+import { providerOf, type BalanceEntry } from '#providers';
 
 export const ROW_RESULTS = [
   'matched',
@@ -78,12 +78,8 @@ export function isEntryIdSql(account: string, column: string): string {
 }
 
 /** A line of a payments export or a payout's page: it repeats a balance transaction without its id. */
-export function isExported({
-  account,
-  id,
-  fromApi,
-}: Pick<StatementRow, 'account' | 'id' | 'fromApi'>): boolean {
-  return !fromApi && !isEntryId(account, id);
+export function isExported(row: Pick<StatementRow, 'account' | 'id' | 'fromApi'>): boolean {
+  return !row.fromApi && !isEntryId(row.account, row.id);
 }
 
 /** Begins the ids that we give to the lines of a payout's page. */
@@ -96,26 +92,12 @@ export function isInPaymentsExport(row: StatementRow): boolean {
 export const MAX_DESCRIPTION_LENGTH = 200;
 
 /** One row as the API or a file gave it. */
-export interface Reading extends Pick<
-  StatementRow,
-  | 'id'
-  | 'category'
-  | 'currency'
-  | 'gross'
-  | 'fee'
-  | 'description'
-  | 'sourceId'
-  | 'sourceFailed'
-  | 'paymentRef'
-  | 'taggedId'
-  | 'shopperAmount'
-  | 'shopperCurrency'
-  | 'exchangeRate'
-  | 'payoutId'
-> {
+export interface Reading
+  extends
+    Omit<BalanceEntry, 'createdAt' | 'fee' | 'providerMetadata'>,
+    Pick<StatementRow, 'fee' | 'taggedId' | 'payoutId'> {
   origin: 'api' | 'file' | 'payments_export';
   createdMs: number;
   /** The true time is less than this much after `createdMs`. */
   resolutionMs: number;
-  defect?: string;
 }

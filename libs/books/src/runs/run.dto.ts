@@ -147,12 +147,7 @@ export function toRunDto(run: Run, verdict: Verdict): RunDto {
     timing: findings?.timing ?? 0,
     found: findings?.differences ?? {},
     balance: findings?.balance ?? null,
-    totals: byCurrency(categories).map(({ currency, gross, fee, net }) => ({
-      currency,
-      gross,
-      fee,
-      net,
-    })),
+    totals: byCurrency(categories).map(({ rows: _rows, ...money }) => money),
     totals_by_category: categories,
     external_totals: byCurrency(external),
     exchange_differences: findings?.exchangeDifferences ?? [],

@@ -1,13 +1,22 @@
 import { Injectable } from '@nestjs/common';
-import { after, backoffMs, Clock, CodedError, HOUR_MS, Log, messageOf, MINUTE_MS } from '#core';
+import {
+  after,
+  backoffMs,
+  Clock,
+  CodedError,
+  HOUR_MS,
+  Log,
+  messageOf,
+  MINUTE_MS,
+  SECOND_MS,
+} from '#core';
 import { AccountStart } from '#payments';
 import { type EntryFilter, providerOf } from '#providers';
 import { BalanceProver, type Proof } from '../balance/balance-prover.js';
-import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
-import { StoppingError } from '../sql/books-lock.js';
+import { Bookkeeper, type OpenBooks } from '../bookkeeping/bookkeeper.js';
+import { StoppingError, BooksLock } from '../sql/books-lock.js';
 import { BooksReview } from '../bookkeeping/books-review.js';
 import { MissingRows, type Span } from '../checks/missing-rows.js';
-import { PartialCaptures } from '../checks/partial-captures.js';
 import { ProviderBooks } from '../bookkeeping/provider-books.js';
 import { UnlistedRows } from '../checks/unlisted-rows.js';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
@@ -16,18 +25,21 @@ import { ExceptionReview } from '../checks/exception.review.js';
 import { PayoutTieOut } from '../payouts/payout.tie-out.js';
 import { subjectOfRun, Verdicts } from '../verdicts/verdicts.js';
 import { finalUntil } from '../store/coverage.js';
-import { counted, fileNotes, tallyNotes, unidentified } from './notes.js';
+import { counted, fileNotes } from './notes.js';
 import type { Run } from '../store/run.entity.js';
-import { RunMatcher } from './run.matcher.js';
 import { RunStore, START } from '../store/run.store.js';
 import { Tally } from './tally.js';
 import { runDueAt } from '../store/timetable.js';
-import { OurRecords } from '../matching/our-records.js';
+import { OurRecords, type RecordIndex } from '../matching/our-records.js';
 import { DisputeReview } from '../checks/dispute-review.js';
+import type { Reading } from '../rows/row.entity.js';
+import { newRow } from '../rows/readings.js';
 
 // About two days of retries: enough to outlast an outage.
 const MAX_ATTEMPTS = 14;
 const RETRY_BACKOFF = { firstMs: MINUTE_MS, factor: 3, capMs: 6 * HOUR_MS };
+
+const PROGRESS_EVERY_MS = SECOND_MS / 2;
 
 /** The run cannot check everything, and a retry would not help. */
 class IncompleteRunError extends Error {}
@@ -53,11 +65,10 @@ export class RunPerformer {
     private readonly bookkeeper: Bookkeeper,
     private readonly booksReview: BooksReview,
     private readonly accountStart: AccountStart,
-    private readonly matcher: RunMatcher,
+    private readonly lock: BooksLock,
     private readonly missing: MissingRows,
     private readonly records: OurRecords,
     private readonly disputes: DisputeReview,
-    private readonly captures: PartialCaptures,
     private readonly payouts: PayoutTieOut,
     private readonly review: ExceptionReview,
     private readonly unlisted: UnlistedRows,
@@ -93,19 +104,15 @@ export class RunPerformer {
     const span = spanOf(run);
     const isFresh = await this.fetch(run, span);
     const [removed, unlisted] = await this.bookkeeper.write(run.account, actor, async (books) => {
-      await this.matcher.match(run, books, tally);
+      await this.match(run, books, tally);
       return [
         await this.unlisted.removeUnconfirmed(books, tally, span, run.startedAt),
         await this.unlisted.confirmed(books, tally, span, run.startedAt),
       ] as const;
     });
     for (const id of unlisted) await this.unlisted.reread(run.account, actor, id);
-    notes.push(
-      ...counted(
-        removed,
-        `Rows of files that ${providerName} does not list, and that were taken out of the books`,
-      ),
-    );
+    const unknown = `Rows of files that ${providerName} does not list, and that were taken out of the books`;
+    notes.push(...counted(removed, unknown));
     const finalAt = finalUntil(run, span.until);
     if (finalAt < span.until)
       notes.push(
@@ -113,7 +120,7 @@ export class RunPerformer {
       );
     const until = span.until <= run.startedAt ? span.until : after(run.startedAt, 1);
     attempt.bookedOutsideSpan = await this.missing.atProvider({ ...span, until }, actor);
-    await this.captures.catchUp(run.account, actor, tally);
+    await this.missing.holdReversals(run.account, actor, tally);
     await this.disputes.catchUp(run.account, actor);
     await this.missing.afterWaiting(run.account, actor);
     await this.payouts.refresh(run.account, actor, tally.payoutIds);
@@ -142,27 +149,24 @@ export class RunPerformer {
       );
   }
 
-  private async ofPayout(
-    { run, providerName, actor, tally, notes }: Attempt,
-    payoutId: string,
-  ): Promise<void> {
+  private async ofPayout(attempt: Attempt, payoutId: string): Promise<void> {
+    const { run, providerName, actor, tally, notes } = attempt;
     const { account } = run;
     const payout = await this.provider.read(account, (api) => api.readPayout(payoutId));
     if (!payout)
       throw new IncompleteRunError(`${providerName} has no payout ${payoutId} in this account`);
     if (payout.contents === 'listed') await this.fetch(run, { payoutId });
-    await this.bookkeeper.write(account, actor, (books) => this.matcher.match(run, books, tally));
+    await this.bookkeeper.write(account, actor, (books) => this.match(run, books, tally));
     const ownRows = await this.provider.ofSource(account, payoutId);
     await this.bookkeeper.bookUncounted(account, actor, ownRows);
-    await this.captures.catchUp(account, actor, tally);
+    await this.missing.holdReversals(account, actor, tally);
     await this.payouts.save(account, actor, payout, tally.totals.byCategory());
     if (payout.failure)
       notes.push(`This payout failed, and its money went back to the balance. ${payout.failure}`);
-    if (payout.contents === 'manual') {
+    if (payout.contents === 'manual')
       throw new IncompleteRunError(
         `This is a manual payout, which cannot be itemised: ${providerName} does not say which rows it pays`,
       );
-    }
     if (payout.contents === 'not_yet')
       throw new IncompleteRunError(`${providerName} has not listed this payout's rows yet`);
   }
@@ -184,12 +188,14 @@ export class RunPerformer {
     if (!file.namesSources && (await this.identify(span, actor))) {
       notes.push(`${providerName} was asked what its rows are.`);
     }
-    await this.bookkeeper.write(account, actor, (books) => this.matcher.match(run, books, tally));
-    await this.captures.catchUp(account, actor, tally);
+    await this.bookkeeper.write(account, actor, (books) => this.match(run, books, tally));
+    await this.missing.holdReversals(account, actor, tally);
     await this.review.all(account, actor);
     // A record that seems to be missing may be among the unidentified rows.
     if (tally.results.unidentified > 0)
-      throw new IncompleteRunError(unidentified(tally.results.unidentified, providerName));
+      throw new IncompleteRunError(
+        `Rows that may be ours, but which the file does not identify: ${tally.results.unidentified}. Download it with the source_id column, or run the same days against ${providerName}.`,
+      );
     if (await this.seemsForeign(run, tally)) {
       await this.bookkeeper.write(account, actor, (books) =>
         this.unlisted.removeRead(books, tally),
@@ -202,12 +208,9 @@ export class RunPerformer {
 
     const source = file.layout === 'payments' ? 'payments_export' : 'file';
     const outOfScope = await this.missing.inFile(span, actor, source, tally.currencies);
-    notes.push(
-      ...counted(
-        outOfScope,
-        'Records of ours in currencies that the file does not have, which it cannot confirm',
-      ),
-    );
+    const note =
+      'Records of ours in currencies that the file does not have, which it cannot confirm';
+    notes.push(...counted(outOfScope, note));
   }
 
   /**
@@ -252,11 +255,35 @@ export class RunPerformer {
     return isFresh;
   }
 
+  /** Books the run's readings. Doing so twice changes nothing, which is how a run resumes. */
+  private async match(run: Run, books: OpenBooks, tally: Tally): Promise<void> {
+    let rowsChecked = 0;
+    const nextBatch = async (): Promise<{ readings: Reading[]; records: RecordIndex }> => {
+      const readings = await this.store.readingsAfter(run.id, rowsChecked);
+      const rows = readings.map((reading) => newRow(reading, books));
+      return { readings, records: await this.records.find(run.account, rows) };
+    };
+    await this.store.update(run, { rowsChecked, phase: 'matching' });
+    let shownAtMs = performance.now();
+    for (let batch = await nextBatch(); batch.readings.length > 0;) {
+      this.lock.throwIfStopping();
+      rowsChecked += batch.readings.length;
+      // The next batch is looked up while the database writes this one.
+      const booking = this.bookkeeper.book(books, batch.readings, tally, batch.records);
+      const next = nextBatch();
+      await Promise.allSettled([booking, next]);
+      await booking;
+      batch = await next;
+      if (performance.now() - shownAtMs < PROGRESS_EVERY_MS) continue;
+      await this.store.update(run, { rowsChecked });
+      shownAtMs = performance.now();
+    }
+    await this.store.update(run, { rowsChecked, phase: 'checking' });
+  }
+
   private changesAfterError(run: Run, error: unknown): Partial<Run> {
-    const changes = {
-      status: 'incomplete',
-      lastError: messageOf(error).slice(0, 500).toWellFormed(),
-    } as const;
+    const lastError = messageOf(error).slice(0, 500).toWellFormed();
+    const changes = { status: 'incomplete', lastError } as const;
     if (error instanceof IncompleteRunError) return { ...changes, phase: 'done', dueAt: null };
     const now = this.clock.now();
     if (error instanceof StoppingError) return { ...changes, dueAt: now };
@@ -267,10 +294,8 @@ export class RunPerformer {
     return { ...changes, dueAt };
   }
 
-  private async finish(
-    { run, tally, notes, bookedOutsideSpan, proof }: Attempt,
-    end: Partial<Run>,
-  ): Promise<void> {
+  private async finish(attempt: Attempt, end: Partial<Run>): Promise<void> {
+    const { run, tally, notes, bookedOutsideSpan, proof } = attempt;
     const { differences, waiting } = await this.verdicts.counts(subjectOfRun(run));
     await this.store.queue.release(run, {
       status: 'complete',
@@ -279,7 +304,7 @@ export class RunPerformer {
         differences,
         timing: waiting + bookedOutsideSpan,
         balance: proof?.figures,
-        notes: [...notes, ...tallyNotes(tally)],
+        notes: [...notes, ...tally.notes()],
       },
       provedFrom: proof?.from ?? null,
       provedUntil: proof?.until ?? null,

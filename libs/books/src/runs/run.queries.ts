@@ -8,7 +8,7 @@ import {
   LessThanOrEqual,
   MoreThanOrEqual,
 } from 'typeorm';
-import { CodedError, existing, type Page, toPage } from '#core';
+import { CodedError, existing, type Page, toPage, type PageRequest } from '#core';
 import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
 import { movedNothing } from '../matching/matching.js';
 import type { Reading } from '../rows/row.entity.js';
@@ -53,6 +53,7 @@ export class RunQueries {
     const where: FindOptionsWhere<Run> = source ? { source } : {};
     if (status === 'running' || status === 'incomplete') where.status = status;
     if (day) {
+      // Only a run against the provider covers a day, whichever source was asked for.
       where.source = And(Equal('api'), Equal(source ?? 'api'));
       where.fromAt = LessThanOrEqual(this.calendar.startOf(day));
       where.untilAt = MoreThanOrEqual(this.calendar.endOf(day));
@@ -83,10 +84,7 @@ export class RunQueries {
   }
 
   /** In the order in which the run read them, without the failed attempts of a payments export. */
-  async rows(
-    id: string,
-    { limit, starting_after = '0' }: Omit<AccountPage, 'account'>,
-  ): Promise<Page<RunRowDto>> {
+  async rows(id: string, { limit, starting_after = '0' }: PageRequest): Promise<Page<RunRowDto>> {
     const { account } = existing(await this.runs.findOneBy({ id }), 'run');
     if (!/^\d{1,12}$/.test(starting_after)) {
       throw new CodedError('invalid_request', 'starting_after is not the id of an item');

@@ -91,7 +91,7 @@ export class RunsService implements OnModuleDestroy {
       throw error;
     });
     // A refusal goes to the caller, and leaves the run nothing to do.
-    const started = this.hold(run, () =>
+    const started = this.perform(run, () =>
       reading.then(
         () => this.performer.perform(run),
         () => undefined,
@@ -106,10 +106,8 @@ export class RunsService implements OnModuleDestroy {
     const started = await this.resumeIncomplete(id);
     if (started) return started;
     const why = phase === 'done' ? 'has gone as far as it can: start a new one' : `is ${status}`;
-    throw new CodedError(
-      'action_not_allowed',
-      `Only a run that broke off can resume; this one ${why}`,
-    );
+    const detail = `Only a run that broke off can resume; this one ${why}`;
+    throw new CodedError('action_not_allowed', detail);
   }
 
   /** Finishes the runs whose worker died, and those whose wait after a failure is over. */
@@ -134,11 +132,8 @@ export class RunsService implements OnModuleDestroy {
 
   private async readFile(run: Run, params: FileParams): Promise<void> {
     let last = Promise.resolve(START);
-    const options = {
-      ...params,
-      provider: providerOf(run.account),
-      deployment: await this.deployment.id(),
-    };
+    const deployment = await this.deployment.id();
+    const options = { ...params, provider: providerOf(run.account), deployment };
     const facts = await readStatement(params.bytes, options, async (readings) => {
       this.lock.throwIfStopping();
       params.signal?.throwIfAborted();
@@ -204,11 +199,7 @@ export class RunsService implements OnModuleDestroy {
     return run && this.perform(run);
   }
 
-  private perform(run: Run): Started {
-    return this.hold(run, () => this.performer.perform(run));
-  }
-
-  private hold(run: Run, work: () => Promise<void>): Started {
+  private perform(run: Run, work = (): Promise<void> => this.performer.perform(run)): Started {
     const ended = this.store.queue.hold(run, work).finally(() => this.underWay.delete(ended));
     this.underWay.add(ended);
     return { id: run.id, ended };

@@ -2,46 +2,45 @@ import { newId } from '#core';
 import type { Pass } from '../bookkeeping/bookkeeper.js';
 import { isPayoutCategory } from '../rows/categories.js';
 import { movedNothing } from '../matching/matching.js';
-import type { Reading, RowResult, StatementRow } from '../rows/row.entity.js';
+import { type Reading, type StatementRow, ROW_RESULTS } from '../rows/row.entity.js';
 import { Totals } from '../rows/totals.js';
 import type { PayoutShare, RunFindings } from '../store/run-findings.js';
+import { counted } from './notes.js';
 
 // A run's findings are one row, which must fit in a packet.
 const MAX_LISTED_PAYOUTS = 1_000;
+
+/** What a run's notes count. */
+const NOTES = {
+  repeats: 'Rows that came more than once, and were counted once',
+  byRule: 'Rows that a rule accepted',
+  late: 'Rows of a closed month, which were booked in the next',
+  unknownFees: 'Charges whose fee is not known yet, and is not in the totals',
+  uncheckedAmounts: "Converted rows matched by id alone, as the file lacks the customer's amount",
+  unknownExchange:
+    "Rows whose exchange difference is not known until their charge's day has been run",
+};
+const NOTED = Object.keys(NOTES) as (keyof typeof NOTES)[];
+
+function zeros<Key extends string>(keys: readonly Key[]): Record<Key, number> {
+  return Object.fromEntries(keys.map((key) => [key, 0])) as Record<Key, number>;
+}
 
 /** The control totals of one pass over a run's rows. The money is the source's own figures. */
 export class Tally implements Pass {
   readonly id = newId('pass');
   readonly totals = new Totals();
-  readonly results: Record<RowResult, number> = {
-    matched: 0,
-    external: 0,
-    classified: 0,
-    waiting: 0,
-    unidentified: 0,
-    difference: 0,
-  };
+  readonly results = zeros(ROW_RESULTS);
   /** The currencies that the rows settle in, and those that were converted into them. */
   readonly currencies = new Set<string>();
-  readonly counts = {
-    repeats: 0,
-    late: 0,
-    byRule: 0,
-    unknownFees: 0,
-    uncheckedAmounts: 0,
-    unknownExchange: 0,
-  };
   /** Payouts that were made or came back among these rows. */
   readonly payoutIds = new Set<string>();
+  private readonly counts = zeros(NOTED);
   private readonly external = new Totals();
   private readonly exchange = new Map<string, number>();
   private readonly payouts = new Map<string, PayoutShare>();
 
   constructor(private readonly dayOf: (time: Date) => string) {}
-
-  get unlistedPayouts(): number {
-    return Math.max(0, this.payouts.size - MAX_LISTED_PAYOUTS);
-  }
 
   read(reading: Reading, row: StatementRow, isRepeat: boolean): void {
     if (movedNothing(row)) return;
@@ -70,12 +69,8 @@ export class Tally implements Pass {
     this.results[row.result] += sign;
     if (row.ruleId !== null) this.counts.byRule += sign;
     if (row.result === 'external') {
-      this.external.add(row.category, {
-        currency,
-        rows: sign,
-        gross: sign * row.gross,
-        fee: sign * (row.fee ?? 0),
-      });
+      const [gross, fee] = [sign * row.gross, sign * (row.fee ?? 0)];
+      this.external.add(row.category, { currency, rows: sign, gross, fee });
     }
     if (convertedCurrency === null || row.result !== 'matched') return;
     this.currencies.add(convertedCurrency);
@@ -83,6 +78,14 @@ export class Tally implements Pass {
     if (exchangeDifference === null) this.counts.unknownExchange += sign;
     else
       this.exchange.set(currency, (this.exchange.get(currency) ?? 0) + sign * exchangeDifference);
+  }
+
+  notes(): string[] {
+    const unlisted = this.payouts.size - MAX_LISTED_PAYOUTS;
+    return [
+      ...NOTED.flatMap((name) => counted(this.counts[name], NOTES[name])),
+      ...counted(unlisted, 'Further payouts, which are in the totals but not listed'),
+    ];
   }
 
   findings(): Omit<RunFindings, 'differences' | 'timing' | 'notes'> {

@@ -84,11 +84,8 @@ export function rollForward(
   days: DayTotal[],
   inTransit: TransitPayout[],
 ): RollForward[] {
-  const currencies = new Set([
-    ...openings.keys(),
-    ...[...days, ...inTransit].map(({ currency }) => currency),
-  ]);
-  return [...currencies].sort().map((currency) => {
+  const used = [...days, ...inTransit].map(({ currency }) => currency);
+  return [...new Set([...openings.keys(), ...used])].sort().map((currency) => {
     const own = days.filter((total) => total.currency === currency);
     const categories = own
       .reduce((totals, day) => totals.add(day.category, day), new Totals())

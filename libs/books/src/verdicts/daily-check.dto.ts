@@ -1,13 +1,7 @@
 import { ApiProperty, ApiSchema } from '@nestjs/swagger';
 import { Verdict, VERDICT_STATUSES } from './verdict.js';
 
-export const CHECK_STATUSES = [
-  ...VERDICT_STATUSES,
-  'so_far',
-  'due',
-  'late',
-  'before_start',
-] as const;
+const CHECK_STATUSES = [...VERDICT_STATUSES, 'so_far', 'due', 'late', 'before_start'] as const;
 
 /** One business day's verdict, with the run behind it. */
 @ApiSchema({ name: 'OverviewCheck' })

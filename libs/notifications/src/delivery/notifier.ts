@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { after, Clock, HOUR_MS, Log, Settings } from '#core';
-import { Database, queuedFor, type Table, WorkQueue } from '#db';
+import { Database, queuedFor, type Table, WorkQueue, type Condition } from '#db';
 import { BusinessCalendar } from '#books';
 import { DailyVerdicts } from '../messages/daily-verdicts.js';
 import type { Message } from '../messages/message.js';
@@ -46,12 +46,8 @@ export class Notifier {
     for (const id of accounts) {
       const dueBy = this.clock.now();
       await this.database.commit([this.queues.insertIfAbsent({ id, ...queuedFor(new Date(0)) })]);
-      const [row] = await this.queue.lease({
-        limit: 1,
-        dueBy,
-        order: 'due_at',
-        only: ['id = ?', id],
-      });
+      const only: Condition = ['id = ?', id];
+      const [row] = await this.queue.lease({ limit: 1, dueBy, order: 'due_at', only });
       if (row) await this.queue.hold(row, () => this.attempt(url, row));
     }
   }

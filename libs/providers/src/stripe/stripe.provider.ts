@@ -1,10 +1,19 @@
+import { HOUR_MS } from '#core';
 import type { Provider } from '../connector/provider.js';
-import { STRIPE_BOOKS } from './stripe-books.format.js';
+import { adjustmentCategory, CATEGORIES } from './stripe-categories.js';
+import { STRIPE_FILES } from './stripe-files.js';
 import { STRIPE_PAYMENTS, STRIPE_REFUNDS } from './stripe.protocol.js';
 
 export const STRIPE: Provider = {
   name: 'Stripe',
   payments: STRIPE_PAYMENTS,
   refunds: STRIPE_REFUNDS,
-  books: STRIPE_BOOKS,
+  books: {
+    // A charge's balance transaction is made asynchronously, within an hour.
+    bookingLagMs: HOUR_MS,
+    entryIdPrefix: 'txn_',
+    categories: CATEGORIES,
+    adjustmentCategory,
+    files: STRIPE_FILES,
+  },
 };
