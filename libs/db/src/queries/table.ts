@@ -92,7 +92,7 @@ export class Table<Row extends object> {
 
   /** The same, but the whole commit is a conflict unless the row is there with those values. */
   updateOrConflict(id: string, changes: Partial<Row>, expected: Partial<Row>): Update {
-    return { ...this.update(id, changes, expected), mustMatch: true };
+    return { mustMatch: true, ...this.update(id, changes, expected) };
   }
 
   private column(property: string): Column {

@@ -37,7 +37,8 @@ export class Ledger {
 
   /** The write that posts a movement, for the commit of the change that caused it. */
   post(movement: Movement): Write {
-    return this.postings.insert({ ...movement, ...MOVEMENTS[movement.kind] });
+    const { fromBook, toBook } = MOVEMENTS[movement.kind];
+    return this.postings.insert({ fromBook, toBook, ...movement });
   }
 
   /** The write that posts a transfer, for the commit of the rows that it sums. */

@@ -89,10 +89,10 @@ export class Operations {
   progress(id: string, { response, ...queueChanges }: Progress): Write {
     if (!response) return this.table.update(id, queueChanges);
     return this.table.update(id, {
-      ...queueChanges,
       responseStatus: response.status,
       responseBody: response.body,
       responseExpiresAt: after(this.clock.now(), RESPONSE_RETENTION_MS),
+      ...queueChanges,
     });
   }
 

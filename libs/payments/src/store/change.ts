@@ -90,7 +90,7 @@ export function progressOf(change: Change, now: Date): Map<string, Progress> {
   const { before, payment, progress = {} } = change;
   const updates = new Map<string, Progress>();
   const update = (id: string, changes: Progress): void => {
-    updates.set(id, { ...updates.get(id), ...changes });
+    updates.set(id, Object.assign({}, updates.get(id), changes));
   };
 
   const from = before ? dueOperationId(before) : payment.operationId;
@@ -115,7 +115,7 @@ function refundProgress(
 ): Map<string, Progress> {
   if (before && isRefundDecided(before)) return new Map();
   const changes = isRefundDecided(next)
-    ? { ...FINISHED, response: refundResponse(next) }
+    ? { response: refundResponse(next), ...FINISHED }
     : progress;
   return new Map(Object.keys(changes).length > 0 ? [[next.operationId, changes]] : []);
 }

@@ -106,7 +106,7 @@ export class PaymentStore {
     return this.mutex.run(paymentId, async () =>
       this.retryWhileStale(await this.payment(paymentId), async (before) => {
         const change = await decide(before);
-        return change ? this.commit({ ...change, before }) : { payment: before };
+        return change ? this.commit({ before, ...change }) : { payment: before };
       }),
     );
   }
@@ -187,7 +187,7 @@ export class PaymentStore {
     if (event) {
       const subject = { tenantId, paymentId, paymentVersion: version };
       const data = JSON.stringify(event.data);
-      writes.push(this.outbox.publish({ ...subject, type: event.type, data, createdAt: now }));
+      writes.push(this.outbox.publish({ type: event.type, data, createdAt: now, ...subject }));
     }
     return writes;
   }

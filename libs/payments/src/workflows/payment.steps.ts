@@ -66,8 +66,10 @@ export function applyStep(
     current && survivesConflict({ step, sent, fact: interpret(executed, planned).fact }, current);
   const before = survives ? current : planned;
   const { fact, providerState } = interpret(executed, before);
-  const keyRound = before.keyRound + (sent && providerState !== before.providerState ? 1 : 0);
-  const payment = { ...nextPayment(before, { step, fact, sent }, now), providerState, keyRound };
+  let payment = nextPayment(before, { step, fact, sent }, now);
+  if (providerState !== before.providerState) {
+    payment = { ...payment, providerState, keyRound: before.keyRound + (sent ? 1 : 0) };
+  }
 
   const inSync = { payment, options, sync: { isInSync: true, isSendCounted: true } };
   const isStalled = planStep(inSync, now)?.call?.name === executed.call?.name;

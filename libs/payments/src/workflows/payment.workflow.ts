@@ -22,6 +22,7 @@ import {
   type Payment,
   waitsOnShopper,
 } from '../lifecycle/payment.entity.js';
+import { nextStep } from '../lifecycle/payment.lifecycle.js';
 import { RestoreGuard } from '../restore-check/restore-guard.js';
 import { PaymentStore } from '../store/payment.store.js';
 import { CardTries } from './card-tries.js';
@@ -114,16 +115,16 @@ export class PaymentWorkflow implements Workflow<AdvancedPayment, PlannedStep, E
       // A read with no operation, such as a polling browser's, is recorded only if it changes something.
       const isIdleRead = !operation && executed.step === 'read';
       if (!before || (isIdleRead && this.store.isSame(before, payment))) {
-        return { state: { ...next, response: state.response }, backoff };
+        return { state: { response: state.response, ...next }, backoff };
       }
 
-      const goesOn = (): boolean => planStep({ ...next, payment }, now) !== undefined;
+      const goesOn = nextStep(payment, next.sync, next.options, now) !== undefined;
       const progress =
-        backoff?.progress ?? (goesOn() ? execution.carryOn(now) : nextPoll(payment, now));
+        backoff?.progress ?? (goesOn ? execution.carryOn(now) : nextPoll(payment, now));
       const note = noteFor(execution, executed, payment);
       const committed = await this.store.commit({ before, payment, note, progress, extraWrites });
       const response = state.response ?? committed.response;
-      return { state: { ...next, payment: committed.payment, response }, backoff };
+      return { state: { response, ...next, payment: committed.payment }, backoff };
     });
   }
 }

@@ -17,7 +17,7 @@ export interface StripeCall<Body extends { object: string }, Value> {
   /** One for each of Stripe's endpoints, which have rate limits of their own. */
   name: string;
   object: Body['object'];
-  send: (api: Stripe['v1']) => Promise<Stripe.Response<Body>>;
+  send: (api: Stripe) => Promise<Stripe.Response<Body>>;
   /** Throws if the body is not what was asked for, which makes the outcome unknown. */
   convert: (body: Body) => Value;
   notAfter?: Date;
@@ -134,7 +134,7 @@ export class StripeConnection {
     const startedMs = performance.now();
     let outcome: Outcome<Value>;
     try {
-      const response = await call.send(this.stripe.v1);
+      const response = await call.send(this.stripe);
       outcome = outcomeOfResponse(response, call.object, call.convert);
     } catch (error) {
       outcome = outcomeOfError(error);
