@@ -12,22 +12,22 @@ export const SAFEGUARDS = {
     damage: 'double_charges',
   },
   'one Stripe key for the life of a refund': {
-    file: 'payments/src/refund/refund.driver.js',
-    edit: [':refund`', ':refund:${sends}`'],
+    file: 'providers/src/stripe/stripe.connector.js',
+    edit: [':refund`', ':refund:${Math.random()}`'],
     damage: 'double_refunds',
   },
   'cancelling the intent before failing the payment': {
-    file: 'payments/src/payment/payment.state.js',
+    file: 'payments/src/lifecycle/payment.lifecycle.js',
     edit: ['payment.providerId === null ? closed(', 'true ? closed('],
     damage: 'false_failures',
   },
   'checking for a restore': {
-    file: 'payments/src/recovery/restore-check.js',
+    file: 'payments/src/restore-check/restore-check.js',
     edit: ['if (lost) await', 'if (false) await'],
     damage: 'lost_payments',
   },
   "looking for a Dashboard refund before a refund's resend": {
-    file: 'payments/src/refund/refund.driver.js',
+    file: 'payments/src/workflows/refund.workflow.js',
     edit: ['return rival;', 'return undefined;'],
     damage: 'double_refunds',
   },
