@@ -14,7 +14,9 @@ export default async function setUp() {
   const dataDir = mkdtempSync(join(tmpdir(), 'payonce-test-'));
   // On exit rather than in the teardown, which an interrupted run skips.
   process.once('exit', () => rmSync(dataDir, { recursive: true, force: true, maxRetries: 3 }));
-  const database = await startLocalDatabase({ dataDir });
+  // Most tests migrate a database of their own, which takes twice as long with a file for each table.
+  const serverArguments = ['--innodb-file-per-table=0'];
+  const database = await startLocalDatabase({ dataDir, serverArguments });
   process.env.TEST_DATABASE_URL = database.url;
   return () => database.kill();
 }
