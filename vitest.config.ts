@@ -15,7 +15,8 @@ export default defineConfig({
     globalSetup: 'test/support/global-setup.ts',
     // Every file works in a database of its own, so workers can keep Nest and TypeORM loaded.
     isolate: false,
-    maxWorkers: 2,
+    // Tests often wait on a database or another process, so three workers suit two cores.
+    maxWorkers: 3,
     testTimeout: 60_000,
     hookTimeout: 120_000,
   },
