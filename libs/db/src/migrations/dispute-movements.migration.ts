@@ -18,7 +18,7 @@ export class DisputeMovements1798848000001 extends CreateTables {
 
   override async up(runner: QueryRunner): Promise<void> {
     await super.up(runner);
-    // Stored disputes keep a null net_withdrawn, so a worker reads them from the provider again.
+    // Stored disputes keep a null net_withdrawn, which has them read from Stripe again.
     await alterTable(
       runner,
       'disputes',

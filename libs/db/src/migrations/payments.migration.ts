@@ -62,7 +62,7 @@ export class Payments1798761600002 extends CreateTables {
       CONSTRAINT refunded_is_reserved CHECK (amount_reserved >= amount_refunded),
       CONSTRAINT paid_has_intent CHECK (status <> 'succeeded' OR provider_id IS NOT NULL)`,
 
-    // The primary key is an optimistic lock: of two writers that read the same version, one commits.
+    // The primary key is the fence: of two writers that read the same version, one commits.
     payment_history: `
       payment_id VARBINARY(40) NOT NULL,
       version INT NOT NULL,

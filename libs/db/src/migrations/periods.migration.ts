@@ -35,7 +35,7 @@ export class Periods1798934400003 extends CreateTables {
       const chain = month.chain_sha256 ?? (await seal(runner, month, latest.get(month.account)));
       latest.set(month.account, chain);
     }
-    // A replica of the previous version then fails to close a month, as it writes no hashes.
+    // A replica of the previous version can then close no month outside the chain.
     await runner.query(
       `ALTER TABLE closed_periods
        MODIFY sha256 VARBINARY(64) NOT NULL, MODIFY chain_sha256 VARBINARY(64) NOT NULL`,
@@ -43,7 +43,7 @@ export class Periods1798934400003 extends CreateTables {
   }
 }
 
-/** Pins the zone of the latest scheduled run or close. A manual run may have used any zone. */
+/** To the zone that the service last used. A run by command may have had any shell's. */
 async function pinTimezone(runner: QueryRunner): Promise<void> {
   await runner.query(
     `INSERT IGNORE INTO business_timezone (singleton, timezone)
