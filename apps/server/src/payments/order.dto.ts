@@ -25,7 +25,7 @@ const CAPTURE_METHODS = ['automatic', 'manual'] as const;
 const FUTURE_USAGES = ['on_session', 'off_session'] as const;
 
 export function IsCurrencyCode(): PropertyDecorator {
-  const message = '$property must be a three-letter currency code, such as usd';
+  const message = '$property must be a three-letter ISO 4217 currency code, such as usd';
   return applyDecorators(
     ApiProperty({ pattern: CURRENCY_CODE.source, example: 'usd' }),
     Matches(CURRENCY_CODE, { message }),

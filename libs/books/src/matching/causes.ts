@@ -130,17 +130,17 @@ const CAUSES = {
   ],
   unknown_category: [
     'unknown_category',
-    '{provider} booked this under a category that payonce does not know, so it is held in suspense.',
+    '{provider} booked this under a category that payonce does not know. It is held in suspense until it is given a book.',
     'Look it up in the {provider} Dashboard, and accept it with where you booked it.',
   ],
   unreadable_row: [
     'unreadable',
-    "This row is not in the form that {provider}'s rows have, as its note says. It is held in suspense at its net.",
+    "This row is not in the form that {provider}'s rows have, as its note says. Its net is held in suspense until it is given a book.",
     'Check again. If it stands, look it up in the {provider} Dashboard, and accept it with where you booked it.',
   ],
   other_activity: [
     'other_activity',
-    'Money moved that is no sale, refund, dispute, fee, reserve or payout, and no rule accepts it. It is held in suspense.',
+    'Money moved that is no sale, refund, dispute, fee, reserve or payout, and no rule accepts it. It is held in suspense until it is given a book.',
     'Look it up in the {provider} Dashboard, and accept it into a book. If it will recur, make a rule for it.',
   ],
   payout_returned: [
