@@ -21,6 +21,14 @@ export async function fillBooks(bench: Bench, { databaseUrl, command }: Deployme
   await writeDownload(databaseUrl, file);
   const run: string = (await command('report', `--file=${file}`, '--json')).json.id;
 
+  // A file's rows count toward no day until Stripe has confirmed them, which the stub cannot.
+  await sql('UPDATE statement_rows SET from_api = TRUE, booked_on = DATE(created_at)');
+  await sql(
+    `INSERT INTO statement_days (account, day, currency, category, result, row_count, gross, fee,
+       exchange_difference)
+     SELECT account, booked_on, currency, category, result, COUNT(*), SUM(gross), SUM(fee), 0
+     FROM statement_rows GROUP BY account, booked_on, currency, category, result`,
+  );
   await sql(
     `INSERT INTO payouts (id, account, amount, currency, status, tie_out, categories, arrival_on, created_at)
      SELECT CONCAT('po_', day), account, gross - fee, currency, 'paid', 'tied',
