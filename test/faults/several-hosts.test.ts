@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { addressOf, Settings } from '#core';
 import { migrate, runtimeOf } from '../../apps/server/src/application.js';
-import { type HostState, stateOf } from '../../libs/db/src/connection/host-probe.js';
+import { type HostState, stateOf, withEvictions } from '../../libs/db/src/connection/host-probe.js';
 import { galeraProblem } from '../../libs/db/src/connection/packets.js';
 import { WriterChoice } from '../../libs/db/src/connection/writer-choice.js';
 import { createAuthority } from '../support/certificates.js';
@@ -66,7 +66,7 @@ describe('the choice of a writer', () => {
   function writersAfter(...steps: [rounds: number, ...HostState[]][]) {
     const choice = new WriterChoice();
     return steps.map(([rounds, ...states]) => {
-      for (let round = 0; round < rounds; round++) choice.observe(states);
+      for (let round = 0; round < rounds; round++) choice.observe(withEvictions(states));
       return choice.writer;
     });
   }

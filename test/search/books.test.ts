@@ -52,8 +52,7 @@ describe("a provider's id that only the books have", () => {
     expect(byRun.map(({ source_id }) => source_id)).not.toContain(paid.charge.id);
     await system.sql('DELETE FROM statement_sources');
 
-    const runner = system.get(Database).createQueryRunner(10_000);
-    await new Search1799020800080().up(runner).finally(() => runner.release());
+    await system.get(Database).withRunner(10_000, (runner) => new Search1799020800080().up(runner));
 
     expect(await stored()).toEqual(byRun);
     await expectFound();

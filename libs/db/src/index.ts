@@ -7,6 +7,7 @@ export { ClusterHistory, type ClusterMark } from './deployment/cluster-history.j
 export { Deployment } from './deployment/deployment.js';
 export { Jobs } from './queue/jobs.js';
 export { inPackets, joinStatements, PAYLOAD_BYTES } from './connection/packets.js';
+export { type VariableRow, variablesOf } from './connection/variables.js';
 export { type Condition, cursorRow, pageClauses } from './queries/paging.js';
 export { PartitionedWorker } from './queue/partitioned-worker.js';
 export { QueueWorker } from './queue/queue-worker.js';

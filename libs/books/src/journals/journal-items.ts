@@ -84,8 +84,7 @@ export class JournalItems {
   }
 
   private scan<Result>(read: (manager: EntityManager) => Promise<Result>): Promise<Result> {
-    const runner = this.database.createQueryRunner(SCAN_DEADLINE_MS);
-    return read(runner.manager).finally(() => runner.release());
+    return this.database.withRunner(SCAN_DEADLINE_MS, ({ manager }) => read(manager));
   }
 
   /** Undefined if a replica of an earlier version has just closed a month. */

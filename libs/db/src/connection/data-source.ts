@@ -5,6 +5,7 @@ import type { Settings } from '#core';
 import { isUnknownVariable } from './database-errors.js';
 import { galeraProblem, packetLimitProblem } from './packets.js';
 import { securityOptions, withTlsAdvice } from './transport.js';
+import { type VariableRow, variablesOf } from './variables.js';
 import type { Writer } from './writer.js';
 
 // Nothing is left to the server's defaults. The driver's escaping is only sound under this
@@ -71,10 +72,10 @@ export async function openDataSource(options: DataSourceOptions): Promise<DataSo
   const dataSource = new DataSource(options);
   try {
     await dataSource.initialize();
-    const rows = await dataSource.query<{ Variable_name: string; Value: string }[]>(
+    const rows = await dataSource.query<VariableRow[]>(
       "SHOW VARIABLES WHERE Variable_name IN ('max_allowed_packet', 'version', 'wsrep_on')",
     );
-    const variables = Object.fromEntries(rows.map((row) => [row.Variable_name, row.Value]));
+    const variables = variablesOf(rows);
     const problem =
       packetLimitProblem(Number(variables.max_allowed_packet)) ?? galeraProblem(variables);
     if (problem) throw new Error(problem);

@@ -10,6 +10,9 @@ const DEADLINE_MS = 10 * SECOND_MS;
 const MAX_TRIES = 4;
 const RETRY_BACKOFF = { firstMs: 5, factor: 3, capMs: 100 };
 
+// ProxySQL may answer a packet that begins with ROLLBACK itself, and drop the rest.
+const ROLLBACK = 'SET wait_timeout = DEFAULT;ROLLBACK';
+
 type Query = Parameters<MysqlQueryRunner['query']>;
 
 /**
@@ -59,8 +62,17 @@ export class GuardedQueryRunner extends MysqlQueryRunner {
     }
   }
 
+  /** Ends any transaction, and its idle limit. A connection that cannot must never return to the pool. */
+  async rollBack(): Promise<void> {
+    try {
+      await this.queryOnce(ROLLBACK);
+    } catch (error) {
+      throw isUnavailable(error) ? error : await this.discard(error);
+    }
+  }
+
   /** Closes this connection and retires the rest of the pool. Gives the error to throw. */
-  async discard(cause: unknown): Promise<DatabaseUnavailableError> {
+  private async discard(cause: unknown): Promise<DatabaseUnavailableError> {
     this.connections.retire();
     (await this.connect()).destroy();
     return new DatabaseUnavailableError(cause);

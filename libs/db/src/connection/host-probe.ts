@@ -2,6 +2,7 @@ import type { Socket } from 'node:net';
 import { type Connection, type ConnectionOptions, createConnection } from 'mysql2/promise';
 import { type DatabaseHost, messageOf } from '#core';
 import { socketTo, withTlsAdvice } from './transport.js';
+import { type VariableRow, type Variables, variablesOf } from './variables.js';
 
 const TIMEOUT_MS = 1_500;
 // SHOW, because a Galera node that is cut off answers nothing else.
@@ -20,8 +21,6 @@ export interface HostState {
   changes?: number;
 }
 
-type Variables = Record<string, string | undefined>;
-
 /** Asks one host for its state, over a connection of its own. */
 export class HostProbe {
   private socket: Socket | undefined;
@@ -37,8 +36,8 @@ export class HostProbe {
     const timer = setTimeout(() => this.close('no answer in time'), TIMEOUT_MS);
     try {
       this.connection ??= await this.connect();
-      const [results] = await this.connection.query({ sql: STATE, rowsAsArray: true });
-      return stateOf(Object.fromEntries((results as [string, string][][]).flat()), this.hostCount);
+      const [results] = await this.connection.query(STATE);
+      return stateOf(variablesOf((results as VariableRow[][]).flat()), this.hostCount);
     } catch (error) {
       this.close('it failed');
       // The error has no message when a name has several addresses and all refuse.
@@ -70,6 +69,17 @@ export function stateOf(variables: Variables, hostCount: number): HostState {
   const inCluster = problem ?? clusterProblem(variables, hostCount);
   if (inCluster) return { isReadOnly, cluster, problem: inCluster };
   return { isReadOnly, cluster, changes: Number(variables.wsrep_cluster_conf_id) };
+}
+
+/** A node that was evicted while frozen calls itself synced for some seconds after it wakes. */
+export function withEvictions(states: HostState[]): HostState[] {
+  return states.map((state) => {
+    const { cluster, changes = Infinity } = state;
+    const isOutdated = states.some(
+      (other) => other.cluster === cluster && (other.changes ?? 0) > changes,
+    );
+    return isOutdated ? { ...state, problem: 'evicted' } : state;
+  });
 }
 
 function clusterProblem(variables: Variables, hostCount: number): string | undefined {

@@ -18,8 +18,7 @@ export class WriterChoice {
   private cluster: string | undefined;
   writer: number | undefined;
 
-  observe(reported: HostState[]): void {
-    const states = reported.map((state) => unlessEvicted(state, reported));
+  observe(states: HostState[]): void {
     this.histories = states.map((state, host) => withRound(this.histories[host], state));
     const next = this.writer === undefined ? firstWriter(states) : this.next(this.writer, states);
     if (next === undefined) return;
@@ -44,15 +43,6 @@ export class WriterChoice {
     });
     return found < 0 ? writer : found;
   }
-}
-
-/** A node that was evicted while frozen calls itself synced for some seconds after it wakes. */
-function unlessEvicted(state: HostState, all: HostState[]): HostState {
-  const { cluster, changes = Infinity } = state;
-  const isOutdated = all.some(
-    (other) => other.cluster === cluster && (other.changes ?? 0) > changes,
-  );
-  return isOutdated ? { ...state, problem: 'evicted' } : state;
 }
 
 /** None if two hosts take writes that the other would not see. */

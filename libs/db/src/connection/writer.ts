@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { OnApplicationShutdown } from '@nestjs/common';
 import { addressOf, type DatabaseHost, type DatabaseSettings, type Log } from '#core';
-import { HostProbe, type HostState } from './host-probe.js';
+import { HostProbe, type HostState, withEvictions } from './host-probe.js';
 import { securityOptions, socketTo } from './transport.js';
 import { WriterChoice } from './writer-choice.js';
 
@@ -90,8 +90,8 @@ export class Writer implements OnApplicationShutdown {
     }
   }
 
-  private askAll(): Promise<HostState[]> {
-    return Promise.all(this.probes.map((probe) => probe.ask()));
+  private async askAll(): Promise<HostState[]> {
+    return withEvictions(await Promise.all(this.probes.map((probe) => probe.ask())));
   }
 
   /** Statements that wait for a frozen host then fail at once, and commits go again to the writer. */

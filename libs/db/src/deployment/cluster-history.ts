@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { SECOND_MS } from '#core';
+import { type VariableRow, variablesOf } from '../connection/variables.js';
 import { Database } from '../queries/database.js';
 
 // Room for a failover, and too little for a person to restore a cluster or force a quorum.
@@ -32,8 +33,7 @@ export class ClusterHistory {
     const { epoch, doubts } = this.database.connections;
     if (epoch === this.epochWithoutGalera) return undefined;
     const askedAtMs = performance.now();
-    const rows = await this.database.query<{ Variable_name: string; Value: string }>(STATUS);
-    const status = Object.fromEntries(rows.map((row) => [row.Variable_name, row.Value]));
+    const status = variablesOf(await this.database.query<VariableRow>(STATUS));
     const cluster = status.wsrep_cluster_state_uuid;
     if (!cluster) {
       this.epochWithoutGalera = epoch;

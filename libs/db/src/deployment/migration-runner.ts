@@ -50,7 +50,6 @@ export class MigrationRunner extends MysqlQueryRunner {
   }
 
   private send(...query: Query): Promise<unknown> {
-    const runner = this.database.createQueryRunner(MIGRATION_DEADLINE_MS) as MysqlQueryRunner;
-    return runner.query(...query).finally(() => runner.release());
+    return this.database.withRunner(MIGRATION_DEADLINE_MS, (runner) => runner.query(...query));
   }
 }

@@ -43,8 +43,9 @@ export class Schema {
   }
 
   private async takeLease(): Promise<Lease> {
-    const runner = this.database.createQueryRunner(MIGRATION_DEADLINE_MS);
-    await new Leases1799193600080().up(runner).finally(() => runner.release());
+    await this.database.withRunner(MIGRATION_DEADLINE_MS, (runner) =>
+      new Leases1799193600080().up(runner),
+    );
     const lease = new Lease(this.database, 'migrations', MIGRATION_DEADLINE_MS);
     const deadlineMs = performance.now() + LEASE_WAIT_MS;
     while (!(await lease.tryToTake())) {

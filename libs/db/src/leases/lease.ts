@@ -1,4 +1,4 @@
-import { format, type PoolConnection, type ResultSetHeader } from 'mysql2';
+import { format, type ResultSetHeader } from 'mysql2';
 import type { EntityManager, QueryRunner } from 'typeorm';
 import { newId, SECOND_MS } from '#core';
 import { isContention } from '../connection/database-errors.js';
@@ -59,20 +59,22 @@ export class Lease {
   async transaction<Result>(
     work: (transaction: EntityManager) => Promise<Result>,
   ): Promise<Result> {
-    const result = await retrying(isContention, async () => {
-      const runner = this.database.createQueryRunner(this.deadlineMs);
-      try {
-        await this.prepare(runner);
-        return await runner.manager.transaction(async (transaction) => {
-          const done = await work(transaction);
-          // Last, so that renewals go on during a long transaction.
-          await this.fence(transaction);
-          return done;
-        });
-      } finally {
-        await giveBack(runner);
-      }
-    });
+    const result = await retrying(isContention, () =>
+      this.database.withRunner(this.deadlineMs, async (runner) => {
+        try {
+          await this.prepare(runner);
+          return await runner.manager.transaction(async (transaction) => {
+            const done = await work(transaction);
+            // Last, so that renewals go on during a long transaction.
+            await this.fence(transaction);
+            return done;
+          });
+        } finally {
+          // TypeORM ignores a rollback that fails.
+          await runner.rollBack().catch(() => undefined);
+        }
+      }),
+    );
     this.commits++;
     return result;
   }
@@ -149,17 +151,4 @@ export class Lease {
     );
     if (affectedRows !== 1) throw new LeaseLostError(this.name);
   }
-}
-
-/** No open transaction may go back to the pool, and TypeORM ignores a rollback that fails. */
-async function giveBack(runner: QueryRunner): Promise<void> {
-  try {
-    await runner.query('SET wait_timeout = DEFAULT; ROLLBACK');
-  } catch {
-    await runner.connect().then(
-      (connection: PoolConnection) => connection.destroy(),
-      () => undefined,
-    );
-  }
-  await runner.release();
 }

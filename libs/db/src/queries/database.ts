@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { ResultSetHeader } from 'mysql2';
-import { DataSource, type QueryRunner } from 'typeorm';
+import { DataSource } from 'typeorm';
 import type { MysqlDriver } from 'typeorm/driver/mysql/MysqlDriver.js';
 import { Connections } from '../connection/connections.js';
 import { isContention, isLockTimeout, isUnavailable } from '../connection/database-errors.js';
@@ -18,8 +18,6 @@ const BATCH_ROWS = 1_000;
 // Not `autocommit = 0`: ProxySQL would set it back before the rollback, and that commits.
 const BEGIN = 'START TRANSACTION;SET wait_timeout = 2';
 const COMMIT = 'COMMIT;SET wait_timeout = DEFAULT';
-// ProxySQL may answer a packet that begins with ROLLBACK itself, and drop the rest.
-const ROLLBACK = 'SET wait_timeout = DEFAULT;ROLLBACK';
 
 /**
  * Hand-written SQL and grouped commits, for the payment path, the lease queues and bulk work.
@@ -40,10 +38,14 @@ export class Database {
     dataSource.driver.createQueryRunner = () => new GuardedQueryRunner(this.connections);
   }
 
-  /** For statements that must share a connection and may be slow. The caller releases it. */
-  createQueryRunner(deadlineMs: number): QueryRunner {
+  /** For statements that must share a connection and may be slow. */
+  withRunner<Result>(
+    deadlineMs: number,
+    work: (runner: GuardedQueryRunner) => Promise<Result>,
+  ): Promise<Result> {
     const runner = new GuardedQueryRunner(this.connections, deadlineMs);
-    return Object.assign(runner, { manager: this.dataSource.createEntityManager(runner) });
+    Object.assign(runner, { manager: this.dataSource.createEntityManager(runner) });
+    return work(runner).finally(() => runner.release());
   }
 
   table<Row extends object>(entity: new () => Row): Table<Row> {
@@ -92,11 +94,7 @@ export class Database {
       try {
         await runner.queryOnce(sql);
       } catch (error) {
-        if (isUnavailable(error)) throw error;
-        // A connection that could not roll back must never return to the pool.
-        await runner.queryOnce(ROLLBACK).catch(async (cause: unknown) => {
-          throw isUnavailable(cause) ? cause : await runner.discard(cause);
-        });
+        if (!isUnavailable(error)) await runner.rollBack();
         throw error;
       } finally {
         await runner.release();

@@ -1,3 +1,4 @@
+import { type VariableRow, variablesOf } from '#db';
 import type { ClusterNode } from '#sandbox/local-database';
 import { Rows } from './rows.js';
 
@@ -14,10 +15,8 @@ export function statusOf(node: ClusterNode): Promise<NodeStatus> {
 }
 
 export async function readStatus(connection: Rows): Promise<NodeStatus> {
-  const rows = await connection.select<{ Variable_name: string; Value: string }>(
-    "SHOW GLOBAL STATUS LIKE 'wsrep_local%'",
-  );
-  const status = Object.fromEntries(rows.map((row) => [row.Variable_name, row.Value]));
+  const rows = await connection.select<VariableRow>("SHOW GLOBAL STATUS LIKE 'wsrep_local%'");
+  const status = variablesOf(rows);
   return {
     isSynced: status.wsrep_local_state_comment === 'Synced',
     commits: Number(status.wsrep_local_commits),
