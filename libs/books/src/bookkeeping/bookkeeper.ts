@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { format } from 'mysql2';
 import { Clock, Settings } from '#core';
-import { Database, type Lease, type Table, toStatements, type Write } from '#db';
+import { Database, type Table, toStatements, type Write } from '#db';
 import { Ledger } from '#ledger';
 import { AccountStart } from '#payments';
 import { BusinessCalendar } from '../calendar/business-calendar.js';
@@ -11,53 +11,26 @@ import {
   type Inspection,
   type Actor,
 } from '../exceptions/exception.register.js';
-import { contradiction, type Finding } from '../matching/finding.js';
+import type { Finding } from '../matching/finding.js';
 import { commitAll, toReplacements } from '../sql/statements.js';
 import { resetTieOuts } from '../store/payout.entity.js';
-import { ClosedPeriods, type OpenDays } from '../store/closed-periods.js';
+import { ClosedPeriods } from '../store/closed-periods.js';
 import { CategoryRules } from '../rules/category-rules.js';
-import type { CategoryRule } from '../rules/rule.entity.js';
 import type { Coverage } from '../store/coverage.js';
 import { applyRules } from '../rules/account-rows.js';
 import { BooksLock, LOCK_WAIT_MS } from '../sql/books-lock.js';
 import { BookChanges } from '../rows/day-totals.js';
+import { addReadings } from './add-readings.js';
+import type { OpenBooks, Pass } from './open-books.js';
 import { dropErasedDescriptions } from './descriptions.js';
 import { sourceStatements } from './row-sources.js';
 import { Draft, inspectionOf, onceWritten } from './draft.js';
 import { matchRows, type MatchResult } from '../matching/matching.js';
 import { withNamedBook } from '../matching/named-books.js';
 import { OurRecords, type RecordIndex } from '../matching/our-records.js';
-import {
-  isFrozen,
-  merged,
-  newRow,
-  placed,
-  type Placement,
-  sameMoney,
-  sameFigures,
-} from '../rows/readings.js';
-import { isExported, type Reading, StatementRow } from '../rows/row.entity.js';
+import { isFrozen, placed, sameFigures } from '../rows/readings.js';
+import { type Reading, StatementRow } from '../rows/row.entity.js';
 import { RunStore } from '../store/run.store.js';
-
-/** Counts the rows that one attempt at a run reads. */
-export interface Pass {
-  id: string;
-  /** Called for each reading. `isRepeat` if this pass has already read that row. */
-  read(reading: Reading, row: StatementRow, isRepeat: boolean): void;
-  /** Called with 1 for each result of a row that it read, and with -1 for the result replaced. */
-  count(row: StatementRow, sign: 1 | -1): void;
-}
-
-/** What a writer has while it holds an account's `BooksLock`. */
-export interface OpenBooks extends Placement, OpenDays {
-  /** Every write goes through it. */
-  lease: Lease;
-  actor: Actor;
-  ourStart: Date | null;
-  rules: CategoryRule[];
-  /** Read on first use. */
-  coverage: () => Promise<Coverage>;
-}
 
 /** Readings, with the records of ours that they name. */
 export interface Batch {
@@ -237,33 +210,7 @@ export class Bookkeeper {
     unwritten?: StatementRow[],
   ): Promise<Draft> {
     const draft = await this.draftOf(books, readings, unwritten);
-    for (const reading of readings) {
-      const before = draft.rows.get(reading.id);
-      const isRepeat = pass !== undefined && before?.seenIn === pass.id;
-      const row = !before
-        ? newRow(reading, books)
-        : isRepeat
-          ? before
-          : merged(before, reading, books);
-      // A payments export's fee is not final, and the API may correct any row of an open month.
-      const agrees =
-        !before ||
-        isExported(before) ||
-        sameMoney(reading.origin === 'api' ? row : before, reading);
-      if (!agrees || !isRepeat) {
-        draft.read.set(row.id, agrees ? undefined : contradiction(before, reading, row));
-      }
-      if (reading.origin === 'api' && agrees && !isRepeat) {
-        const read = before ? newRow(reading, books) : row;
-        const hasChanged = before?.fromApi
-          ? !sameFigures(placed(before, books), read) || +before.createdAt !== +read.createdAt
-          : (await books.coverage()).isFinal(this.calendar.dayOf(read.createdAt));
-        if (hasChanged) draft.revised.set(row.id, read);
-      }
-      if (pass) row.seenIn = pass.id;
-      pass?.read(reading, row, isRepeat);
-      draft.rows.set(row.id, row);
-    }
+    await addReadings(draft, readings, books, this.calendar, pass);
     return draft;
   }
 

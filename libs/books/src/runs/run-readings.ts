@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { SECOND_MS } from '#core';
 import type { EntryFilter } from '#providers';
-import { Bookkeeper, type OpenBooks } from '../bookkeeping/bookkeeper.js';
+import { Bookkeeper } from '../bookkeeping/bookkeeper.js';
+import type { OpenBooks } from '../bookkeeping/open-books.js';
 import { BooksLock } from '../sql/books-lock.js';
 import { ProviderBooks } from '../bookkeeping/provider-books.js';
 import type { Run } from '../store/run.entity.js';

@@ -1,5 +1,5 @@
 import { newId } from '#core';
-import type { Pass } from '../bookkeeping/bookkeeper.js';
+import type { Pass } from '../bookkeeping/open-books.js';
 import { isPayoutCategory } from '../rows/categories.js';
 import { movedNothing } from '../matching/matching.js';
 import { type Reading, type StatementRow, ROW_RESULTS } from '../rows/row.entity.js';
