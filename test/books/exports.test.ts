@@ -4,7 +4,7 @@ import { DateTime } from 'luxon';
 import { expect, test } from 'vitest';
 import { HOUR_MS, toCsv } from '#core';
 import { isoTimesIn } from '../../libs/books/src/calendar/calendar.js';
-import { readAhead } from '../../libs/books/src/sql/paging.js';
+import { readAhead } from '../../libs/books/src/sql/overlap.js';
 import { startBooks } from './books.js';
 import { recordsOf } from './journals.js';
 
@@ -15,7 +15,7 @@ test('text is kept from running as a formula as csv-stringify does it, and amoun
   });
   const options = {
     record_delimiter: 'windows',
-    quoted_match: /[\r\n;\t]/,
+    quoted_match: /[\r\n;\t]|^ | $/,
     escape_formulas: true,
   } as const;
 

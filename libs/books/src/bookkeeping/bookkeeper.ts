@@ -12,6 +12,7 @@ import {
   type Actor,
 } from '../exceptions/exception.register.js';
 import type { Finding } from '../matching/finding.js';
+import { writeBehind } from '../sql/overlap.js';
 import { commitAll, toReplacements } from '../sql/statements.js';
 import { resetTieOuts } from '../store/payout.entity.js';
 import { ClosedPeriods } from '../store/closed-periods.js';
@@ -127,26 +128,13 @@ export class Bookkeeper {
     pass: Pass,
     afterCommit: (batch: Batch) => Promise<void>,
   ): Promise<void> {
-    let unwritten: StatementRow[] = [];
-    let writing = Promise.resolve();
-    try {
-      for await (const batch of batches) {
-        const draft = await this.draftOfReadings(books, batch.readings, pass, unwritten);
-        const { rows, inspection, statements } = await this.match(
-          books,
-          draft,
-          pass,
-          batch.records,
-        );
-        await writing;
-        unwritten = rows;
-        writing = this.record(books, inspection, statements).then(() => afterCommit(batch));
-        // The next `await writing` throws its failure.
-        writing.catch(() => undefined);
-      }
-    } finally {
-      await writing;
-    }
+    await writeBehind(
+      this.matchAll(books, batches, pass),
+      async ({ batch, inspection, statements }) => {
+        await this.record(books, inspection, statements);
+        await afterCommit(batch);
+      },
+    );
   }
 
   /** Dates and matches stored rows again, against our current records. */
@@ -190,7 +178,10 @@ export class Bookkeeper {
 
   byId(account: string, ids: string[]): Promise<StatementRow[]> {
     if (ids.length === 0) return Promise.resolve([]);
-    return this.rows.select('WHERE account = ? AND id IN (?)', [account, ids]);
+    return this.rows.select('FORCE INDEX (PRIMARY) WHERE account = ? AND id IN (?)', [
+      account,
+      ids,
+    ]);
   }
 
   private async draftOf(
@@ -212,6 +203,20 @@ export class Bookkeeper {
     const draft = await this.draftOf(books, readings, unwritten);
     await addReadings(draft, readings, books, this.calendar, pass);
     return draft;
+  }
+
+  private async *matchAll(
+    books: OpenBooks,
+    batches: AsyncIterable<Batch>,
+    pass: Pass,
+  ): AsyncGenerator<Matched & { batch: Batch }> {
+    let unwritten: StatementRow[] = [];
+    for await (const batch of batches) {
+      const draft = await this.draftOfReadings(books, batch.readings, pass, unwritten);
+      const matched = await this.match(books, draft, pass, batch.records);
+      unwritten = matched.rows;
+      yield { batch, ...matched };
+    }
   }
 
   private async matchAndCommit(books: OpenBooks, draft: Draft, pass?: Pass): Promise<void> {

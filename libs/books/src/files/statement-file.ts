@@ -1,6 +1,7 @@
 import { CodedError } from '#core';
 import type { Layout } from '#providers';
 import type { Reading } from '../rows/row.entity.js';
+import { writeBehind } from '../sql/overlap.js';
 import { AmbiguousCell } from './convention.js';
 import {
   CsvTable,
@@ -17,7 +18,7 @@ import { type ReaderOptions, RowReader } from './row-reader.js';
 import { chunksOf, openScratchFile, save } from './scratch-file.js';
 
 export const MAX_FILE_BYTES = 1024 ** 3;
-const BATCH_ROWS = 1_000;
+const BATCH_ROWS = 2_000;
 
 /** What a file turned out to be. */
 export interface FileFacts {
@@ -107,25 +108,28 @@ async function readRows(
 
   const span = { fromMs: Infinity, untilMs: -Infinity };
   let [unpaidRows, isAllPaidOut] = [0, true];
-  const batch: Reading[] = [];
-  for await (const lines of table.lines()) {
-    for (const line of lines) {
-      let reading;
-      while ((reading = at(line, (cells) => reader.read(cells))) instanceof AmbiguousCell)
-        await resolve(reading, line);
-      if (reading === 'not_data') {
-        reader.skip(line.cells);
-        continue;
+  async function* batches(): AsyncGenerator<Reading[]> {
+    const batch: Reading[] = [];
+    for await (const lines of table.lines()) {
+      for (const line of lines) {
+        let reading;
+        while ((reading = at(line, (cells) => reader.read(cells))) instanceof AmbiguousCell)
+          await resolve(reading, line);
+        if (reading === 'not_data') {
+          reader.skip(line.cells);
+          continue;
+        }
+        if (!reading || reading.sourceFailed) unpaidRows++;
+        if (!reading) continue;
+        span.fromMs = Math.min(span.fromMs, reading.createdMs);
+        span.untilMs = Math.max(span.untilMs, reading.createdMs + reading.resolutionMs);
+        isAllPaidOut &&= reading.payoutId !== null;
+        if (batch.push(reading) === BATCH_ROWS) yield batch.splice(0);
       }
-      if (!reading || reading.sourceFailed) unpaidRows++;
-      if (!reading) continue;
-      span.fromMs = Math.min(span.fromMs, reading.createdMs);
-      span.untilMs = Math.max(span.untilMs, reading.createdMs + reading.resolutionMs);
-      isAllPaidOut &&= reading.payoutId !== null;
-      if (batch.push(reading) === BATCH_ROWS) await keep(batch.splice(0));
     }
+    if (batch.length > 0) yield batch;
   }
-  if (batch.length > 0) await keep(batch);
+  await writeBehind(batches(), keep);
 
   const { layout, positions } = table.header;
   const { id = 0, payoutId = Infinity, sourceId, chargeId, paymentRef } = positions;

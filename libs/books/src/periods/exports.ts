@@ -22,6 +22,9 @@ const ROW_COLUMNS = `booked_on created balance_transaction_id category currency 
 
 const JOURNAL_COLUMNS = ['date', 'entry', 'book', 'currency', 'debit', 'credit', 'memo'];
 
+// A whole page's text would live long enough for the garbage collector to copy it.
+const CHUNK_LINES = 200;
+
 /** Which rows to export. */
 export type RowScope =
   { account: string; days: Days } | { runId: string } | { account: string; payoutId: string };
@@ -90,12 +93,11 @@ export class Exports {
     const provider = providerOf(account).id;
     const inOwnZone = isoTimesIn(this.calendar.zone);
     const byMonth = new Map([...zones].map(([month, zone]) => [month, isoTimesIn(zone)]));
+    const toCells = (line: Line): Cell[] =>
+      cellsOf(line, byMonth.get(monthOf(line.row?.bookedOn ?? '')) ?? inOwnZone, provider);
     for await (const lines of pages) {
-      const cells = lines.map((line) => {
-        const isoTime = byMonth.get(monthOf(line.row?.bookedOn ?? '')) ?? inOwnZone;
-        return cellsOf(line, isoTime, provider);
-      });
-      if (cells.length > 0) yield toCsv(cells);
+      for (let start = 0; start < lines.length; start += CHUNK_LINES)
+        yield toCsv(lines.slice(start, start + CHUNK_LINES).map(toCells));
     }
   }
 }

@@ -9,7 +9,7 @@ import type { Run } from '../store/run.entity.js';
 import { RunStore, START } from '../store/run.store.js';
 import { Tally } from './tally.js';
 import { OurRecords } from '../matching/our-records.js';
-import { readAhead } from '../sql/paging.js';
+import { readAhead } from '../sql/overlap.js';
 import { newRow } from '../rows/readings.js';
 
 const PROGRESS_EVERY_MS = SECOND_MS / 2;

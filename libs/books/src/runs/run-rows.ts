@@ -6,7 +6,7 @@ import { RowQueries } from '../bookkeeping/row.queries.js';
 import { movedNothing } from '../matching/matching.js';
 import type { ShownRow } from '../rows/row.dto.js';
 import type { Reading, RowResult, StatementRow } from '../rows/row.entity.js';
-import { readAhead } from '../sql/paging.js';
+import { readAhead } from '../sql/overlap.js';
 import { RunStore } from '../store/run.store.js';
 import { type RunRowPageDto, toRunRowDto } from './run-row.dto.js';
 import { RunQueries } from './run.queries.js';

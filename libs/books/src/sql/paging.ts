@@ -1,7 +1,7 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Repository, FindOptionsWhere } from 'typeorm';
 import { cursorRow } from '#db';
 import type { PageRequest } from '#core';
+import { readAhead } from './overlap.js';
 
 export interface AccountPage extends PageRequest {
   account: string;
@@ -46,33 +46,6 @@ export async function* inPages<Row>(
   for (let page = await read(undefined); page.length > 0; page = await read(page.at(-1))) {
     yield page;
     if (page.length < fullRows) return;
-  }
-}
-
-/**
- * Gives the result of `read` for each item, in order. It begins the next read before it gives one, so
- * the database works while the caller does. A caller that stops after the first has paid for no more.
- */
-export async function* readAhead<Item, Result>(
-  items: AsyncIterable<Item>,
-  read: (item: Item) => Promise<Result>,
-): AsyncGenerator<Result> {
-  const reads: Promise<Result>[] = [];
-  let isFirst = true;
-  try {
-    for await (const item of items) {
-      const next = read(item);
-      // Its failure is thrown when its turn comes.
-      next.catch(() => undefined);
-      reads.push(next);
-      // The statement must be sent before the caller keeps the process busy.
-      await setImmediate();
-      yield* reads.splice(0, isFirst ? 1 : reads.length - 1);
-      isFirst = false;
-    }
-    yield* reads.splice(0);
-  } finally {
-    await Promise.allSettled(reads);
   }
 }
 

@@ -1,4 +1,4 @@
-import { stringify } from 'csv-stringify/sync';
+import Papa from 'papaparse';
 
 /** Without it, Excel reads the file in the machine's own code page. */
 export const BYTE_ORDER_MARK = '\ufeff';
@@ -9,16 +9,16 @@ export type CsvCell = string | { decimal: string } | null | undefined;
 // Some spreadsheets also take the full-width =, +, - and @ for the start of a formula.
 const FORMULA = /^[=+\-@\t\r\uff1d\uff0b\uff0d\uff20]/;
 // Text stays in its cell whatever a spreadsheet splits on.
-const OPTIONS = { record_delimiter: 'windows', quoted_match: /[;\t\r\n]/ } as const;
+const SEPARATORS = /[;\t]/;
+const OPTIONS = { newline: '\r\n', quotes: (text: string) => SEPARATORS.test(text) };
 
 export function toCsv(lines: CsvCell[][]): string {
-  return stringify(
-    lines.map((cells) => cells.map(textOf)),
-    OPTIONS,
-  );
+  if (lines.length === 0) return '';
+  const texts = lines.map((cells) => cells.map(textOf));
+  return Papa.unparse(texts, OPTIONS) + OPTIONS.newline;
 }
 
-/** Not `escape_formulas`: exempting a negative amount from it copies the options for each cell. */
+/** Not `escapeFormulae`, which cannot tell a negative amount from text. */
 function textOf(cell: CsvCell): string | null {
   if (!cell) return null;
   if (typeof cell !== 'string') return cell.decimal;

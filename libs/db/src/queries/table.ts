@@ -4,8 +4,6 @@ import { groupBy } from '#core';
 import { groupedLookup } from './batcher.js';
 import type { Insert, Literals, Update } from './writes.js';
 
-const NEEDS_ESCAPING = /['\\\p{Cc}]/u;
-
 type Values = Record<string, unknown>;
 
 /** `clauses` is what follows `FROM table`, with `?` for each parameter. */
@@ -144,8 +142,5 @@ export class Table<Row extends object> {
 
 function literal({ isJson }: Column, value: unknown): string {
   if (value === null || value === undefined) return 'NULL';
-  const stored = isJson ? JSON.stringify(value) : value;
-  // The driver would also escape every double quote of a JSON text, and the server undo that.
-  if (typeof stored === 'string' && !NEEDS_ESCAPING.test(stored)) return `'${stored}'`;
-  return escape(stored as string, true, 'Z');
+  return escape((isJson ? JSON.stringify(value) : value) as string, true, 'Z');
 }
