@@ -1,11 +1,11 @@
 import { expect, test, vi } from 'vitest';
 import { RunQueries } from '#books';
 import { Bookkeeper } from '../../libs/books/src/bookkeeping/bookkeeper.js';
+import { BATCH_ROWS } from '../../libs/books/src/files/statement-file.js';
 import { type Books, DAY, startBooks } from './books.js';
 
 const HEADER =
   'balance_transaction_id,created_utc,currency,gross,fee,net,reporting_category,source_id';
-const BATCH_ROWS = 1_000;
 
 /** The second batch repeats a row of the first, and has a second row for the first's payment. */
 async function twoBatches(books: Books) {

@@ -9,17 +9,14 @@ import { isErasable, Trail } from '../exceptions/trail.js';
 import { SHOPPER_CATEGORIES } from '../rows/categories.js';
 import type { StatementRow } from '../rows/row.entity.js';
 import { BooksLock, LOCK_WAIT_MS } from '../sql/books-lock.js';
-import { commitAll, SCAN_DEADLINE_MS } from '../sql/statements.js';
+import { commitAll } from '../sql/statements.js';
 import { erasedSides, patternOf } from './erased.js';
 import { RunPruner } from './run.pruner.js';
 
 export type RowKey = Pick<StatementRow, 'account' | 'id'>;
 
 export interface EraseOptions {
-  /**
-   * Also looks in the rows that were never matched to a payment, and in what open runs have read.
-   * No index leads there.
-   */
+  /** Also looks in the rows that were never matched to a payment, and in what open runs have read. */
   searchesUnmatched: boolean;
   /** Waits for the books as long as it takes. Otherwise it gives up with `books_busy`. */
   isPatient: boolean;
@@ -28,6 +25,11 @@ export interface EraseOptions {
 const IS_UNMATCHED = format('payment_id IS NULL AND category IN (?) AND description IS NOT NULL', [
   [...SHOPPER_CATEGORIES.keys()],
 ]);
+const ROWS_OF_PAYMENTS =
+  'SELECT id FROM statement_rows FORCE INDEX (by_payment) WHERE payment_id IN (?) AND account = ?';
+const UNMATCHED_ROWS_NAMING = `SELECT DISTINCT r.id FROM statement_sources s
+  STRAIGHT_JOIN statement_rows r FORCE INDEX (PRIMARY) ON r.account = s.account AND r.id = s.row_id
+  WHERE s.source_id IN (?) AND s.account = ? AND ${IS_UNMATCHED}`;
 
 /** Erases descriptions and their copies. No figure and no hash changes. */
 @Injectable()
@@ -56,10 +58,9 @@ export class BooksEraser {
     const paymentIds = ended.map(({ payment }) => payment.id);
     const ids = ended.flatMap((records) => records.ids);
     const eraseAndMark = async (lease: Lease): Promise<[Result, boolean]> => {
-      const rowIds = await this.rowIds(account, 'payment_id IN (?)', paymentIds);
+      const rowIds = await this.rowIds(ROWS_OF_PAYMENTS, paymentIds, account);
       if (searchesUnmatched) {
-        const names = '(source_id IN (?) OR payment_ref IN (?) OR tagged_id IN (?))';
-        rowIds.push(...(await this.rowIds(account, `${IS_UNMATCHED} AND ${names}`, ids, ids, ids)));
+        rowIds.push(...(await this.rowIds(UNMATCHED_ROWS_NAMING, ids, account)));
         const known = new Set<string | null>([...ids, ...rowIds]);
         await this.runs.eraseOfOpenRuns(account, ({ id, sourceId, paymentRef, taggedId }) =>
           [id, sourceId, paymentRef, taggedId].some((each) => known.has(each)),
@@ -102,12 +103,8 @@ export class BooksEraser {
     return last && { account: last.account, id: last.id };
   }
 
-  private async rowIds(account: string, where: string, ...values: unknown[]): Promise<string[]> {
-    const rows = await this.database.query<{ id: string }>(
-      `SELECT id FROM statement_rows FORCE INDEX (by_payment) WHERE ${where} AND account = ?`,
-      [...values, account],
-      SCAN_DEADLINE_MS,
-    );
+  private async rowIds(sql: string, ids: string[], account: string): Promise<string[]> {
+    const rows = await this.database.query<{ id: string }>(sql, [ids, account]);
     return rows.map(({ id }) => id);
   }
 

@@ -18,7 +18,8 @@ import { type ReaderOptions, RowReader } from './row-reader.js';
 import { chunksOf, openScratchFile, save } from './scratch-file.js';
 
 export const MAX_FILE_BYTES = 1024 ** 3;
-const BATCH_ROWS = 2_000;
+// Few enough for a packet to name the exceptions of all of them, however long their ids are.
+export const BATCH_ROWS = 1_500;
 
 /** What a file turned out to be. */
 export interface FileFacts {

@@ -27,6 +27,7 @@ import { Payments1798761600002 } from './payments.migration.js';
 import { People1799107200030 } from './people.migration.js';
 import { Periods1798934400003 } from './periods.migration.js';
 import { Proofs1798934400001 } from './proofs.migration.js';
+import { RowTags1799193600084 } from './row-tags.migration.js';
 import { Safeguards1798848000010 } from './safeguards.migration.js';
 import { Search1799020800080 } from './search.migration.js';
 import { SecondAccount1799193600010 } from './second-account.migration.js';
@@ -77,4 +78,5 @@ export const MIGRATIONS = [
   Leases1799193600080,
   Compact1799193600081,
   FilterKeys1799193600083,
+  RowTags1799193600084,
 ];

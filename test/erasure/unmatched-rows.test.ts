@@ -1,0 +1,64 @@
+import { expect, test, vi } from 'vitest';
+import { Database } from '#db';
+import { RowTags1799193600084 } from '../../libs/db/src/migrations/row-tags.migration.js';
+import { startBooks } from '../books/books.js';
+import { columnsWith, erase, personal } from './planted.js';
+
+const EMAIL = { email: 'quillon@example.com' };
+
+/** The run does not see the payment, as when a restore had lost it. Then only its own id is left. */
+async function withRowThatOnlyItsTagNames() {
+  const books = await startBooks();
+  await books.pay(personal('Quillon'));
+  await books.system.sql("UPDATE payments SET account = 'elsewhere'");
+  await books.run();
+  await books.system.sql(
+    "UPDATE payments SET account = 'default', provider_id = 'pi_other', charge_id = 'ch_other'",
+  );
+  expect(await books.system.sql('SELECT payment_id, description FROM statement_rows')).toEqual([
+    { payment_id: null, description: 'Boots for Quillon' },
+  ]);
+  return books.system;
+}
+
+test('an unmatched row is erased if its metadata names the payment', async () => {
+  const system = await withRowThatOnlyItsTagNames();
+
+  await erase(system, EMAIL);
+
+  expect(await columnsWith(system, 'Quillon')).toEqual([]);
+});
+
+test('so is one that was stored before its metadata was indexed', async () => {
+  const system = await withRowThatOnlyItsTagNames();
+  await system.sql("DELETE FROM statement_sources WHERE source_id LIKE 'pay%'");
+  await system.get(Database).withRunner(10_000, (runner) => new RowTags1799193600084().up(runner));
+
+  await erase(system, EMAIL);
+
+  expect(await columnsWith(system, 'Quillon')).toEqual([]);
+});
+
+test("an unmatched row is found by its charge, without reading all of another system's", async () => {
+  const books = await startBooks();
+  const { system, stripe } = books;
+  await books.pay(personal('Quillon'));
+  const { id } = stripe.charges.create({ amount: 777, description: 'Hat for Quillon' });
+  for (let other = 0; other < 200; other++)
+    stripe.charges.create({ amount: 500, description: 'Subscription' });
+  await books.run();
+  await system.sql('UPDATE payments SET charge_id = ?', [id]);
+  await system.sql('ANALYZE TABLE statement_rows, statement_sources');
+  const query = vi.spyOn(system.get(Database), 'query');
+
+  await erase(system, EMAIL);
+
+  const reads = query.mock.calls.filter(([sql]) => sql.includes('statement_rows'));
+  const plans = await Promise.all(
+    reads.map(([sql, values]) => system.sql(`EXPLAIN ${sql}`, values)),
+  );
+  expect(plans).not.toEqual([]);
+  expect(plans.flat().filter(({ rows }) => rows > 20)).toEqual([]);
+  expect(await columnsWith(system, 'Quillon')).toEqual([]);
+  expect(await columnsWith(system, 'Subscription')).toEqual(['statement_rows.description']);
+});
