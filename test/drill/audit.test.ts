@@ -108,7 +108,7 @@ function soundFacts() {
       disputes: [],
       disputeActions: [],
       emails: [],
-      queued: [],
+      queued: new Map(),
       restoreNotices: [],
       restoreWaits: [],
     },
@@ -145,7 +145,7 @@ function addStuckRefund({ stored }: Facts) {
   const refund = { id: 'ref_stuck', status: 'pending', provider_id: null, flagged: 1 };
   stored.refunds.push({ ...stored.refunds[0]!, ...refund });
   stored.payments[0]!.amount_reserved += 200;
-  stored.queued.push(refund.id);
+  stored.queued.set(refund.id, '');
 }
 
 type Plant = (facts: Facts) => unknown;
@@ -210,7 +210,7 @@ const PLANTED: Partial<Record<Damage, Record<string, Plant>>> = {
   },
   unresolved: {
     'a pending payment': ({ stored }) => (stored.payments[1]!.status = 'pending'),
-    'work left in the queue': ({ stored }) => stored.queued.push('pay_a'),
+    'work left in the queue': ({ stored }) => stored.queued.set('pay_a', ''),
     'a refund handed to finance with no 500 to excuse it': addStuckRefund,
   },
   ledger_mismatches: {

@@ -10,7 +10,8 @@ const EVERY_MS = SECOND_MS / 2;
 const WAITS = {
   readBackMs: 5 * MINUTE_MS,
   captureKeyMs: 30 * MINUTE_MS,
-  watchMs: HOUR_MS,
+  // The longer of two, for an order that reads as 404.
+  watchMs: 6 * HOUR_MS,
   restoreMs: 5 * MINUTE_MS,
 };
 

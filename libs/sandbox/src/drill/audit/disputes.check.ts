@@ -26,9 +26,8 @@ export function checkDisputes(file: CaseFile): void {
   }
 
   const landed = new Set(theirs.disputes.flatMap(({ markers }) => markers));
-  const queued = new Set(stored.queued);
   for (const { id, status, marker } of stored.disputeActions) {
-    if (status === 'pending' || queued.has(id)) file.report('unresolved', id, 'still open');
+    if (status === 'pending' || stored.queued.has(id)) file.report('unresolved', id, 'still open');
     if (status === 'failed' && landed.has(marker))
       file.report('false_failures', id, 'stored as failed, but Stripe has its evidence');
   }

@@ -121,8 +121,8 @@ export interface Stored {
   }[];
   /** Oldest first. */
   events: { id: string; type: string; data: Shown }[];
-  /** The ids of all that still has an operation in the queue. */
-  queued: string[];
+  /** By the id of all that still has an operation in the queue: what may say why. */
+  queued: Map<string, string>;
   /** Finance's exceptions about a restore, oldest first. */
   restoreNotices: { account: string; at: Date }[];
   /** The waits for a provider's list to show what a restore has lost. */

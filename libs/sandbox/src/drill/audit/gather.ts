@@ -35,8 +35,9 @@ async function readStored(rows: Rows): Promise<Stored> {
   const events = await rows.select<{ id: string; type: string; data: string }>(
     'SELECT id, type, data FROM events ORDER BY write_order',
   );
-  const queued = await rows.select<{ id: string }>(
-    'SELECT subject_id id FROM operations WHERE due_at IS NOT NULL',
+  const queued = await rows.select<{ id: string; state: string }>(
+    `SELECT subject_id id, CONCAT_WS(' ', last_error, provider_state, cancel_refusal) state
+     FROM operations LEFT JOIN payments ON payments.id = subject_id WHERE due_at IS NOT NULL`,
   );
   const postings = await rows.select<Stored['postings'][number]>(
     'SELECT source_id, from_book, to_book, amount, currency FROM postings',
@@ -61,7 +62,7 @@ async function readStored(rows: Rows): Promise<Stored> {
       source_id: transactionOf(posting.source_id),
     })),
     events: events.map(({ id, type, data }) => ({ id, type, data: JSON.parse(data) as Shown })),
-    queued: queued.map(({ id }) => id),
+    queued: new Map(queued.map(({ id, state }) => [id, state])),
     restoreNotices: await rows.select(
       "SELECT account, opened_at at FROM exceptions WHERE cause = 'database_restored' ORDER BY opened_at",
     ),

@@ -6,7 +6,6 @@ import type { StoredPayment, StoredRefund } from './facts.js';
 /** Each payment has reached what its provider has, and each of theirs with money has its payment. */
 export function checkPayments(file: CaseFile): void {
   const { stored, theirs } = file.facts;
-  const queued = new Set(stored.queued);
   const refunds = groupBy(stored.refunds, ({ payment_id }) => payment_id);
   for (const payment of stored.payments) {
     const { id, account, status, provider_id, flag } = payment;
@@ -15,11 +14,11 @@ export function checkPayments(file: CaseFile): void {
     else if (file.theirPayments.get(provider_id)?.status !== 'succeeded') {
       file.report('lost_payments', id, 'stored as succeeded, but the provider took no money');
     }
-    if (queued.has(id))
+    if (stored.queued.has(id))
       file.report(
         'unresolved',
         id,
-        `${status} on ${account}, and still has an operation in the queue`,
+        `${status} on ${account}, and still has an operation in the queue: ${stored.queued.get(id)}`,
       );
     if (flag) file.report('ledger_mismatches', id, `flagged: ${flag}`);
     checkAmounts(file, payment, refunds.get(id) ?? []);
@@ -51,7 +50,6 @@ export function checkRefunds(file: CaseFile): StoredRefund[] {
   // A refund may go to finance only if a stored 500 or a refund made at the provider explains it.
   const rivals = outsideRefunds.flatMap((id) => file.theirRefunds.get(id)?.payment ?? []);
   const excuses = countBy([...refundErrors, ...rivals], (providerId) => providerId);
-  const queued = new Set(stored.queued);
   const handedToFinance: StoredRefund[] = [];
   for (const refund of stored.refunds) {
     const { id, status, flagged } = refund;
@@ -63,7 +61,7 @@ export function checkRefunds(file: CaseFile): StoredRefund[] {
     if (status === 'pending' && flagged && !hasLanded && (left > 0 || wasInCopy)) {
       if (!wasInCopy) excuses[providerId] = left - 1;
       handedToFinance.push(refund);
-    } else if (status === 'pending' || queued.has(id)) {
+    } else if (status === 'pending' || stored.queued.has(id)) {
       file.report('unresolved', id, `still open, as ${status}`);
     } else {
       checkDecidedRefund(file, refund, providerId);

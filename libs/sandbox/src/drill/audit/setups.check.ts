@@ -23,11 +23,10 @@ export function checkSetups(file: CaseFile): void {
     const intent = savedBySetup.get(setup.id)?.[0] ?? intents.get(setup.provider_id);
     checkSetup(file, setup, intent, witness);
   };
-  const queued = new Set(stored.queued);
   for (const setup of stored.setups) {
     const { id, status } = setup;
     check(setup, 'stored');
-    if (queued.has(id) || (status !== 'succeeded' && !isFailure(status)))
+    if (stored.queued.has(id) || (status !== 'succeeded' && !isFailure(status)))
       file.report('unresolved', id, `still open, as ${status}`);
   }
   for (const { answers } of exchanges.filter(({ kind }) => kind === 'setup')) {
