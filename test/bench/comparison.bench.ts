@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import type { Bench, Target } from './bench.js';
 import { startPayonce } from './payonce.side.js';
-import { startPeer } from './peer.side.js';
+import { startFloor, startPeer } from './peer.side.js';
 import { inTurns, type Measured, show } from './rounds.js';
 import { checkBooks, load, pay, type Side } from './side.js';
 import { newPayments, payByWrk, runWrk } from './wrk.js';
@@ -63,6 +63,7 @@ async function againstPeers(
     payonce: await prepare(sides[0]),
     'peer on Express': await prepare(sides[1]),
     'peer on Fastify': await prepare(sides[2]),
+    floor: await prepare(await startFloor(bench)),
   });
   for (const side of sides) await checkBooks(side);
   show(bench, ...Object.values(results));
@@ -79,5 +80,7 @@ async function againstPeers(
     };
     report('peer on Express', toExpress);
     report('peer on Fastify', toFastify);
+    const floorRatio = results.floor[measure] / results['peer on Fastify'][measure];
+    bench.figure(`${title} of the floor, to the peer on Fastify`, floorRatio, 'times');
   };
 }

@@ -55,6 +55,17 @@ export async function startPeerOn<Stripe extends StripeProgram>(
   return { url, secret: 'unchecked', databaseUrl, stripe, processes };
 }
 
+/** Shows how much of a target is left once the framework and the two calls are paid for. */
+export async function startFloor(bench: Bench): Promise<Side> {
+  const stripe = await startStripeStub(bench);
+  const { pid, address: url } = await startProgram(bench, typescriptCommand('floor.server.ts'), {
+    env: { STRIPE_API_BASE: stripe.url },
+    ready: /listening on (\S+)\n/,
+  });
+  const processes = { service: pid, stub: stripe.pid, load: process.pid };
+  return { url, secret: 'unchecked', databaseUrl: 'none', stripe, processes };
+}
+
 /** With Redis's defaults, under which a write does not wait for the disk. */
 async function startRedis(bench: Bench) {
   // Redis cannot choose a port for itself.
