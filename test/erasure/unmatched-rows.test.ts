@@ -2,6 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { Database } from '#db';
 import { RowTags1799193600084 } from '../../libs/db/src/migrations/row-tags.migration.js';
 import { startBooks } from '../books/books.js';
+import type { System } from '../support/system.js';
 import { columnsWith, erase, personal } from './planted.js';
 
 const EMAIL = { email: 'quillon@example.com' };
@@ -19,6 +20,19 @@ async function withRowThatOnlyItsTagNames() {
     { payment_id: null, description: 'Boots for Quillon' },
   ]);
   return books.system;
+}
+
+/** How many rows a query steps through in indexes. EXPLAIN only estimates that. */
+function stepsOf(system: System, sql: string, values?: unknown[]) {
+  return system.get(Database).withRunner(10_000, async (runner) => {
+    const steps = async () => {
+      const [{ Value }] = await runner.query<any>("SHOW SESSION STATUS LIKE 'Handler_read_next'");
+      return Number(Value);
+    };
+    const before = await steps();
+    await runner.query(sql, values);
+    return (await steps()) - before;
+  });
 }
 
 test('an unmatched row is erased if its metadata names the payment', async () => {
@@ -48,17 +62,13 @@ test("an unmatched row is found by its charge, without reading all of another sy
     stripe.charges.create({ amount: 500, description: 'Subscription' });
   await books.run();
   await system.sql('UPDATE payments SET charge_id = ?', [id]);
-  await system.sql('ANALYZE TABLE statement_rows, statement_sources');
   const query = vi.spyOn(system.get(Database), 'query');
 
   await erase(system, EMAIL);
 
   const reads = query.mock.calls.filter(([sql]) => sql.includes('statement_rows'));
-  const plans = await Promise.all(
-    reads.map(([sql, values]) => system.sql(`EXPLAIN ${sql}`, values)),
-  );
-  expect(plans).not.toEqual([]);
-  expect(plans.flat().filter(({ rows }) => rows > 20)).toEqual([]);
+  expect(reads).not.toEqual([]);
+  for (const [sql, values] of reads) expect(await stepsOf(system, sql, values)).toBeLessThan(20);
   expect(await columnsWith(system, 'Quillon')).toEqual([]);
   expect(await columnsWith(system, 'Subscription')).toEqual(['statement_rows.description']);
 });
