@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { DAY_MS, HOUR_MS } from '#core';
+import { BATCH_ROWS } from '../../libs/books/src/files/statement-file.js';
 import { Books, DAY, startBooks } from './books.js';
 
 /** Three payments of ours, two refunds and a dispute, beside another system's charge and a reserve. */
@@ -161,7 +162,7 @@ test("a run against Stripe takes another account's file back out of the books", 
 test('a bad row at the end of a long file leaves nothing behind', async () => {
   const books = await startBooks();
   const rows = Array.from(
-    { length: 2500 },
+    { length: 2.5 * BATCH_ROWS },
     (_, n) => `txn_${n},2026-03-01 10:00:00,usd,10.00,0.59,9.41,charge`,
   );
   const header = 'balance_transaction_id,created_utc,currency,gross,fee,net,reporting_category';
@@ -170,7 +171,12 @@ test('a bad row at the end of a long file leaves nothing behind', async () => {
     [header, ...rows, 'txn_bad,2026-03-01 10:00:00,usd,ten,0.59,9.41,charge'].join('\n'),
   );
 
-  expect([status, body.code, body.row, body.column]).toEqual([400, 'file_refused', 2502, 'gross']);
+  expect([status, body.code, body.row, body.column]).toEqual([
+    400,
+    'file_refused',
+    rows.length + 2,
+    'gross',
+  ]);
   for (const table of ['statement_runs', 'statement_batches', 'statement_rows', 'postings']) {
     expect(await books.system.sql(`SELECT 1 FROM ${table}`)).toEqual([]);
   }

@@ -6,12 +6,16 @@ import { once } from 'node:events';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Keys } from '#access';
 import { MINUTE_MS } from '#core';
+import { BATCH_ROWS } from '../../libs/books/src/files/statement-file.js';
 import { RunStore } from '../../libs/books/src/store/run.store.js';
 import { eventually, startSystem, type System } from '../support/system.js';
 
 const CSV = [
   'balance_transaction_id,created_utc,currency,gross,fee,reporting_category',
-  ...Array.from({ length: 3500 }, (_, n) => `txn_${n},2026-03-01 10:00:00,usd,10.00,0.59,charge`),
+  ...Array.from(
+    { length: 3.5 * BATCH_ROWS },
+    (_, n) => `txn_${n},2026-03-01 10:00:00,usd,10.00,0.59,charge`,
+  ),
 ].join('\n');
 
 /** Sends the whole file without ending the request, and waits until its run exists. */
