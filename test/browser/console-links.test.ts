@@ -110,9 +110,12 @@ describeInBrowser("where the console's numbers lead", (openPage) => {
     await button(page, 'Tie out again').click();
     await see(page.getByRole('alert'), 'The tie-out did not finish');
     await link(page, 'Open its report').click();
-    await button(page, 'Resume now').waitFor();
-    books.stripe.faults.clear();
-    await books.ended(await books.post(`runs/${page.url().split('/').at(-1)}/resume`));
+    // Another resume comes after the click: before it, a refresh could take the button away.
+    await page.route('**/resume', async (route) => {
+      books.stripe.faults.clear();
+      await books.ended(await books.post(`runs/${page.url().split('/').at(-1)}/resume`));
+      await route.continue();
+    });
     await button(page, 'Resume now').click();
 
     await see(page.getByRole('alert'), 'It was not resumed');
