@@ -173,21 +173,18 @@ export class RunsService implements OnModuleDestroy {
   }
 
   private async readFile(run: Run, params: FileParams, format: FileFormat): Promise<void> {
-    let last = Promise.resolve(START);
+    let last = START;
     const deployment = await this.deployment.id();
     const options = { ...params, provider: providerOf(run.account), format, deployment };
     const facts = await readStatement(params.bytes, options, async (readings) => {
       this.lock.throwIfStopping();
       params.signal?.throwIfAborted();
-      const stored = await last;
-      if (stored.number % PROGRESS_BATCHES === 0)
-        await this.store.update(run, { rowsRead: stored.rowsThrough });
-      // One batch is stored while the next is parsed. The next `await last` throws its failure.
-      last = this.store.append(run, stored, readings);
-      last.catch(() => undefined);
-    }).finally(() => last);
+      if (last.number % PROGRESS_BATCHES === 0)
+        await this.store.update(run, { rowsRead: last.rowsThrough });
+      last = await this.store.append(run, last, readings);
+    });
     params.signal?.throwIfAborted();
-    const [name, rowsRead] = [params.name ?? null, (await last).rowsThrough];
+    const [name, rowsRead] = [params.name ?? null, last.rowsThrough];
     const upload = { file_name: name, file_sha256: facts.sha256, rows: rowsRead };
     await this.store.update(
       run,
