@@ -53,6 +53,22 @@ test('so is one that was stored before its metadata was indexed', async () => {
   expect(await columnsWith(system, 'Quillon')).toEqual([]);
 });
 
+test('rows that 0.1.0 stored after the migration are erased once they are adopted', async () => {
+  const books = await startBooks();
+  const { system, stripe } = books;
+  await books.pay(personal('Quillon'));
+  const { id } = stripe.charges.create({ amount: 777, description: 'Hat for Quillon' });
+  await books.run();
+  await system.sql('UPDATE payments SET charge_id = ?', [id]);
+  // 0.1.0 does not know this table.
+  await system.sql('DELETE FROM statement_sources');
+
+  await system.command(['migrate', '--adopt']);
+  await erase(system, EMAIL);
+
+  expect(await columnsWith(system, 'Quillon')).toEqual([]);
+});
+
 test("an unmatched row is found by its charge, without reading all of another system's", async () => {
   const books = await startBooks();
   const { system, stripe } = books;

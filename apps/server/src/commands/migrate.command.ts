@@ -9,7 +9,7 @@ export function define(command: Command): void {
   command
     .option(
       '--adopt',
-      'take into the audit log what an earlier version has written since the upgrade',
+      'take into the audit log and the indexes what an earlier version has written since the upgrade',
     )
     .action(async (flags: JsonFlag & { adopt?: boolean }) => {
       const runtime = runtimeOf(new Settings(process.env));

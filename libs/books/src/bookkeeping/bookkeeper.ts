@@ -24,7 +24,7 @@ import { BookChanges } from '../rows/day-totals.js';
 import { addReadings } from './add-readings.js';
 import type { OpenBooks, Pass } from './open-books.js';
 import { dropErasedDescriptions } from './descriptions.js';
-import { sourceStatements } from './row-sources.js';
+import { rowsNeedingSources, sourceStatements } from './row-sources.js';
 import { Draft, inspectionOf, onceWritten } from './draft.js';
 import { matchRows, type MatchResult } from '../matching/matching.js';
 import { withNamedBook } from '../matching/named-books.js';
@@ -312,7 +312,7 @@ export class Bookkeeper {
       );
     return [
       ...toReplacements(this.rows.insertAll(changed)),
-      ...sourceStatements(matches, records),
+      ...sourceStatements(rowsNeedingSources(matches, records)),
       ...forRows(format('UPDATE statement_rows SET seen_in = ?', [pass?.id]), onlySeen),
       ...forRows('DELETE FROM statement_rows', removedIds),
       ...changes.statements(),

@@ -2,15 +2,23 @@ import { escape } from 'mysql2';
 import { inPackets } from '#db';
 import type { MatchResult } from '../matching/matching.js';
 import type { RecordIndex } from '../matching/our-records.js';
+import type { StatementRow } from '../rows/row.entity.js';
 
-/**
- * Statements that let search and erasure find rows by the ids in them. A row that is matched by its
- * source is left out, because our own record has those ids: an index over every row would slow a run.
- */
-export function sourceStatements(matches: MatchResult[], records: RecordIndex): string[] {
-  const tuples = matches.flatMap(({ row }) => {
-    const { account, id, sourceId, paymentRef, taggedId, paymentId, result } = row;
-    if (result === 'matched' && records.named(row)?.sourceId === sourceId) return [];
+export type SourcedRow = Pick<
+  StatementRow,
+  'account' | 'id' | 'sourceId' | 'paymentRef' | 'taggedId' | 'paymentId'
+>;
+
+/** A row that is matched by its source needs none, because our own record has its ids. */
+export function rowsNeedingSources(matches: MatchResult[], records: RecordIndex): SourcedRow[] {
+  return matches
+    .map(({ row }) => row)
+    .filter((row) => row.result !== 'matched' || records.named(row)?.sourceId !== row.sourceId);
+}
+
+/** Statements that let search and erasure find rows by the ids in them. An index over every row would slow a run. */
+export function sourceStatements(rows: SourcedRow[]): string[] {
+  const tuples = rows.flatMap(({ account, id, sourceId, paymentRef, taggedId, paymentId }) => {
     const unknownId = paymentId === null ? taggedId : null;
     const sources = [...new Set([sourceId, paymentRef, unknownId])].filter(
       (source) => source !== null,

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type AuditActor, AuditQueries } from '#audit';
 import { Database, type Lease, toStatements } from '#db';
+import { type SourcedRow, sourceStatements } from '../bookkeeping/row-sources.js';
 import type { TrailEntry } from '../exceptions/exception.entity.js';
 import { Trail } from '../exceptions/trail.js';
 import { BooksLock } from '../sql/books-lock.js';
@@ -41,7 +42,8 @@ export class Adoption {
   async adopt(actor: AuditActor): Promise<Adopted> {
     const adopted = { trail_lines: 0, months: 0 };
     const accounts = await this.database.query<{ account: string }>(
-      'SELECT DISTINCT account FROM exceptions UNION SELECT account FROM closed_periods',
+      `SELECT DISTINCT account FROM exceptions UNION SELECT account FROM closed_periods
+       UNION SELECT DISTINCT account FROM statement_rows`,
       [],
       SCAN_DEADLINE_MS,
     );
@@ -49,6 +51,7 @@ export class Adoption {
       await this.lock.hold(account, Infinity, async (lease) => {
         adopted.trail_lines += await this.adoptTrails(lease, account, actor);
         adopted.months += await this.adoptMonths(lease, account, actor);
+        await this.indexUnmatchedRows(lease, account);
       });
     }
     return adopted;
@@ -90,6 +93,21 @@ export class Adoption {
       count += page.length;
     }
     return count;
+  }
+
+  /** That version did not index them, and erasure would miss them. */
+  private async indexUnmatchedRows(lease: Lease, account: string): Promise<void> {
+    const pages = inPages<SourcedRow>((last) =>
+      this.database.query(
+        `SELECT account, id, source_id sourceId, payment_ref paymentRef, tagged_id taggedId,
+           payment_id paymentId
+         FROM statement_rows FORCE INDEX (PRIMARY)
+         WHERE account = ? AND id > ? AND payment_id IS NULL ORDER BY id LIMIT ${PAGE_ROWS}`,
+        [account, last?.id ?? ''],
+        SCAN_DEADLINE_MS,
+      ),
+    );
+    for await (const rows of pages) await commitAll(lease, sourceStatements(rows));
   }
 
   private async adoptMonths(lease: Lease, account: string, actor: AuditActor): Promise<number> {
