@@ -57,6 +57,24 @@ it('records a claim within minutes, its hold once that is listed, and the releas
   expect(await paid.postings()).toEqual(['dispute 5000', 'dispute_reversal 5000']);
 });
 
+it.each([
+  ['list_disputes', 'disputes'],
+  ['retrieve_dispute', 'disputes'],
+  ['list_transactions', 'transactions'],
+] as const)('outlasts a stray fault in %s, rather than start again', async (call, feed) => {
+  await sweepRows();
+  await disputed();
+  const fault = system.paypal.faults.add({ call, kind: 'proxy_502', count: 2 });
+
+  await (feed === 'disputes' ? sweepDisputes() : sweepRows());
+
+  expect(fault.hits).toBe(2);
+  const job = await system.sql('SELECT last_error FROM jobs WHERE id = ?', [
+    `sweep:paypal:${feed}`,
+  ]);
+  expect(job).toEqual([{ last_error: null }]);
+});
+
 it.each([false, true])(
   'posts a partial loss once, and then frees the rest (shown as a refund: %s)',
   async (reversalsShowAsRefunds) => {

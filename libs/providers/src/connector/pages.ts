@@ -9,14 +9,18 @@ type List<Item> = (cursor?: string) => Promise<Outcome<Listing<Item>>>;
 const MAX_TRIES = 3;
 const RETRY_BACKOFF = { firstMs: 100, factor: 4, capMs: 2_000 };
 
-/** Repeats a read that got no answer. Throws a `ProviderException` if it is refused or keeps failing. */
-export async function withRetries<Value>(read: () => Promise<Outcome<Value>>): Promise<Value> {
+/** Repeats a read that got no answer, and gives its last outcome. */
+export async function retried<Value>(read: () => Promise<Outcome<Value>>): Promise<Outcome<Value>> {
   for (let tries = 1; ; tries++) {
     const outcome = await read();
-    if (outcome.kind === 'ok' || outcome.kind === 'refused' || tries === MAX_TRIES)
-      return valueOf(outcome);
+    if (outcome.kind === 'ok' || outcome.kind === 'refused' || tries === MAX_TRIES) return outcome;
     await sleep(backoffMs(tries, RETRY_BACKOFF));
   }
+}
+
+/** As `retried`, but throws a `ProviderException` if the read is refused or keeps failing. */
+export async function withRetries<Value>(read: () => Promise<Outcome<Value>>): Promise<Value> {
+  return valueOf(await retried(read));
 }
 
 /** Every page from `cursor` on. Throws if one cannot be had, so a partial list never looks whole. */

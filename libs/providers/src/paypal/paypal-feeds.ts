@@ -2,6 +2,7 @@ import { after, type Clock, type Log, MINUTE_MS } from '#core';
 import type { ChangeFeed } from '../connector/change-feed.js';
 import type { ProviderEvent } from '../connector/objects.js';
 import { unlessForbidden, valueOf } from '../connector/outcome.js';
+import { retried } from '../connector/pages.js';
 import { categoryOf, isDisputeEntry } from './paypal-categories.js';
 import type { CallPayPal } from './paypal-connection.js';
 import {
@@ -23,7 +24,8 @@ type Accept = Parameters<ChangeFeed['read']>[1];
 
 /** A dispute's deadline is days away, and Transaction Search is hours behind anyway. */
 export function changeFeeds(call: CallPayPal, clock: Clock, log: Log): ChangeFeed[] {
-  const feeds = new PayPalFeeds(call, clock, log);
+  // A run makes a call for each dispute, and after a failure the next has all of them and more.
+  const feeds = new PayPalFeeds((read) => retried(() => call(read)), clock, log);
   return [
     { name: 'disputes', intervalMs: 10 * MINUTE_MS, read: feeds.disputes.bind(feeds) },
     { name: 'transactions', intervalMs: 30 * MINUTE_MS, read: feeds.transactions.bind(feeds) },
