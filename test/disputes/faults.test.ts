@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, test } from 'vitest';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '#core';
-import { Operations } from '#operations';
+import { Operations, Runner } from '#operations';
 import { OPEN_OPERATIONS, OpenOperations, PaymentSync } from '#payments';
 import { settle } from '../support/flows.js';
 import { eventually, useSystem } from '../support/system.js';
@@ -154,6 +154,20 @@ test('a send that lands between the read-back and the resend is still ours', asy
 
   expect((await outcome(dispute, 'submit')).status).toBe(200);
   expect(dispute.sends().map(({ status }) => status)).toEqual([500, 400]);
+  expect(dispute.submissions()).toBe(1);
+});
+
+test('a send that arrives after its resend meets its key, even on a reopened dispute', async () => {
+  const dispute = await open({ inquiry: true });
+  const gate = system.stripe.hold({ call: 'update_dispute', at: 'request' });
+  await dispute.submit(dispute.id);
+  await gate.reached;
+  await system.get(PaymentSync).resume(await operationOf(dispute));
+  system.stripe.disputes.escalate({ id: dispute.id });
+  gate.release();
+  await system.get(Runner).drain();
+
+  expect(dispute.sends().map(({ status }) => status)).toEqual([200, 200]);
   expect(dispute.submissions()).toBe(1);
 });
 

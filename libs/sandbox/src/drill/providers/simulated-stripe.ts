@@ -72,9 +72,9 @@ export class SimulatedStripe implements SimulatedProvider {
     ];
   }
 
-  /** Not those of refunds and setups, whose safety rests on the 24 hours that Stripe promises. */
+  /** Not those of refunds, setups and evidence, whose safety rests on the 24 hours that Stripe promises. */
   forgetKeys(): void {
-    this.simulator.keys.forget({ call: [...INTENT_WRITES, ...DISPUTE_WRITES] });
+    this.simulator.keys.forget({ call: [...INTENT_WRITES, 'close_dispute'] });
   }
 
   endPaymentWait({ status, providerId: id }: OpenPayment): void {
