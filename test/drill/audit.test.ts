@@ -520,6 +520,18 @@ describe('after a restore', () => {
     expect(audit(facts).counts[damage]).toBeGreaterThan(0);
   });
 
+  test.each([
+    ['replaced', 0],
+    ['duplicate', 1],
+  ])('a duplicate that was announced as %s counts %i', (cancellation_reason, count) => {
+    const facts = restoredFacts();
+    const { payments, events } = facts.stored;
+    const data = { ...unsent, status: 'canceled', cancellation_reason };
+    payments.push({ ...payments[1]!, ...data, closing: 'duplicate', created_at: new Date(AFTER) });
+    events.push({ id: 'evt_payment_canceled', type: 'payment.canceled', data });
+    expect(audit(facts).counts.ledger_mismatches).toBe(count);
+  });
+
   const CLAIMS: Record<string, [soundAt: number, (facts: Facts, createdAt: Date) => unknown]> = {
     'a refund goes to finance only if it was in the copy': [
       BEFORE,
@@ -535,6 +547,19 @@ describe('after a restore', () => {
         const closed = { status: 'canceled', closing: 'duplicate', created_at };
         payments.push({ ...payments[1]!, ...unsent, ...closed });
         paidAt(facts, IN_SPAN).splice(1, 0, answer(202, unsent, at(AFTER)));
+      },
+    ],
+    "another request under a lost payment's key gives way only if it was claimed afterwards": [
+      AFTER,
+      (facts, created_at) => {
+        const { payments, events } = facts.stored;
+        const data = { ...unsent, status: 'canceled', amount: 1001, amount_captured: 0 };
+        payments.push({ ...payments[1]!, ...data, closing: 'replaced', created_at });
+        events.push({ id: 'evt_payment_canceled', type: 'payment.canceled', data });
+        paidAt(facts, IN_SPAN);
+        const reused = { ...refused(AFTER), code: 'idempotency_key_reused' };
+        const answers = [answer(202, { ...data, status: 'pending' }, at(AFTER)), reused];
+        facts.exchanges.push({ kind: 'pay', key: 'a', order: 'A', amount: 1001, answers });
       },
     ],
     'a refund stands in for a lost one only if it was claimed afterwards': [

@@ -237,6 +237,10 @@ it("makes the retry of a lost decline its duplicate, though the order's paid try
   await system.reconcile(MINUTE_MS);
   expect((await api.get(retry.headers.location)).body.id).toBe(declined.id);
   expect((await api.get('/payments?reference=order')).body.data).toHaveLength(2);
+  const { data: events } = (await api.get('/events')).body;
+  expect(events.filter(({ data }: any) => data.id === retry.body.id)).toMatchObject([
+    { type: 'payment.canceled', data: { cancellation_reason: 'replaced' } },
+  ]);
   expect(charges(system)).toBe(1);
 });
 

@@ -14,13 +14,26 @@ const DAMAGE_OF_TWO_IDS: Partial<Record<Exchange['kind'], Damage>> = {
 export function checkAnswers(file: CaseFile): void {
   const { exchanges } = file.facts;
   const erasedFromMs = erasureTimes(exchanges);
-  for (const exchange of exchanges) {
-    checkReplays(file, exchange, erasedFromMs.get(exchange.order) ?? Infinity);
-    for (const answer of exchange.answers) checkAnswer(file, exchange, answer);
-  }
   for (const [key, sharing] of groupBy(exchanges, ({ key }) => key)) {
-    checkOneObject(file, key, sharing);
+    const owners = sharing.filter((exchange) => !hasGivenKeyBack(file, exchange, sharing));
+    for (const exchange of owners)
+      checkReplays(file, exchange, erasedFromMs.get(exchange.order) ?? Infinity);
+    checkOneObject(file, key, owners);
   }
+  for (const exchange of exchanges)
+    for (const answer of exchange.answers) checkAnswer(file, exchange, answer);
+}
+
+/** Another request can take a key that a restore has lost, until the key's own payment comes back. */
+function hasGivenKeyBack(file: CaseFile, exchange: Exchange, sharing: Exchange[]): boolean {
+  const isLost = (answer: Answer): boolean =>
+    file.facts.restores.some((restore) => isInSpan(answer, restore));
+  const own = exchange.answers.filter(isOwn);
+  return (
+    sharing.some((other) => other !== exchange && other.answers.some(isLost)) &&
+    own.length > 0 &&
+    own.every(({ shown }) => file.replacedUnsent.has(shown.id))
+  );
 }
 
 /** Whether the answer is about the key's own object. A 409 or a 503 may show somebody else's. */

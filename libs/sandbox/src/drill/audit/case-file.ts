@@ -55,6 +55,8 @@ export class CaseFile {
   readonly forgotten: Set<string>;
   /** The ids that were superseded because a retry was claimed before its key was recovered. */
   readonly superseded = new Set<string>();
+  /** The payments that were claimed after a restore, and were replaced with nothing sent. */
+  readonly replacedUnsent = new Set<string>();
   readonly findings = new Map<string, Finding>();
 
   constructor(readonly facts: Facts) {
@@ -79,7 +81,9 @@ export class CaseFile {
     const isAfterRestore = ({ created_at }: { created_at: Date }): boolean =>
       restores.some(({ untilMs }) => created_at.getTime() > untilMs);
     for (const { id, closing } of stored.payments.filter(isAfterRestore)) {
-      if (closing === 'duplicate' && !this.madeForPayment.has(id)) this.superseded.add(id);
+      if (this.madeForPayment.has(id)) continue;
+      if (closing === 'duplicate') this.superseded.add(id);
+      if (closing === 'replaced') this.replacedUnsent.add(id);
     }
     for (const { provider_id } of stored.refunds.filter(isAfterRestore)) {
       const lostId = this.theirRefunds.get(provider_id)?.ourId;

@@ -10,6 +10,7 @@ export interface Shown {
   provider_id: string | null;
   customer?: string | null;
   payment_method?: string | null;
+  cancellation_reason?: string | null;
 }
 
 export interface Answer {
