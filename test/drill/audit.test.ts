@@ -520,16 +520,13 @@ describe('after a restore', () => {
     expect(audit(facts).counts[damage]).toBeGreaterThan(0);
   });
 
-  test.each([
-    ['replaced', 0],
-    ['duplicate', 1],
-  ])('a duplicate that was announced as %s counts %i', (cancellation_reason, count) => {
+  test('a duplicate that has an event counts', () => {
     const facts = restoredFacts();
     const { payments, events } = facts.stored;
-    const data = { ...unsent, status: 'canceled', cancellation_reason };
+    const data = { ...unsent, status: 'canceled' };
     payments.push({ ...payments[1]!, ...data, closing: 'duplicate', created_at: new Date(AFTER) });
     events.push({ id: 'evt_payment_canceled', type: 'payment.canceled', data });
-    expect(audit(facts).counts.ledger_mismatches).toBe(count);
+    expect(audit(facts).counts.ledger_mismatches).toBe(1);
   });
 
   const CLAIMS: Record<string, [soundAt: number, (facts: Facts, createdAt: Date) => unknown]> = {

@@ -209,7 +209,12 @@ it('takes keys while Stripe cannot be asked, and gives each clash to the money t
   const paid = { id: byKey.id, status: 'succeeded' };
   expect((await api.pay({}, 'key')).body).toMatchObject(paid);
   expect((await api.get(retries[0]!.headers.location)).body).toMatchObject(paid);
-  expect((await api.payment(retries[1]!.body.id)).status).toBe('canceled');
+  const replaced = { id: retries[1]!.body.id, status: 'canceled', cancellation_reason: 'replaced' };
+  expect(await api.payment(replaced.id)).toMatchObject(replaced);
+  const { data: events } = (await api.get('/events')).body;
+  expect(events.filter(({ data }: any) => data.id === replaced.id)).toMatchObject([
+    { type: 'payment.canceled', data: replaced },
+  ]);
   expect((await api.pay({ reference: 'order' })).body.payment.id).toBe(byReference.id);
   expect((await refund(api)).body).toMatchObject({
     status: 'succeeded',
@@ -238,10 +243,30 @@ it("makes the retry of a lost decline its duplicate, though the order's paid try
   expect((await api.get(retry.headers.location)).body.id).toBe(declined.id);
   expect((await api.get('/payments?reference=order')).body.data).toHaveLength(2);
   const { data: events } = (await api.get('/events')).body;
-  expect(events.filter(({ data }: any) => data.id === retry.body.id)).toMatchObject([
-    { type: 'payment.canceled', data: { cancellation_reason: 'replaced' } },
-  ]);
+  expect(events.filter(({ data }: any) => data.id === retry.body.id)).toEqual([]);
   expect(charges(system)).toBe(1);
+});
+
+it('records and flags a paid payment of the backup, whose order was paid again and came back first', async () => {
+  const system = await startSystem({ role: 'api' });
+  const create = system.stripe.hold({ call: 'create', at: 'reply' });
+  const paying = system.api.pay({ reference: 'order' });
+  await create.reached;
+  const { restore } = await backUp(system);
+  create.release();
+  const first = (await paying).body;
+  // As after an earlier restore that nothing noticed.
+  await system.sql('UPDATE payments SET reference = NULL');
+  system.advance(MINUTE_MS);
+  const second = (await system.api.pay({ reference: 'order' })).body;
+  await restore();
+  await startReplica(system);
+  await system.reconcile(MINUTE_MS);
+
+  expect(await system.sql('SELECT id, status, flag FROM payments ORDER BY created_at')).toEqual([
+    { id: first.id, status: 'succeeded', flag: expect.stringContaining('may have paid twice') },
+    { id: second.id, status: 'succeeded', flag: null },
+  ]);
 });
 
 it('does not fail a payment that the backup holds with no intent, and that was paid', async () => {

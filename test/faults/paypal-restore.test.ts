@@ -239,6 +239,33 @@ it('does not let PayPal pay an order whose card payment was lost', async () => {
   expect(charges(system)).toBe(1);
 });
 
+it("makes the retry of a lost decline its duplicate, though PayPal's payment for the order came back first", async () => {
+  const system = await startSystem(OPTIONS);
+  const { restore } = await backUpServer(system);
+  const order = { reference: 'order' };
+  const decline = (api: Api) =>
+    api.pay({ ...order, payment_method: 'pm_card_chargeDeclined' }, 'first');
+  const declined = (await decline(system.api)).body.payment;
+  const paid = await pay(system, order);
+  await restore();
+  system.stripe.faults.add({ call: 'list', kind: 'proxy_503', count: 'always' });
+  system.paypal.faults.add({ kind: 'proxy_503', count: 'always' });
+  const retry = await decline(await restart(system, NO_WAIT));
+  expect(retry.status).toBe(202);
+
+  system.paypal.faults.clear();
+  expect((await (await restart(system, NO_WAIT)).payment(paid.id)).status).toBe('succeeded');
+  await system.reconcile(MINUTE_MS);
+  system.stripe.faults.clear();
+  const api = await restart(system);
+  await system.reconcile(MINUTE_MS);
+
+  expect((await api.get(retry.headers.location)).body.id).toBe(declined.id);
+  const { data: events } = (await api.get('/events')).body;
+  expect(events.filter(({ data }: any) => data.id === retry.body.id)).toEqual([]);
+  expect(charges(system)).toBe(1);
+});
+
 it('does not charge a reopened order whose replacement was paid and lost', async () => {
   const system = await startWithoutEvents();
   const order = { reference: 'order-1' };
@@ -323,8 +350,12 @@ it('sends nothing that could be a second charge while PayPal is down at the star
   await system.reconcile(HOUR_MS);
   expect((await api.payment(card.body.id)).status).toBe('pending');
   await system.reconcile(PAST_THE_LAG_MS);
-  expect((await api.payment(card.body.id)).status).toBe('canceled');
-  expect((await unlinked.payment(otherCard.body.id)).status).toBe('canceled');
+  // A replica sees within a second that the wait has ended.
+  await eventually(async () => {
+    await system.reconcile(MINUTE_MS);
+    expect((await api.payment(card.body.id)).status).toBe('canceled');
+    expect((await unlinked.payment(otherCard.body.id)).status).toBe('canceled');
+  }, 250);
   expect(await api.payment(lost.id)).toMatchObject({ status: 'succeeded', ...order });
   expect(charges(system)).toBe(4);
 });

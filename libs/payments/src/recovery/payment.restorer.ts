@@ -14,11 +14,12 @@ import { otherQueue } from '../lifecycle/queues.js';
 import {
   attach,
   attached,
+  isUnattached,
+  mayBePaidTwice,
   mayHoldMoney,
   type OurPayment,
   paymentOf,
   RECOVERY,
-  wasReplacedUnsent,
 } from '../restore-check/listed-payments.js';
 import { PaymentStore } from '../store/payment.store.js';
 import { PaymentWorkflow } from '../workflows/payment.workflow.js';
@@ -84,8 +85,7 @@ export class PaymentRestorer {
     const referenceIsTaken = !isClosed(payment) && !(await this.freeReference(payment, listed));
     if (referenceIsTaken) payment = { ...payment, reference: null };
     if ((keyIsTaken || referenceIsTaken) && mayHoldMoney(listed)) {
-      const flag = `Recovered ${listed.id}, but another payment already has its key or reference: the shopper may have paid twice`;
-      payment = flagged(payment, flag, this.clock.now());
+      payment = flagged(payment, mayBePaidTwice(listed), this.clock.now());
     } else if ((keyIsTaken || referenceIsTaken) && waitsOnShopper(payment)) {
       payment = close(payment, 'replaced');
     }
@@ -103,9 +103,7 @@ export class PaymentRestorer {
     const isRetry = operation.fingerprint === identity.fingerprint;
     if (!isClosed(await this.displace(holder, listed, isRetry))) return false;
     await this.store.update(holder.id, (payment) => ({
-      // A later payment for the order may have come back first, and closed the retry for its reference.
-      payment:
-        isRetry && wasReplacedUnsent(payment) ? { ...payment, closing: 'duplicate' } : payment,
+      payment,
       note: noteOf(RECOVERY, 'release_key', listed.providerMetadata.payment),
       extraWrites: [this.operations.releaseKey(operation.id)],
     }));
@@ -118,17 +116,37 @@ export class PaymentRestorer {
     listed: OurPayment,
   ): Promise<boolean> {
     const holder = reference === null ? undefined : await this.store.holderOf(tenantId, reference);
-    return !holder || isClosed(await this.displace(holder, listed, false));
+    if (!holder || (await this.yieldIfUnsent(holder))) return true;
+    return isClosed(await this.displace(holder, listed, false));
+  }
+
+  /**
+   * It may be, or repeat, a lost payment that is not back yet. So it only gives up its reference, and its
+   * workflow ends it once the checks of both providers have passed.
+   */
+  private async yieldIfUnsent({ id }: Payment): Promise<boolean> {
+    const { payment } = await this.store.update(id, (before) => {
+      if (!isUnattached(before)) return undefined;
+      return {
+        payment: { ...before, closing: before.closing ?? 'replaced', claimsReference: null },
+        note: noteOf(RECOVERY, 'close', 'replaced'),
+        progress: { dueAt: this.clock.now() },
+      };
+    });
+    return isUnattached(payment);
   }
 
   /** Closes a payment that has no provider id, or that is unpaid while the recovered one is paid. */
   private async displace({ id }: Payment, listed: OurPayment, isRetry: boolean): Promise<Payment> {
     const { payment } = await this.store.update(id, (before) => {
-      const isUnsent = before.providerId === null;
+      const isUnsent = isUnattached(before);
       const isUnpaid = before.status === 'pending' || waitsOnShopper(before);
-      if (!isUnpaid || before.closing || !(isUnsent || mayHoldMoney(listed))) return undefined;
+      if (!isUnsent && (!isUnpaid || before.closing || !mayHoldMoney(listed))) return undefined;
       const reason = isRetry && isUnsent ? 'duplicate' : 'replaced';
-      return { payment: close(before, reason), note: noteOf(RECOVERY, 'close', reason) };
+      // One that has given up its reference is `replaced` only until it turns out to be a retry.
+      const closing = before.closing === 'replaced' ? null : before.closing;
+      const payment = close({ ...before, closing }, reason);
+      return { payment, note: noteOf(RECOVERY, 'close', reason) };
     });
     return this.refresh(payment);
   }

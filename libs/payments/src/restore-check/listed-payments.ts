@@ -1,6 +1,7 @@
 import type { ListedPayment, ProviderMetadata } from '#providers';
 import { noteOf } from '../lifecycle/history.entity.js';
 import { isFinal, type Payment } from '../lifecycle/payment.entity.js';
+import { flagged } from '../lifecycle/payment.flags.js';
 import { observe } from '../lifecycle/payment.lifecycle.js';
 import type { PaymentStore } from '../store/payment.store.js';
 
@@ -22,19 +23,19 @@ export function isUnattached(payment: Payment): boolean {
   return payment.providerId === null && !isFinal(payment);
 }
 
-export function wasReplacedUnsent({ closing, providerId }: Payment): boolean {
-  return closing === 'replaced' && providerId === null;
+export function mayBePaidTwice({ id }: ListedPayment): string {
+  return `Recovered ${id}, but another payment already has its key or reference: the shopper may have paid twice`;
 }
 
 /** In a status that we do not know, the payment stays pending and still keeps its key and reference. */
-export function attached(payment: Payment, { stage, ...listed }: ListedPayment): Payment {
-  // A later payment was taken back first, and closed this one for its reference.
-  if (wasReplacedUnsent(payment) && stage === 'failed_for_good')
-    return { ...payment, providerId: listed.id };
+export function attached(payment: Payment, listed: ListedPayment): Payment {
+  const { id, stage, providerState = payment.providerState, createdAt } = listed;
   if (!isUnattached(payment)) return payment;
-  if (stage === null) return { ...payment, providerId: listed.id };
-  const { providerState = payment.providerState } = listed;
-  return observe({ ...payment, providerState }, { ...listed, stage }, listed.createdAt);
+  // It has given its reference to a payment that was taken back before it.
+  const isSecond = payment.claimsReference === null && mayHoldMoney(listed);
+  const known = isSecond ? flagged(payment, mayBePaidTwice(listed), createdAt) : payment;
+  if (stage === null) return { ...known, providerId: id };
+  return observe({ ...known, providerState }, { ...listed, stage }, createdAt);
 }
 
 /** Commits the provider's id to a payment that has none. */

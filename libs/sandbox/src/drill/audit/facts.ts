@@ -10,7 +10,6 @@ export interface Shown {
   provider_id: string | null;
   customer?: string | null;
   payment_method?: string | null;
-  cancellation_reason?: string | null;
 }
 
 export interface Answer {

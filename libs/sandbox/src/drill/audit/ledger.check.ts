@@ -65,11 +65,8 @@ function checkOutcome(
 ): void {
   const { id, status } = row;
   if (status !== 'succeeded' && !isFailure(status)) return;
-  if (file.superseded.has(id)) {
-    // It is replaced first if a later payment for its order comes back before the one that it repeats.
-    const wasReplaced = events[0]?.data.cancellation_reason === 'replaced';
-    return file.expectEqual(id, 'the number of events', events.length, wasReplaced ? 1 : 0);
-  }
+  if (file.superseded.has(id))
+    return file.expectEqual(id, 'the number of events', events.length, 0);
   const last = events.at(-1);
   file.expectEqual(id, 'the last event', last?.type, `${object}.${status}`);
   file.expectEqual(id, "the event's amount", last?.data.amount, row.amount);
