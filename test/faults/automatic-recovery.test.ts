@@ -247,27 +247,56 @@ it("makes the retry of a lost decline its duplicate, though the order's paid try
   expect(charges(system)).toBe(1);
 });
 
-it('records and flags a paid payment of the backup, whose order was paid again and came back first', async () => {
+it('shows the original for a retry that was announced as replaced before the original came back', async () => {
   const system = await startSystem({ role: 'api' });
-  const create = system.stripe.hold({ call: 'create', at: 'reply' });
-  const paying = system.api.pay({ reference: 'order' });
-  await create.reached;
   const { restore } = await backUp(system);
-  create.release();
-  const first = (await paying).body;
-  // As after an earlier restore that nothing noticed.
-  await system.sql('UPDATE payments SET reference = NULL');
-  system.advance(MINUTE_MS);
-  const second = (await system.api.pay({ reference: 'order' })).body;
+  const paid = (await system.api.pay({}, 'key')).body;
   await restore();
-  await startReplica(system);
-  await system.reconcile(MINUTE_MS);
+  system.stripe.faults.add(LISTS_DOWN);
+  const replica = await system.replica('api', NO_WAIT);
+  const retry = await system.api.at(replica.url).pay({}, 'key');
+  await replica.stop();
+  // As when an operator has ended a wait early.
+  await system.sql("UPDATE payments SET status = 'canceled', closing = 'replaced'");
 
-  expect(await system.sql('SELECT id, status, flag FROM payments ORDER BY created_at')).toEqual([
-    { id: first.id, status: 'succeeded', flag: expect.stringContaining('may have paid twice') },
-    { id: second.id, status: 'succeeded', flag: null },
-  ]);
+  system.stripe.faults.clear();
+  const api = await startReplica(system);
+  await system.reconcile(MINUTE_MS);
+  expect((await api.get(retry.headers.location)).body).toMatchObject({
+    id: paid.id,
+    status: 'succeeded',
+  });
 });
+
+it.each([
+  ['automatic', 'succeeded'],
+  ['manual', 'requires_capture'],
+])(
+  'keeps and flags a payment of the backup with %s capture, whose order was paid again and came back first',
+  async (capture_method, status) => {
+    const system = await startSystem({ role: 'api' });
+    const create = system.stripe.hold({ call: 'create', at: 'reply' });
+    const paying = system.api.pay({ reference: 'order', capture_method });
+    await create.reached;
+    const { restore } = await backUp(system);
+    create.release();
+    const first = (await paying).body;
+    // As after an earlier restore that nothing noticed.
+    await system.sql('UPDATE payments SET reference = NULL');
+    system.advance(MINUTE_MS);
+    const second = (await system.api.pay({ reference: 'order' })).body;
+    await restore();
+    await startReplica(system);
+    await system.reconcile(MINUTE_MS);
+
+    const rows = `SELECT id, status, flag, TIMESTAMPDIFF(MINUTE, created_at, flagged_at) minutes
+      FROM payments ORDER BY created_at`;
+    expect(await system.sql(rows)).toEqual([
+      { id: first.id, status, flag: expect.stringContaining('may have paid twice'), minutes: 1 },
+      { id: second.id, status: 'succeeded', flag: null, minutes: null },
+    ]);
+  },
+);
 
 it('does not fail a payment that the backup holds with no intent, and that was paid', async () => {
   const system = await startSystem({ role: 'api' });

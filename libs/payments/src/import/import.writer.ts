@@ -97,6 +97,8 @@ export class ImportWriter {
     );
     const stopped = repeats.map(async ({ id, reference, flag }) => {
       const { payment } = await this.store.update(id, (before) => {
+        // Nothing was sent for it, and nothing will be.
+        if (before.closing && before.providerId === null) return undefined;
         const now = this.clock.now();
         const reason = `${byReference.get(reference)?.providerId} was imported with the same reference: the shopper may have paid twice`;
         const isUnpaid = before.status === 'pending' || waitsOnShopper(before);

@@ -43,7 +43,7 @@ export class PaymentRestorer {
     const payment = await retryOnConflict(async () => {
       const known = await paymentOf(this.store, account, listed);
       const restored = known
-        ? await attach(this.store, known.id, listed)
+        ? await attach(this.store, known.id, listed, this.clock.now())
         : await this.insert(account, listed);
       if (restored.providerId !== known?.providerId) onTakenBack();
       return restored;
@@ -102,11 +102,15 @@ export class PaymentRestorer {
     if (holder?.operationId !== operation.id) return false;
     const isRetry = operation.fingerprint === identity.fingerprint;
     if (!isClosed(await this.displace(holder, listed, isRetry))) return false;
-    await this.store.update(holder.id, (payment) => ({
-      payment,
-      note: noteOf(RECOVERY, 'release_key', listed.providerMetadata.payment),
-      extraWrites: [this.operations.releaseKey(operation.id)],
-    }));
+    await this.store.update(holder.id, (payment) => {
+      // It has ended already if an operator cut a wait short, and must not go on saying "not paid".
+      const isDuplicate = isRetry && payment.closing === 'replaced' && payment.providerId === null;
+      return {
+        payment: isDuplicate ? { ...payment, closing: 'duplicate' } : payment,
+        note: noteOf(RECOVERY, 'release_key', listed.providerMetadata.payment),
+        extraWrites: [this.operations.releaseKey(operation.id)],
+      };
+    });
     return true;
   }
 

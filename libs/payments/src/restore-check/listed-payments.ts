@@ -31,11 +31,16 @@ export function mayBePaidTwice({ id }: ListedPayment): string {
 export function attached(payment: Payment, listed: ListedPayment): Payment {
   const { id, stage, providerState = payment.providerState, createdAt } = listed;
   if (!isUnattached(payment)) return payment;
-  // It has given its reference to a payment that was taken back before it.
-  const isSecond = payment.claimsReference === null && mayHoldMoney(listed);
-  const known = isSecond ? flagged(payment, mayBePaidTwice(listed), createdAt) : payment;
-  if (stage === null) return { ...known, providerId: id };
-  return observe({ ...known, providerState }, { ...listed, stage }, createdAt);
+  if (stage === null) return { ...payment, providerId: id };
+  return observe({ ...payment, providerState }, { ...listed, stage }, createdAt);
+}
+
+/** For one that gave up its reference as unsent, and turns out to have moved money. */
+function reopened(payment: Payment, listed: ListedPayment, now: Date): Payment {
+  if (!isUnattached(payment) || payment.closing !== 'replaced' || !mayHoldMoney(listed))
+    return payment;
+  const open = { ...payment, closing: null };
+  return open.claimsReference ? open : flagged(open, mayBePaidTwice(listed), now);
 }
 
 /** Commits the provider's id to a payment that has none. */
@@ -43,9 +48,10 @@ export async function attach(
   store: PaymentStore,
   paymentId: string,
   listed: ListedPayment,
+  now: Date,
 ): Promise<Payment> {
   const committed = await store.update(paymentId, (before) => {
-    const payment = attached(before, listed);
+    const payment = attached(reopened(before, listed, now), listed);
     const note = noteOf(RECOVERY, 'recover', listed.status);
     return payment === before ? undefined : { payment, note };
   });

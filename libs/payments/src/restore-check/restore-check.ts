@@ -116,7 +116,8 @@ export class RestoreCheck {
   private async attachOverdue(awaited: OurPayment[]): Promise<void> {
     for (const listed of awaited) {
       const { id, confirmBy } = await this.store.payment(listed.providerMetadata.payment);
-      if (this.clock.now() >= confirmBy) await attach(this.store, id, listed);
+      const now = this.clock.now();
+      if (now >= confirmBy) await attach(this.store, id, listed, now);
     }
   }
 
