@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { Tenants } from '#access';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '#core';
+import { Runner } from '#operations';
 import { readFeed } from '../support/events.js';
 import { backUp } from '../support/backup.js';
 import { settle } from '../support/flows.js';
@@ -336,6 +337,20 @@ describe('a reference that was paid before the import', () => {
     expect(stripe.intents.get({ id: waiting.provider_id }).status).toBe('canceled');
     expect((await api.pay({ reference: 'waiting' })).body.code).toBe('reference_in_use');
     expect((await old.import()).flagged).toEqual([]);
+  });
+
+  it('does not flag a payment that is closing with nothing sent', async () => {
+    const { system, api, stripe, old } = await startShop({ env: { REQUEST_WAIT_SECONDS: '0' } });
+    old.charge('order');
+    stripe.faults.add({ call: 'create', kind: 'proxy_503', count: 'always' });
+    const { id } = (await api.pay({ reference: 'order' })).body;
+    await system.get(Runner).drain();
+    // As a recovery leaves one whose reference it has taken.
+    await system.sql("UPDATE payments SET closing = 'replaced', claims_reference = NULL");
+
+    expect((await old.import()).flagged).toEqual([]);
+    await system.reconcile(MINUTE_MS);
+    expect(await api.payment(id)).toMatchObject({ status: 'canceled', flagged: false });
   });
 
   it('is added by a second import, if the first was given the wrong key', async () => {
