@@ -77,7 +77,7 @@ export async function compareConsole(bench: Bench, small: Stock, largeStock: Sto
   const open = await startBrowser(bench);
   for (const [name, [text, result]] of Object.entries(TYPED)) {
     await compare(`In Chromium, a search by ${name}`, (stocked, round) =>
-      timeTyped(open, stocked, text(stocked.samples[round]!), result),
+      timeTyped(open, stocked, text(longestReferenceFirst(stocked)[round]!), result),
     );
   }
   await compare('A refund by staff', timeRefund);
@@ -85,6 +85,11 @@ export async function compareConsole(bench: Bench, small: Stock, largeStock: Sto
     const name = `Looking through all of a report's rows, for ${filter}`;
     bench.figure(name, await timeFilter(large, filter), 's');
   }
+}
+
+/** A short reference also begins ten longer ones, so its search shows a list and not the payment. */
+function longestReferenceFirst({ samples }: Stocked) {
+  return samples.toSorted((a, b) => b.reference.length - a.reference.length);
 }
 
 async function timeTyped(open: OpenConsole, stocked: Stocked, text: string, result: RegExp) {
