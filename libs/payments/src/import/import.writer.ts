@@ -8,10 +8,11 @@ import { noteOf } from '../lifecycle/history.entity.js';
 import { identityFromMetadata, keyless } from '../lifecycle/identities.js';
 import { isClosed, isFinal, type Payment, waitsOnShopper } from '../lifecycle/payment.entity.js';
 import { flagged } from '../lifecycle/payment.flags.js';
-import { close } from '../lifecycle/payment.lifecycle.js';
+import { close, giveWay } from '../lifecycle/payment.lifecycle.js';
 import { otherQueue } from '../lifecycle/queues.js';
 import { isRefundDecided } from '../lifecycle/refund.entity.js';
 import { adoptRefund, newRefund } from '../lifecycle/refund.lifecycle.js';
+import { isUnattached } from '../restore-check/listed-payments.js';
 import type { EarlierRefund } from '../store/change.js';
 import { PaymentStore } from '../store/payment.store.js';
 import { type Destination, importedPayment, isPastDispute, referenceOf } from './past-payments.js';
@@ -95,21 +96,17 @@ export class ImportWriter {
        WHERE reference IN (?) AND tenant_id = ? AND holds_reference = 1 AND origin = 'api'`,
       [[...byReference.keys()], tenantId],
     );
-    const stopped = repeats.map(async ({ id, reference, flag }) => {
+    const flaggedIds = repeats.map(async ({ id, reference, flag }) => {
       const { payment } = await this.store.update(id, (before) => {
-        // Nothing was sent for it, and nothing will be.
-        if (before.closing && before.providerId === null) return undefined;
         const now = this.clock.now();
         const reason = `${byReference.get(reference)?.providerId} was imported with the same reference: the shopper may have paid twice`;
-        const isUnpaid = before.status === 'pending' || waitsOnShopper(before);
-        const closing = isUnpaid && !before.closing ? close(before, 'replaced') : before;
-        const payment = isClosed(closing) ? closing : flagged(closing, reason, now);
-        if (payment === before) return undefined;
+        const payment = stopped(before, reason, now);
+        if (this.store.isSame(before, payment)) return undefined;
         return { payment, note: noteOf(IMPORT, 'stop_repeat', reason), progress: { dueAt: now } };
       });
       return payment.flag === flag ? [] : [id];
     });
-    return (await Promise.all(stopped)).flat();
+    return (await Promise.all(flaggedIds)).flat();
   }
 
   /** For a payment that an earlier import took in under no metadata key, or the wrong one. */
@@ -152,4 +149,11 @@ export class ImportWriter {
     const claim = { ...opened, ...queuedFor(isRefundDecided(refund) ? null : this.clock.now()) };
     return { refund, claim };
   }
+}
+
+function stopped(payment: Payment, reason: string, now: Date): Payment {
+  if (isUnattached(payment)) return giveWay(payment);
+  const isUnpaid = payment.status === 'pending' || waitsOnShopper(payment);
+  const closing = isUnpaid && !payment.closing ? close(payment, 'replaced') : payment;
+  return isClosed(closing) ? closing : flagged(closing, reason, now);
 }

@@ -72,7 +72,7 @@ export class Payment {
   /** The sum of every refund that has not failed, whether or not it has succeeded yet. */
   @IntegerColumn() amountReserved!: number;
   @ExactColumn({ nullable: true }) reference!: string | null;
-  /** Null while another live payment with this reference holds it, which only an import or a recovery can cause. */
+  /** Null while another live payment has its reference or key, which only an import or a recovery can cause. */
   @IntegerColumn({ nullable: true }) claimsReference!: 1 | null;
   /** With `providerMetadata`, all that is sent to the provider. Fixed for as long as it may be sent. */
   @JsonColumn({ name: 'terms' }) params!: PaymentParams;

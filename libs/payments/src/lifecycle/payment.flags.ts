@@ -10,6 +10,10 @@ export function flagged(payment: Payment, reason: string, now: Date): Payment {
   return flag === payment.flag ? payment : { ...payment, flag, flaggedAt: now };
 }
 
+export function mayBePaidTwice({ id }: Pick<ProviderPayment, 'id'>): string {
+  return `Recovered ${id}, but another payment already has its key or reference: the shopper may have paid twice`;
+}
+
 /** Says how the provider's payment differs from what was asked. Only a hold can rightly be taken in part. */
 export function differenceFrom(payment: Payment, seen: ProviderPayment): string | undefined {
   const { amount, currency, params } = payment;

@@ -22,7 +22,7 @@ import {
   type Payment,
   waitsOnShopper,
 } from './payment.entity.js';
-import { differenceFrom, flagged } from './payment.flags.js';
+import { differenceFrom, flagged, mayBePaidTwice } from './payment.flags.js';
 import { emailsOf } from './searchable-email.js';
 import { afterFailedSend, provesFailure, withCaptureSend } from './send-count.js';
 
@@ -170,6 +170,14 @@ export function close(payment: Payment, reason: ClosingReason, failure?: Failure
   return canBeCharged(payment) ? next : closed(next);
 }
 
+/**
+ * For a payment with nothing sent. It may be, or repeat, one that a restore has lost. So it only gives
+ * up its reference, and its workflow ends it once the checks of both providers have passed.
+ */
+export function giveWay(payment: Payment): Payment {
+  return { ...payment, closing: payment.closing ?? 'replaced', claimsReference: null };
+}
+
 function closingReason(payment: Payment, now: Date): ClosingReason {
   if (payment.status === 'pending') return 'not_charged';
   return now >= expiryOf(payment) ? 'expired' : 'replaced';
@@ -229,7 +237,9 @@ function awaitBank(payment: Payment): Payment {
 /** Records what moved, even if that is not what was asked for. */
 function succeed(payment: Payment, seen: ProviderPayment, now: Date): Payment {
   const paid = { amountCaptured: seen.amountReceived, currency: seen.currency, succeededAt: now };
-  return { ...payment, ...paid, status: 'succeeded', failure: null, closing: null, action: null };
+  const hasGivenWay = payment.claimsReference === null && payment.origin === 'api';
+  const marked = hasGivenWay ? flagged(payment, mayBePaidTwice(seen), now) : payment;
+  return { ...marked, ...paid, status: 'succeeded', failure: null, closing: null, action: null };
 }
 
 function end(payment: Payment, { expired, lastFailure: failure }: ProviderPayment): Payment {

@@ -8,14 +8,14 @@ import { noteOf } from '../lifecycle/history.entity.js';
 import { identityFromMetadata, isFromCheckout, keyless } from '../lifecycle/identities.js';
 import { newPayment } from '../lifecycle/payment.actions.js';
 import { isClosed, isFinal, type Payment, waitsOnShopper } from '../lifecycle/payment.entity.js';
-import { flagged } from '../lifecycle/payment.flags.js';
-import { close } from '../lifecycle/payment.lifecycle.js';
+import { flagged, mayBePaidTwice } from '../lifecycle/payment.flags.js';
+import { close, giveWay } from '../lifecycle/payment.lifecycle.js';
 import { otherQueue } from '../lifecycle/queues.js';
 import {
   attach,
   attached,
+  awaitsOurCapture,
   isUnattached,
-  mayBePaidTwice,
   mayHoldMoney,
   type OurPayment,
   paymentOf,
@@ -46,6 +46,8 @@ export class PaymentRestorer {
         ? await attach(this.store, known.id, listed, this.clock.now())
         : await this.insert(account, listed);
       if (restored.providerId !== known?.providerId) onTakenBack();
+      const isReopened = known?.providerId === null && !restored.closing;
+      if (isReopened && !restored.claimsReference) await this.freeReference(restored, listed);
       return restored;
     });
     if (payment.providerId !== listed.id) await this.discardOrFlag(payment, listed);
@@ -84,11 +86,7 @@ export class PaymentRestorer {
     }
     const referenceIsTaken = !isClosed(payment) && !(await this.freeReference(payment, listed));
     if (referenceIsTaken) payment = { ...payment, reference: null };
-    if ((keyIsTaken || referenceIsTaken) && mayHoldMoney(listed)) {
-      payment = flagged(payment, mayBePaidTwice(listed), this.clock.now());
-    } else if ((keyIsTaken || referenceIsTaken) && waitsOnShopper(payment)) {
-      payment = close(payment, 'replaced');
-    }
+    if (keyIsTaken || referenceIsTaken) payment = inSecondPlace(payment, listed, this.clock.now());
 
     const note = noteOf(RECOVERY, 'recover', listed.status);
     return (await this.store.commit({ payment, claim, note })).payment;
@@ -104,7 +102,7 @@ export class PaymentRestorer {
     if (!isClosed(await this.displace(holder, listed, isRetry))) return false;
     await this.store.update(holder.id, (payment) => {
       // It has ended already if an operator cut a wait short, and must not go on saying "not paid".
-      const isDuplicate = isRetry && payment.closing === 'replaced' && payment.providerId === null;
+      const isDuplicate = isRetry && payment.status === 'canceled' && payment.providerId === null;
       return {
         payment: isDuplicate ? { ...payment, closing: 'duplicate' } : payment,
         note: noteOf(RECOVERY, 'release_key', listed.providerMetadata.payment),
@@ -120,19 +118,15 @@ export class PaymentRestorer {
     listed: OurPayment,
   ): Promise<boolean> {
     const holder = reference === null ? undefined : await this.store.holderOf(tenantId, reference);
-    if (!holder || (await this.yieldIfUnsent(holder))) return true;
+    if (!holder || (await this.giveWayIfUnsent(holder))) return true;
     return isClosed(await this.displace(holder, listed, false));
   }
 
-  /**
-   * It may be, or repeat, a lost payment that is not back yet. So it only gives up its reference, and its
-   * workflow ends it once the checks of both providers have passed.
-   */
-  private async yieldIfUnsent({ id }: Payment): Promise<boolean> {
+  private async giveWayIfUnsent({ id }: Payment): Promise<boolean> {
     const { payment } = await this.store.update(id, (before) => {
       if (!isUnattached(before)) return undefined;
       return {
-        payment: { ...before, closing: before.closing ?? 'replaced', claimsReference: null },
+        payment: giveWay(before),
         note: noteOf(RECOVERY, 'close', 'replaced'),
         progress: { dueAt: this.clock.now() },
       };
@@ -147,8 +141,8 @@ export class PaymentRestorer {
       const isUnpaid = before.status === 'pending' || waitsOnShopper(before);
       if (!isUnsent && (!isUnpaid || before.closing || !mayHoldMoney(listed))) return undefined;
       const reason = isRetry && isUnsent ? 'duplicate' : 'replaced';
-      // One that has given up its reference is `replaced` only until it turns out to be a retry.
-      const closing = before.closing === 'replaced' ? null : before.closing;
+      // Whatever a retry was closing for, that says nothing of the payment that it repeats.
+      const closing = reason === 'duplicate' ? null : before.closing;
       const payment = close({ ...before, closing }, reason);
       return { payment, note: noteOf(RECOVERY, 'close', reason) };
     });
@@ -173,4 +167,11 @@ export class PaymentRestorer {
   async refresh(payment: Payment): Promise<Payment> {
     return isFinal(payment) ? payment : this.workflow.refresh(payment, new Execution('recovery'));
   }
+}
+
+/** For a recovered payment whose key or reference another has kept. Nothing more is charged for it. */
+function inSecondPlace(recovered: Payment, listed: OurPayment, now: Date): Payment {
+  const second = { ...recovered, claimsReference: null };
+  const payment = mayHoldMoney(listed) ? flagged(second, mayBePaidTwice(listed), now) : second;
+  return waitsOnShopper(payment) || awaitsOurCapture(listed) ? close(payment, 'replaced') : payment;
 }

@@ -40,6 +40,10 @@ export function actionResponse(
     const waitsOnBank = action.kind === 'capture' && payment.status === 'processing';
     return waitsOnBank ? paymentResponse(payment) : notKnownYet(payment);
   }
+  if (payment.closing === 'duplicate') {
+    const detail = `It repeats a payment that a restore had lost, which was not cancelled. GET /payments/${payment.id} gives that payment`;
+    return refusal('cancel_failed', { ...payment, status: 'pending' }, detail);
+  }
   // Another amount means that someone else captured it first, in the provider's dashboard.
   const isCaptured =
     payment.status === 'succeeded' &&

@@ -1,7 +1,7 @@
 import type { ListedPayment, ProviderMetadata } from '#providers';
 import { noteOf } from '../lifecycle/history.entity.js';
 import { isFinal, type Payment } from '../lifecycle/payment.entity.js';
-import { flagged } from '../lifecycle/payment.flags.js';
+import { flagged, mayBePaidTwice } from '../lifecycle/payment.flags.js';
 import { observe } from '../lifecycle/payment.lifecycle.js';
 import type { PaymentStore } from '../store/payment.store.js';
 
@@ -19,12 +19,14 @@ export function mayHoldMoney({ stage }: Pick<ListedPayment, 'stage'>): boolean {
   return stage !== 'unpaid' && stage !== 'action_required' && stage !== 'failed_for_good';
 }
 
-export function isUnattached(payment: Payment): boolean {
-  return payment.providerId === null && !isFinal(payment);
+/** An immediate payment that only a call of ours could still charge. */
+export function awaitsOurCapture({ stage, chargeId, params }: ListedPayment): boolean {
+  const isAuthorizing = stage === 'approved' || stage === 'processing';
+  return isAuthorizing && !chargeId && params.capture_method !== 'manual';
 }
 
-export function mayBePaidTwice({ id }: ListedPayment): string {
-  return `Recovered ${id}, but another payment already has its key or reference: the shopper may have paid twice`;
+export function isUnattached(payment: Payment): boolean {
+  return payment.providerId === null && !isFinal(payment);
 }
 
 /** In a status that we do not know, the payment stays pending and still keeps its key and reference. */
@@ -40,7 +42,8 @@ function reopened(payment: Payment, listed: ListedPayment, now: Date): Payment {
   if (!isUnattached(payment) || payment.closing !== 'replaced' || !mayHoldMoney(listed))
     return payment;
   const open = { ...payment, closing: null };
-  return open.claimsReference ? open : flagged(open, mayBePaidTwice(listed), now);
+  if (payment.claimsReference) return open;
+  return flagged(awaitsOurCapture(listed) ? payment : open, mayBePaidTwice(listed), now);
 }
 
 /** Commits the provider's id to a payment that has none. */

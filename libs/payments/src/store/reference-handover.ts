@@ -9,10 +9,14 @@ import { isClosed, type Payment } from '../lifecycle/payment.entity.js';
 export function referenceHandover(before: Payment | undefined, payment: Payment): Write[] {
   const { reference, tenantId, claimsReference } = payment;
   const hasJoined = claimsReference === null && reference !== before?.reference;
-  if (!hasJoined && !isClosed(payment)) return [];
+  const hasGivenWay = !hasJoined && claimsReference === null && before?.claimsReference === 1;
+  if (!hasJoined && !hasGivenWay && !isClosed(payment)) return [];
+  // An unsent payment must not be handed what it has just given up.
+  const onlySent = hasGivenWay ? 'AND provider_id IS NOT NULL' : '';
   // IGNORE leaves the row as it is while another holds the reference.
   const sql = `UPDATE IGNORE payments FORCE INDEX (one_payment_per_reference) SET claims_reference = 1
-    WHERE reference = ? AND tenant_id = ? AND holds_reference = 1 AND claims_reference IS NULL LIMIT 1`;
+    WHERE reference = ? AND tenant_id = ? AND holds_reference = 1 AND claims_reference IS NULL ${onlySent}
+    LIMIT 1`;
   const writes = [...new Set([reference, before?.reference])].flatMap((one): Write[] =>
     one ? [{ kind: 'statement', sql: format(sql, [one, tenantId]) }] : [],
   );
