@@ -57,6 +57,12 @@ it('refuses the cancel of a retry whose original was paid', async () => {
     detail: expect.stringContaining(`GET /payments/${retry.id}`),
     payment: { status: 'pending', cancellation_reason: null },
   });
+  for (const action of ['cancel', 'capture', 'refunds']) {
+    expect((await api.post(`/payments/${retry.id}/${action}`)).body).toMatchObject({
+      status: 409,
+      detail: expect.stringContaining(`GET /payments/${retry.id}`),
+    });
+  }
   expect(await api.payment(retry.id)).toMatchObject({ id: paid.id, status: 'succeeded' });
   expect((await readFeed(api)).map(({ type }) => type)).toEqual(['payment.succeeded']);
 });

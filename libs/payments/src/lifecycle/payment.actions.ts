@@ -1,7 +1,13 @@
 import { after, CodedError } from '#core';
 import type { Operation } from '#operations';
 import { providerOf } from '#providers';
-import { hasStandingVoucher, isFinal, type Payment, standingVoucher } from './payment.entity.js';
+import {
+  hasStandingVoucher,
+  isFinal,
+  type Payment,
+  standingVoucher,
+  statusInWords,
+} from './payment.entity.js';
 import { searchableEmail } from './searchable-email.js';
 import { hasFailedSend, NO_SENDS, withCaptureSend } from './send-count.js';
 
@@ -73,7 +79,7 @@ export function withCapture(
 ): Payment {
   refuseIfBusy(payment);
   if (payment.status !== 'requires_capture' || payment.closing) {
-    const detail = `Only a payment in requires_capture can be captured; this one is ${payment.status}`;
+    const detail = `Only a payment in requires_capture can be captured; this one is ${statusInWords(payment)}`;
     throw new CodedError('payment_not_capturable', detail);
   }
   if (amount > payment.amount) {
@@ -99,7 +105,7 @@ export function withCancel(payment: Payment, operationId: string, now: Date): Pa
     throw new CodedError('payment_not_cancelable', detail, { free_at });
   }
   if (isFinal(payment) || payment.status === 'processing' || payment.closing) {
-    const state = payment.closing && !isFinal(payment) ? 'already closing' : payment.status;
+    const state = payment.closing && !isFinal(payment) ? 'already closing' : statusInWords(payment);
     const detail = `A payment can be cancelled while pending, requires_payment_method, requires_action or requires_capture; this one is ${state}`;
     const advice = payment.status === 'succeeded' ? ', so refund it instead' : '';
     throw new CodedError('payment_not_cancelable', detail + advice);

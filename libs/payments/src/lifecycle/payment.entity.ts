@@ -143,6 +143,13 @@ export function waitsOnShopper({ status }: Pick<Payment, 'status'>): boolean {
   return status === 'requires_payment_method' || status === 'requires_action';
 }
 
+/** Its status for a refusal. Calling a duplicate cancelled would hide that its original may be paid. */
+export function statusInWords({ id, status, closing }: Payment): string {
+  return closing === 'duplicate'
+    ? `a duplicate of a payment that a restore had lost. GET /payments/${id} gives that payment`
+    : status;
+}
+
 export function canBeCharged(payment: Payment): boolean {
   return providerOf(payment.account).payments.canBeCharged(payment);
 }

@@ -6,6 +6,7 @@ import {
   amountRefundable,
   amountUnrefunded,
   type Payment,
+  statusInWords,
 } from './payment.entity.js';
 import { type Refund, REFUND_STATUSES } from './refund.entity.js';
 import {
@@ -54,7 +55,7 @@ export function amountToRefund(
   seenRefundable?: number,
 ): number {
   if (payment.status !== 'succeeded') {
-    const detail = `Only a payment that has succeeded can be refunded; this one is ${payment.status}`;
+    const detail = `Only a payment that has succeeded can be refunded; this one is ${statusInWords(payment)}`;
     const advice = payment.status === 'requires_capture' ? ', so cancel it instead' : '';
     throw new CodedError('payment_not_refundable', detail + advice);
   }

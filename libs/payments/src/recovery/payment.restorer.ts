@@ -171,7 +171,8 @@ export class PaymentRestorer {
 
 /** For a recovered payment whose key or reference another has kept. Nothing more is charged for it. */
 function inSecondPlace(recovered: Payment, listed: OurPayment, now: Date): Payment {
-  const second = { ...recovered, claimsReference: null };
+  // One that still has a reference claims it, so that it conflicts with a new payment for its order.
+  const second = recovered.reference === null ? { ...recovered, claimsReference: null } : recovered;
   const payment = mayHoldMoney(listed) ? flagged(second, mayBePaidTwice(listed), now) : second;
   return waitsOnShopper(payment) || awaitsOurCapture(listed) ? close(payment, 'replaced') : payment;
 }

@@ -8,6 +8,7 @@ import {
   openActions,
   type Payment,
   standingVoucher,
+  statusInWords,
   waitsOnShopper,
 } from '../lifecycle/payment.entity.js';
 import type { Refund } from '../lifecycle/refund.entity.js';
@@ -41,7 +42,7 @@ export function actionResponse(
     return waitsOnBank ? paymentResponse(payment) : notKnownYet(payment);
   }
   if (payment.closing === 'duplicate') {
-    const detail = `It repeats a payment that a restore had lost, which was not cancelled. GET /payments/${payment.id} gives that payment`;
+    const detail = `Nothing was cancelled: this is ${statusInWords(payment)}`;
     return refusal('cancel_failed', { ...payment, status: 'pending' }, detail);
   }
   // Another amount means that someone else captured it first, in the provider's dashboard.
