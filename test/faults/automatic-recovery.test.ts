@@ -210,7 +210,11 @@ it('takes keys while Stripe cannot be asked, and gives each clash to the money t
   expect((await api.pay({}, 'key')).body).toMatchObject(paid);
   expect((await api.get(retries[0]!.headers.location)).body).toMatchObject(paid);
   const replaced = { id: retries[1]!.body.id, status: 'canceled', cancellation_reason: 'replaced' };
-  expect(await api.payment(replaced.id)).toMatchObject(replaced);
+  // It ends with the first pass that finds the recovery over.
+  await eventually(async () => {
+    await system.reconcile(MINUTE_MS);
+    expect(await api.payment(replaced.id)).toMatchObject(replaced);
+  }, 250);
   const { data: events } = (await api.get('/events')).body;
   expect(events.filter(({ data }: any) => data.id === replaced.id)).toMatchObject([
     { type: 'payment.canceled', data: replaced },

@@ -6,7 +6,7 @@ import { backUp } from '../support/backup.js';
 import { CHALLENGED } from '../support/checkout.js';
 import { readFeed } from '../support/events.js';
 import { OldShop } from '../support/old-shop.js';
-import { startSystem, type System } from '../support/system.js';
+import { eventually, startSystem, type System } from '../support/system.js';
 
 const ORDER = { reference: 'order' };
 const LISTS_DOWN = { call: 'list', kind: 'proxy_503', count: 'always' } as const;
@@ -100,7 +100,10 @@ describe('an import for the order of an unsent payment', () => {
 
     const api = await restart(system);
     expect(await api.payment(paid.id)).toMatchObject({ status: 'succeeded', flagged: true });
-    expect(await api.payment(unsent.id)).toMatchObject({ status: 'canceled', flagged: false });
+    await eventually(async () => {
+      await system.reconcile(MINUTE_MS);
+      expect(await api.payment(unsent.id)).toMatchObject({ status: 'canceled', flagged: false });
+    }, 250);
     expect((await api.pay(ORDER)).body.code).toBe('reference_in_use');
   });
 });
