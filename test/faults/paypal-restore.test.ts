@@ -215,6 +215,37 @@ it('leaves no hold standing whose capture was declined, or whose authorise lands
   expect((await api.payment(late[1].id)).status).toBe('requires_capture');
 });
 
+it.each([
+  ['during the wait', false],
+  ['after its payment has ended', true],
+])('voids the hold of an expired order whose lost authorise lands %s', async (_, hasEnded) => {
+  const env = { ...OPTIONS.env, SHOPPER_WAIT_SECONDS: '60' };
+  const system = await startSystem({ ...OPTIONS, env });
+  const { paypal } = system;
+  const { id, provider_id } = (await open(system.api, { reference: 'order' })).body;
+  const { restore } = await backUpServer(system);
+  await pay(system);
+  paypal.approve(provider_id);
+  await restore();
+  system.advance(2 * MINUTE_MS);
+  const api = await restart(system);
+
+  if (hasEnded) {
+    // As when an operator accepts the risk.
+    await system.sql('UPDATE restore_waits SET finished_at = started_at');
+    await eventually(async () => {
+      await system.reconcile(MINUTE_MS);
+      expect((await api.payment(id)).status).toBe('canceled');
+    }, 250);
+    paypal.settings.configure({ listsEventsWithoutWebhook: false });
+  }
+  paypal.orders.authorize({ id: provider_id });
+  for (let pass = 0; pass < 3; pass++) await system.reconcile(2 * HOUR_MS);
+
+  expect(paypal.authorizations.list({ order: provider_id })).toMatchObject([{ status: 'VOIDED' }]);
+  expect(await api.payment(id)).toMatchObject({ status: 'canceled', flagged: false });
+});
+
 it('does not let PayPal pay an order whose card payment was lost', async () => {
   const system = await startSystem(OPTIONS);
   const order = { reference: 'order-1' };

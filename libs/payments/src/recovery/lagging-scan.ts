@@ -14,7 +14,13 @@ import {
   valueOf,
 } from '#providers';
 import { noteOf } from '../lifecycle/history.entity.js';
-import { canBeCharged, isClosed, isFinal, type Payment } from '../lifecycle/payment.entity.js';
+import {
+  canBeCharged,
+  isClosed,
+  isFinal,
+  isFinished,
+  type Payment,
+} from '../lifecycle/payment.entity.js';
 import { observe } from '../lifecycle/payment.lifecycle.js';
 import { type OurPayment, RECOVERY } from '../restore-check/listed-payments.js';
 import { OPEN_OPERATIONS } from '../store/open-operations.sql.js';
@@ -46,7 +52,7 @@ export class LaggingScan {
        WHERE account = ? AND subject_id = payment_id`,
       [scan.account],
     );
-    const read = ({ id }: { id: string }): Promise<void> => this.openPayment(scan, id);
+    const read = ({ id }: { id: string }): Promise<void> => this.reread(scan, id);
     while (open.length > 0)
       await inGroups(scan, open.splice(0, PAYMENTS_AT_ONCE), ({ id }) => id, read);
   }
@@ -106,12 +112,13 @@ export class LaggingScan {
     const connector = this.providers.lagging(scan.account, priority);
     const listed = valueOf(await connector.readPaymentOfHold(id));
     if (!known?.providerId) await this.unknown(scan, listed);
-    else if (listed?.id === known.providerId) await this.attachHold(paymentId, listed);
+    else if (listed?.id === known.providerId) await this.attachHold(scan, paymentId, listed);
   }
 
-  /** For a payment that is open in the backup, and whose own reads cannot show its hold. */
-  private async attachHold(id: string, { providerState, status }: ListedPayment): Promise<void> {
-    if (!providerState) return;
+  /** The hold comes with a state if the payment's own reads cannot show it. */
+  private async attachHold(scan: Scan, id: string, listed: ListedPayment): Promise<void> {
+    const { providerState, status } = listed;
+    if (!providerState) return this.reread(scan, id);
     const { payment } = await this.store.update(id, (before) =>
       expectsNoHold(before)
         ? { payment: { ...before, providerState }, note: noteOf(RECOVERY, 'recover', status) }
@@ -132,7 +139,7 @@ export class LaggingScan {
   }
 
   /** Its workflow alone would close an expired one unread, sure that nothing was ever sent for it. */
-  private async openPayment(scan: Scan, id: string): Promise<void> {
+  private async reread(scan: Scan, id: string): Promise<void> {
     const stored = await this.store.payment(id);
     if (stored.providerId === null) return;
     const listed = await this.read(scan, stored.providerId);
@@ -143,8 +150,10 @@ export class LaggingScan {
   }
 
   private async named(scan: Scan, providerId: string): Promise<void> {
-    if (await this.store.paymentByProviderId(scan.account, providerId)) return;
-    await this.unknown(scan, await this.read(scan, providerId));
+    const known = await this.store.paymentByProviderId(scan.account, providerId);
+    if (!known) await this.unknown(scan, await this.read(scan, providerId));
+    // A call that the restore has forgotten may have landed since the recovery first read it.
+    else if (expectsNoHold(known)) await this.reread(scan, known.id);
   }
 
   /** For one that the database lacks. */
@@ -197,8 +206,9 @@ export class LaggingScan {
   }
 }
 
-/** It is open, and by its row nothing was ever sent that could hold money. */
+/** By its row, nothing that was sent for it can be holding money. */
 function expectsNoHold(payment: Payment): boolean {
+  if (isClosed(payment)) return isFinished(payment) && payment.authorizedAt === null;
   return !isFinal(payment) && !canBeCharged(payment);
 }
 
