@@ -246,6 +246,31 @@ it.each([
   expect(await api.payment(id)).toMatchObject({ status: 'canceled', flagged: false });
 });
 
+it('keeps the hold of a live payment that is authorised while a recovery reads its order', async () => {
+  const system = await startSystem(OPTIONS);
+  const { paypal, api } = system;
+  const otherReplica = await restart(system);
+  const payment = (await open(api, { capture_method: 'manual' })).body;
+  // The row learns who the payer is, which leaves a later read nothing to commit.
+  paypal.approve(payment.provider_id, 'action_required');
+  expect((await api.payment(payment.id)).status).toBe('requires_action');
+  paypal.approve(payment.provider_id, 'action_required');
+  const firstRead = paypal.hold({ call: 'retrieve', at: 'reply' });
+  const recovery = system.get(Recovery).recover('paypal', new Date(payment.created_at));
+  await firstRead.reached;
+  // The second read shows no approval, as an outdated reply would, so it changes nothing.
+  expect(() => paypal.orders.authorize({ id: payment.provider_id })).toThrow('must return');
+  const secondRead = paypal.hold({ call: 'retrieve', at: 'reply' });
+  firstRead.release();
+  await secondRead.reached;
+
+  expect((await approve(system, otherReplica, payment)).status).toBe('requires_capture');
+  secondRead.release();
+  await recovery;
+
+  expect(paypal.authorizations.list({})).toMatchObject([{ status: 'CREATED' }]);
+});
+
 it('does not let PayPal pay an order whose card payment was lost', async () => {
   const system = await startSystem(OPTIONS);
   const order = { reference: 'order-1' };

@@ -16,9 +16,11 @@ import {
 import { noteOf } from '../lifecycle/history.entity.js';
 import {
   canBeCharged,
+  hasExpired,
   isClosed,
   isFinal,
   isFinished,
+  isOverdue,
   type Payment,
 } from '../lifecycle/payment.entity.js';
 import { observe } from '../lifecycle/payment.lifecycle.js';
@@ -145,8 +147,10 @@ export class LaggingScan {
     const listed = await this.read(scan, stored.providerId);
     const known = listed && holdsMoney(listed) ? await this.observe(id, listed) : stored;
     if (!listed && !canBeCharged(stored)) return;
-    const payment = await this.restorer.refresh(known);
-    if (listed && !canBeCharged(payment)) await this.release(scan, listed);
+    await this.restorer.refresh(known);
+    // A live payment may be authorised at any moment, and that hold must stand.
+    if (listed && endsUncharged(await this.store.payment(id), this.clock.now()))
+      await this.release(scan, listed);
   }
 
   private async named(scan: Scan, providerId: string): Promise<void> {
@@ -210,6 +214,11 @@ export class LaggingScan {
 function expectsNoHold(payment: Payment): boolean {
   if (isClosed(payment)) return isFinished(payment) && payment.authorizedAt === null;
   return !isFinal(payment) && !canBeCharged(payment);
+}
+
+function endsUncharged(payment: Payment, now: Date): boolean {
+  const mustClose = payment.closing !== null || isOverdue(payment, now) || hasExpired(payment, now);
+  return (isClosed(payment) || mustClose) && !canBeCharged(payment);
 }
 
 function holdsMoney<Listed extends ListedPayment>(listed: Listed): listed is Listed & Funded {
