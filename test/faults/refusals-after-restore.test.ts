@@ -28,5 +28,7 @@ it('gives no final refusal from a restored database that it could not check', as
     Array(6).fill([503, 'same_key']),
   );
   system.stripe.faults.clear();
+  // A request waits only so long for the check.
+  await expect.poll(async () => (await api.get(`/payments/${lost.id}`)).status).toBe(200);
   expect((await ask()).map(({ status }) => status)).toEqual([200, 200, 200, 201, 201, 404]);
 });
