@@ -126,7 +126,11 @@ export class Disasters {
         return system.paypal.tokens.revoke();
       default: {
         const [id, outage] = disaster.split(/_(.*)/) as [ProviderId, Outage];
-        return this.strikeProvider(providers[id], outage, dice);
+        const strike = (): Promise<void> => this.strikeProvider(providers[id], outage, dice);
+        const stopsCards = id === 'stripe' && outage !== 'forgot_keys';
+        return stopsCards && database instanceof NodeLosses
+          ? database.betweenFailovers(strike)
+          : strike();
       }
     }
   }

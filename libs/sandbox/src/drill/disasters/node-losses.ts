@@ -55,6 +55,11 @@ export class NodeLosses {
     });
   }
 
+  /** For an outage of Stripe's. A failover is timed by card payments, so the outage would count as part of it. */
+  betweenFailovers(outage: () => Promise<void>): Promise<void> {
+    return this.mutex.run('failover', outage);
+  }
+
   /** For the end, when nothing writes any more. */
   async facts(): Promise<Omit<ClusterFacts, 'feeds'>> {
     const { cluster } = this.database;
@@ -65,23 +70,24 @@ export class NodeLosses {
 
   /** Except after a short freeze, the node stays away until payments have resumed without it. */
   private async lose(fault: Failover['fault'], dice: Dice, timing: Timing): Promise<void> {
-    const { system, traffic, signal } = this;
-    const writer = await this.busiestNode();
-    const isFrozen = fault === 'writer_frozen' || fault === 'writer_evicted';
-    await timing(() =>
-      system.inTurn(async () => {
-        if (isFrozen) writer.freeze();
-        else await writer.kill();
-        const [resumedAfterMs] = await Promise.all([
-          timeToResume(system.replicas, traffic, dice.fork(), signal),
-          fault === 'writer_frozen' &&
-            this.pause(dice.between(...FREEZE_MS)).then(() => writer.thaw()),
-        ]);
-        this.failovers.push({ fault, node: writer.name, resumedAfterMs });
-      }),
-    );
-    if (isFrozen) writer.thaw();
+    const writer = await this.mutex.run('failover', async () => {
+      const busiest = await this.busiestNode();
+      await timing(() => this.system.inTurn(() => this.failOver(fault, busiest, dice)));
+      return busiest;
+    });
+    if (isFreeze(fault)) writer.thaw();
     else await writer.restart({ isWiped: fault === 'writer_wiped' });
+  }
+
+  private async failOver(fault: Failover['fault'], writer: ClusterNode, dice: Dice): Promise<void> {
+    const { system, traffic, signal } = this;
+    if (isFreeze(fault)) writer.freeze();
+    else await writer.kill();
+    const [resumedAfterMs] = await Promise.all([
+      timeToResume(system.replicas, traffic, dice.fork(), signal),
+      fault === 'writer_frozen' && this.pause(dice.between(...FREEZE_MS)).then(() => writer.thaw()),
+    ]);
+    this.failovers.push({ fault, node: writer.name, resumedAfterMs });
   }
 
   /** Lasts until two nodes have each taken commits, so that the fault has really occurred. */
@@ -119,4 +125,8 @@ export class NodeLosses {
   private pause(ms: number): Promise<void> {
     return sleep(ms, undefined, { signal: this.signal });
   }
+}
+
+function isFreeze(fault: Failover['fault']): boolean {
+  return fault === 'writer_frozen' || fault === 'writer_evicted';
 }
