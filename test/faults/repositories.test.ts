@@ -1,8 +1,8 @@
-import { createConnection } from 'mysql2/promise';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it } from 'vitest';
 import { Keys } from '#access';
 import { Database } from '#db';
 import { startDatabaseProxy } from '../support/database-proxy.js';
+import { failFirstInsert } from '../support/database.js';
 import { startSystem } from '../support/system.js';
 
 const SIGN_IN = /INSERT INTO `staff_sessions`/;
@@ -17,20 +17,7 @@ async function start() {
   const signIn = () => staff.send('POST', '/reconciliation/session', {});
   const database = replica.app.get(Database);
 
-  /** The server fails the first statement that inserts a session, with this error. */
-  async function failOnce(errno: number) {
-    const admin = await createConnection({
-      uri: system.database.url,
-      allowPublicKeyRetrieval: true,
-    });
-    onTestFinished(() => admin.end());
-    // MyISAM, so that the count outlives the rollback.
-    await admin.query('CREATE TABLE tries (n INT) ENGINE = MyISAM');
-    await admin.query(`CREATE TRIGGER fail_once BEFORE INSERT ON staff_sessions FOR EACH ROW BEGIN
-      INSERT INTO tries VALUES (1);
-      IF (SELECT COUNT(*) FROM tries) = 1 THEN SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = ${errno}; END IF;
-    END`);
-  }
+  const failOnce = (errno: number) => failFirstInsert(system.database.url, 'staff_sessions', errno);
   return { system, proxy, database, signIn, failOnce };
 }
 

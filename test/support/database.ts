@@ -49,3 +49,16 @@ export async function queryOnce(url: string, sql: string): Promise<any> {
     await connection.end();
   }
 }
+
+/** The server fails the first insert into the table with this error. The table `tries` gets a row for each. */
+export async function failFirstInsert(url: string, table: string, errno: number) {
+  // MyISAM, so that the count outlives the rollback.
+  await queryOnce(url, 'CREATE TABLE tries (n INT) ENGINE = MyISAM');
+  await queryOnce(
+    url,
+    `CREATE TRIGGER fail_once BEFORE INSERT ON ${table} FOR EACH ROW BEGIN
+      INSERT INTO tries VALUES (1);
+      IF (SELECT COUNT(*) FROM tries) = 1 THEN SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = ${errno}; END IF;
+    END`,
+  );
+}

@@ -1,6 +1,7 @@
 export { groupedLookup } from './queries/batcher.js';
 export * from './queries/columns.js';
-export { type Conflict, isDatabaseFailure } from './connection/database-errors.js';
+export { type Conflict, isContention, isDatabaseFailure } from './connection/database-errors.js';
+export { retrying } from './connection/guarded-query-runner.js';
 export { Database } from './queries/database.js';
 export { DatabaseModule } from './database.module.js';
 export { ClusterHistory, type ClusterMark } from './deployment/cluster-history.js';

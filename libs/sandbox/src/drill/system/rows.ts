@@ -1,4 +1,5 @@
 import { type Connection, createConnection, type ResultSetHeader } from 'mysql2/promise';
+import { isContention, retrying } from '#db';
 
 /** The service's tables through a plain connection, with none of its code in between. */
 export class Rows {
@@ -32,8 +33,11 @@ export class Rows {
     return (await this.update(sql, [now, job])) > 0 ? now : undefined;
   }
 
-  /** Gives the number of rows that matched. */
+  /** Gives the number of rows that matched. The service writes the same rows, so the two can deadlock. */
   async update(sql: string, parameters: unknown[]): Promise<number> {
-    return (await this.connection.query<ResultSetHeader>(sql, parameters))[0].affectedRows;
+    const [{ affectedRows }] = await retrying(isContention, () =>
+      this.connection.query<ResultSetHeader>(sql, parameters),
+    );
+    return affectedRows;
   }
 }
