@@ -70,6 +70,27 @@ it('reaches a good row behind two batches of bad ones, which back off with jitte
   expect(new Set(waits).size).toBeGreaterThan(100);
 });
 
+it('tries again within half a minute when the database fails a row that was often retried', async () => {
+  const system = await startSystem(NO_WAIT);
+  system.stripe.events.hide({ count: 100 });
+  const [id] = await loseReplies(system, 1);
+  await system.sql('UPDATE operations SET attempts = 12');
+  await system.sql(`CREATE TRIGGER deadlock BEFORE INSERT ON payment_history FOR EACH ROW
+    SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1213, MESSAGE_TEXT = 'Deadlock found'`);
+  const state = () =>
+    system.sql(
+      'SELECT status, last_error FROM payments JOIN operations ON subject_id = payments.id WHERE payments.id = ?',
+      [id],
+    );
+
+  await system.reconcile(MINUTE_MS);
+  expect(await state()).toEqual([{ status: 'pending', last_error: 'Deadlock found' }]);
+
+  await system.sql('DROP TRIGGER deadlock');
+  await system.reconcile(MINUTE_MS / 2);
+  expect(await state()).toMatchObject([{ status: 'succeeded' }]);
+});
+
 it('backs off from a row that makes the worker throw, and goes on with the others', async () => {
   const system = await startSystem(NO_WAIT);
   system.stripe.events.hide({ count: 100 });

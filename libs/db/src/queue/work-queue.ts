@@ -1,4 +1,5 @@
 import { after, backoffMs, type Clock, type Log, messageOf, newId, SECOND_MS } from '#core';
+import { isDatabaseFailure } from '../connection/database-errors.js';
 import type { Database } from '../queries/database.js';
 import type { Condition } from '../queries/paging.js';
 import { type Queued, UNLEASED } from './queued.entity.js';
@@ -10,6 +11,8 @@ const RENEW_EVERY_MS = 1.5 * SECOND_MS;
 // Their ids and owners fit in the smallest packet that a server may allow.
 const ROWS_PER_RENEWAL = 2_000;
 const FAILURE_BACKOFF = { firstMs: 250, factor: 2, capMs: 300 * SECOND_MS };
+// Attempts also count a provider's failures, so one failover could put a row off for minutes.
+const DATABASE_BACKOFF = { ...FAILURE_BACKOFF, capMs: 30 * SECOND_MS };
 const MAX_ERROR_LENGTH = 500;
 const AVAILABLE = 'due_at <= ? AND (leased_until IS NULL OR leased_until <= ?)';
 
@@ -88,7 +91,7 @@ export class WorkQueue<Row extends Queued> {
       return await work();
     } catch (error) {
       this.log.error({ err: error, queue: this.table.name, id: row.id }, 'work failed; will retry');
-      await this.postpone(row, messageOf(error));
+      await this.postpone(row, error);
       return undefined;
     } finally {
       this.held.delete(row);
@@ -101,9 +104,13 @@ export class WorkQueue<Row extends Queued> {
     await this.database.commit([this.table.update(row.id, { ...changes, ...UNLEASED }, stillOurs)]);
   }
 
-  private async postpone(row: Row, error: string): Promise<void> {
-    const dueAt = after(this.clock.now(), backoffMs(row.attempts, FAILURE_BACKOFF));
-    const changes = { dueAt, lastError: error.slice(0, MAX_ERROR_LENGTH) } as Partial<Row>;
+  private async postpone(row: Row, error: unknown): Promise<void> {
+    const policy = isDatabaseFailure(error) ? DATABASE_BACKOFF : FAILURE_BACKOFF;
+    const dueAt = after(this.clock.now(), backoffMs(row.attempts, policy));
+    const changes = {
+      dueAt,
+      lastError: messageOf(error).slice(0, MAX_ERROR_LENGTH),
+    } as Partial<Row>;
     // If this write fails too, the lease expires and the row is retried then.
     await this.release(row, changes).catch(() => undefined);
   }
