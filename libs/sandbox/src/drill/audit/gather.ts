@@ -36,7 +36,8 @@ async function readStored(rows: Rows): Promise<Stored> {
     'SELECT id, type, data FROM events ORDER BY write_order',
   );
   const queued = await rows.select<{ id: string; state: string }>(
-    `SELECT subject_id id, CONCAT_WS(' ', last_error, provider_state, cancel_refusal) state
+    `SELECT subject_id id, CONCAT_WS(' ', 'attempt', attempts, 'due', due_at, last_error,
+       provider_state, cancel_refusal) state
      FROM operations LEFT JOIN payments ON payments.id = subject_id WHERE due_at IS NOT NULL`,
   );
   const postings = await rows.select<Stored['postings'][number]>(

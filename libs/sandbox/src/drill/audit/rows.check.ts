@@ -62,7 +62,11 @@ export function checkRefunds(file: CaseFile): StoredRefund[] {
       if (!wasInCopy) excuses[providerId] = left - 1;
       handedToFinance.push(refund);
     } else if (status === 'pending' || stored.queued.has(id)) {
-      file.report('unresolved', id, `still open, as ${status}`);
+      file.report(
+        'unresolved',
+        id,
+        `still open, as ${status}: ${stored.queued.get(id) ?? 'not in the queue'}`,
+      );
     } else {
       checkDecidedRefund(file, refund, providerId);
     }
