@@ -271,6 +271,34 @@ it('keeps the hold of a live payment that is authorised while a recovery reads i
   expect(paypal.authorizations.list({})).toMatchObject([{ status: 'CREATED' }]);
 });
 
+it('goes on waiting while PayPal fails to show one lost payment, and takes the others back', async () => {
+  const system = await startWithoutEvents();
+  await pay(system);
+  const { restore } = await backUpServer(system);
+  const failing = await pay(system, { reference: 'order-1' }, 'failing');
+  const hold = { reference: 'order-2', capture_method: 'manual' };
+  const other = await pay(system, hold, 'other');
+  const refund = (await system.api.post(`/payments/${failing.id}/refunds`, {}, 'refund')).body;
+  await restore();
+  const api = await restart(system);
+  const objectId = failing.provider_id;
+  system.paypal.faults.add({ call: 'retrieve', kind: 'proxy_503', objectId, count: 'always' });
+
+  await system.reconcile(HOUR_MS);
+  await system.reconcile(PAST_THE_LAG_MS);
+  await system.reconcile(MINUTE_MS);
+  expect((await open(api, hold, 'other')).body.id).toBe(other.id);
+  expect(await open(api, { reference: 'order-1' }, 'failing')).toMatchObject(HELD);
+
+  system.paypal.faults.clear();
+  await system.reconcile(5 * MINUTE_MS);
+  await system.reconcile(MINUTE_MS);
+  expect((await open(api, { reference: 'order-1' }, 'failing')).body.id).toBe(failing.id);
+  expect((await api.post(`/payments/${failing.id}/refunds`, {}, 'refund')).body.id).toBe(refund.id);
+  expect(await notes(system)).toEqual([expect.stringMatching(/2 payments and 1 refunds\.$/)]);
+  expect([charges(system), system.paypal.refunds.list({}).length]).toEqual([2, 1]);
+});
+
 it('does not let PayPal pay an order whose card payment was lost', async () => {
   const system = await startSystem(OPTIONS);
   const order = { reference: 'order-1' };

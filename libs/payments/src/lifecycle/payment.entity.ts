@@ -184,6 +184,11 @@ export function hasExpired(payment: Payment, now: Date): boolean {
   return waitsOnShopper(payment) && now >= expiryOf(payment);
 }
 
+/** Its closing has begun, or its time is up. */
+export function mustClose(payment: Payment, now: Date): boolean {
+  return payment.closing !== null || isOverdue(payment, now) || hasExpired(payment, now);
+}
+
 /** When a payment that waits on the shopper is closed. */
 export function expiryOf({ status, expiresAt, providerDeadline, tokenExpiresAt }: Payment): Date {
   if (status === 'requires_action') return providerDeadline ?? expiresAt;

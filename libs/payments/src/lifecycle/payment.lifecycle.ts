@@ -17,7 +17,7 @@ import {
   isClosed,
   isFinal,
   isFinished,
-  isOverdue,
+  mustClose,
   openCapture,
   type Payment,
   waitsOnShopper,
@@ -84,10 +84,9 @@ export function nextStep(
   now: Date,
 ): Step | undefined {
   const { status, closing, action } = payment;
-  const mustClose =
-    isOverdue(payment, now) || hasExpired(payment, now) || (isReplaced && waitsOnShopper(payment));
+  const isToClose = mustClose(payment, now) || (isReplaced && waitsOnShopper(payment));
   // It takes no call, so the provider's outage does not keep the reference.
-  if ((mustClose || closing) && !isFinal(payment) && !canBeCharged(payment)) return 'close';
+  if (isToClose && !isFinal(payment) && !canBeCharged(payment)) return 'close';
   if (payment.providerId === null) return isFinal(payment) ? undefined : 'pay';
   if (!isInSync) return 'read';
   if (isFinished(payment) || status === 'processing') return undefined;
@@ -97,7 +96,7 @@ export function nextStep(
     if (action.operationId !== operationId) return undefined;
     return isSendCounted ? 'capture' : 'count_capture';
   }
-  if (mustClose) return 'close';
+  if (isToClose) return 'close';
   return status === 'pending' ? 'pay' : undefined;
 }
 

@@ -16,11 +16,10 @@ import {
 import { noteOf } from '../lifecycle/history.entity.js';
 import {
   canBeCharged,
-  hasExpired,
   isClosed,
   isFinal,
   isFinished,
-  isOverdue,
+  mustClose,
   type Payment,
 } from '../lifecycle/payment.entity.js';
 import { observe } from '../lifecycle/payment.lifecycle.js';
@@ -88,6 +87,12 @@ export class LaggingScan {
       if (page.kind === 'ok') completeUntil ??= page.value.completeUntil;
       return page;
     });
+    // One order that keeps failing must not hide the rows after it, so the failure is thrown last.
+    let failure: ProviderException | undefined;
+    const goOn = (error: unknown): void => {
+      if (!(error instanceof ProviderException)) throw error;
+      failure ??= error;
+    };
     for await (const { items } of pages) {
       for (const subject of subjects) {
         await inGroups(
@@ -95,9 +100,10 @@ export class LaggingScan {
           items.filter((movement) => movement.subject === subject),
           (movement) => (movement.subject === 'hold' ? movement.paymentId : movement.chargeId),
           (movement) => this.movement(scan, movement, priority),
-        );
+        ).catch(goOn);
       }
     }
+    if (failure) throw failure;
     return completeUntil ?? scan.since;
   }
 
@@ -217,8 +223,7 @@ function expectsNoHold(payment: Payment): boolean {
 }
 
 function endsUncharged(payment: Payment, now: Date): boolean {
-  const mustClose = payment.closing !== null || isOverdue(payment, now) || hasExpired(payment, now);
-  return (isClosed(payment) || mustClose) && !canBeCharged(payment);
+  return (isClosed(payment) || mustClose(payment, now)) && !canBeCharged(payment);
 }
 
 function holdsMoney<Listed extends ListedPayment>(listed: Listed): listed is Listed & Funded {
