@@ -1,7 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '#core';
 import { Runner } from '#operations';
+import { Reconciler } from '#reconciler';
 import type { FaultSpec } from '#sandbox/stripe-simulator';
+import { startDatabaseProxy } from '../support/database-proxy.js';
 import { openExceptions } from '../support/finance.js';
 import { settle } from '../support/flows.js';
 import { startSystem } from '../support/system.js';
@@ -40,6 +42,26 @@ describe('a refund that someone makes in the Dashboard meanwhile', () => {
       failure: { code: 'refunded_elsewhere' },
     });
     expect(await api.payment(id)).toMatchObject({ amount_refunded: 1300, amount_refundable: 8700 });
+  });
+
+  it('stops a resend by a worker that stalled just after it had looked for one', async () => {
+    const { system, api, stripe, id, intent, refund, atStripe } = await paid();
+    const path = await refund({ call: 'refund', kind: 'drop_request' });
+    const proxy = await startDatabaseProxy(system.database.url);
+    const stalled = await system.replica('api', { DATABASE_URL: proxy.url });
+    const looked = proxy.hold(/WHERE id = refunds\.operation_id\) IS NULL/, 'reply');
+    system.advance(MINUTE_MS);
+    const pass = stalled.app.get(Reconciler).pass();
+    await looked.reached;
+
+    stripe.refunds.create({ intent, amount: 1300 });
+    await settle(system);
+    expect((await api.payment(id)).amount_refunded).toBe(1300);
+    looked.release();
+    await pass;
+
+    expect(atStripe()).toEqual([1300]);
+    expect((await api.get(path)).body).toMatchObject({ status: 'pending', flagged: true });
   });
 
   it('hands ours to finance, if one can', async () => {

@@ -114,10 +114,11 @@ export class RefundWorkflow implements Workflow<RefundState, Step, StepResult> {
 
     const now = this.clock.now();
     const backoff = outcome.kind === 'ok' ? undefined : execution.backOff(outcome.reason, now);
-    const rival = backoff ? undefined : await this.rivalOf(refund, outcome.date);
     const committed = await this.store.update(payment.id, async (payment) => {
       const before = await this.store.refund(refund.id);
       if (isRefundDecided(before)) return undefined;
+      // Read in here, so that a rival which is recorded before this commit makes it start again.
+      const rival = backoff ? undefined : await this.rivalOf(refund, outcome.date);
       const now = this.clock.now();
       const current = outcome.kind === 'ok' ? failedIfDisputed(before, payment, now) : before;
       const next = nextRefund(current, result, { send: refund.sends, rival }, now);
