@@ -31,6 +31,8 @@ import { PaymentRestorer } from './payment.restorer.js';
 import { inGroups, isOfDeployment, type Scan } from './scan.js';
 
 const PAYMENTS_AT_ONCE = 100;
+// More than this is an outage, and payments may be waiting for the scan to end.
+const MAX_FAILED_BATCHES = 5;
 
 type Funded = ListedPayment & { stage: 'authorized' | 'processing' | 'captured' };
 
@@ -88,10 +90,11 @@ export class LaggingScan {
       return page;
     });
     // One order that keeps failing must not hide the rows after it, so the failure is thrown last.
-    let failure: ProviderException | undefined;
+    const failures: ProviderException[] = [];
     const goOn = (error: unknown): void => {
-      if (!(error instanceof ProviderException)) throw error;
-      failure ??= error;
+      if (!(error instanceof ProviderException) || failures.length === MAX_FAILED_BATCHES)
+        throw error;
+      failures.push(error);
     };
     for await (const { items } of pages) {
       for (const subject of subjects) {
@@ -103,7 +106,7 @@ export class LaggingScan {
         ).catch(goOn);
       }
     }
-    if (failure) throw failure;
+    if (failures[0]) throw failures[0];
     return completeUntil ?? scan.since;
   }
 
