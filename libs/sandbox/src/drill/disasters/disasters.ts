@@ -104,7 +104,10 @@ export class Disasters {
       this.duringSwitch(dice, undefined, crash);
     if (database instanceof NodeLosses) {
       const loss = NODE_DISASTERS.find((one) => one === disaster);
-      if (loss) return database.strike(loss, dice, timing);
+      // After a failover every order waits for one stamp at PayPal, so no new try gets round a fault there.
+      const timingWithoutPayPalFaults = (crash: () => Promise<unknown>): Promise<void> =>
+        timing(() => providers.paypal.faults.pauseDuring(crash, dice.fork()));
+      if (loss) return database.strike(loss, dice, timingWithoutPayPalFaults);
     } else if (disaster === 'database_killed') return timing(() => database.crash());
     else if (disaster === 'database_restored') return database.strike(dice);
 
@@ -127,8 +130,7 @@ export class Disasters {
       default: {
         const [id, outage] = disaster.split(/_(.*)/) as [ProviderId, Outage];
         const strike = (): Promise<void> => this.strikeProvider(providers[id], outage, dice);
-        const stopsCards = id === 'stripe' && outage !== 'forgot_keys';
-        return stopsCards && database instanceof NodeLosses
+        return database instanceof NodeLosses && outage !== 'forgot_keys'
           ? database.betweenFailovers(strike)
           : strike();
       }

@@ -55,7 +55,7 @@ export class NodeLosses {
     });
   }
 
-  /** For an outage of Stripe's. A failover is timed by card payments, so the outage would count as part of it. */
+  /** For a provider's outage. A failover is timed by whole payments, so the outage would count as part of it. */
   betweenFailovers(outage: () => Promise<void>): Promise<void> {
     return this.mutex.run('failover', outage);
   }

@@ -10,7 +10,7 @@ const PAST_DEADLINE_MS = WAITS_MS.call + 500;
 /** The simulator refuses the name of a call that it does not have. */
 interface FaultControls {
   add(spec: FaultSpec): Fault;
-  clear(): void;
+  clear(which?: { id: string }): void;
 }
 
 /** The calls that change something at a provider, apart from `refund`. */
@@ -66,6 +66,13 @@ export class CallFaults {
       this.add({ ...spec, skip: dice.between(0, 40) });
       this.add({ ...spec, probability, seed: dice.seed() });
     }
+  }
+
+  /** No fault strikes by chance until `work` has ended. */
+  async pauseDuring(work: () => Promise<unknown>, dice: Dice): Promise<void> {
+    for (const { id, probability } of this.faults) if (probability) this.controls.clear({ id });
+    await work();
+    for (const spec of steadyFaults(this.writes)) this.add({ ...spec, seed: dice.seed() });
   }
 
   add(spec: FaultSpec): Fault {
