@@ -304,7 +304,9 @@ describeInBrowser('the desk', (openPage) => {
     await see(page, 'The customer may have been charged twice');
     await expectAccessible(page);
     expect(await page.locator('h1 + .badges .good').count()).toBe(0);
-    expect(await page.getByRole('main').innerText()).not.toMatch(/fee\b|ledger|balance|exception/i);
+    expect(await page.getByRole('main').innerText()).not.toMatch(
+      /\bfee\b|ledger|balance|exception/i,
+    );
     const sections = await page
       .getByRole('navigation', { name: 'Sections' })
       .getByRole('link')
