@@ -299,6 +299,31 @@ it('goes on waiting while PayPal fails to show one lost payment, and takes the o
   expect([charges(system), system.paypal.refunds.list({}).length]).toEqual([2, 1]);
 });
 
+it('neither ends nor replaces an order that is open in the backup while PayPal fails to show it', async () => {
+  const env = { ...OPTIONS.env, SHOPPER_WAIT_SECONDS: '60' };
+  const system = await startSystem({ ...OPTIONS, env });
+  const order = { reference: 'order-1' };
+  const payment = (await open(system.api, order)).body;
+  const { restore } = await backUpServer(system);
+  await approve(system, system.api, payment);
+  const objectId = payment.provider_id;
+  system.paypal.faults.add({ call: 'retrieve', kind: 'proxy_503', objectId, count: 'always' });
+  await restore();
+  const api = await restart(system, NO_WAIT);
+
+  await system.reconcile(HOUR_MS);
+  expect((await api.payment(payment.id)).status).toBe('requires_action');
+  expect(await api.pay(order)).toMatchObject(HELD);
+
+  system.paypal.faults.clear();
+  await system.reconcile(5 * MINUTE_MS);
+  expect(await api.payment(payment.id)).toMatchObject({ status: 'succeeded', flagged: false });
+  await system.reconcile(PAST_THE_LAG_MS);
+  await system.reconcile(MINUTE_MS);
+  expect((await api.pay(order)).body.code).toBe('reference_in_use');
+  expect(charges(system)).toBe(1);
+});
+
 it('does not let PayPal pay an order whose card payment was lost', async () => {
   const system = await startSystem(OPTIONS);
   const order = { reference: 'order-1' };
